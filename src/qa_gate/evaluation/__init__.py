@@ -1,0 +1,1 @@
+"""Measures, the backtest, cross-validation and significance tests."""

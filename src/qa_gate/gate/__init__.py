@@ -1,0 +1,1 @@
+"""Ranking + estimates + policy -> one verdict."""

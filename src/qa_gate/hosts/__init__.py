@@ -1,0 +1,1 @@
+"""GitHub and GitLab: events in, comments out."""

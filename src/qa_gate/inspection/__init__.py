@@ -1,0 +1,1 @@
+"""Inspection records, and estimates of the defects that remain."""

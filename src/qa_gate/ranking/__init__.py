@@ -1,0 +1,1 @@
+"""Features -> model -> budget -> reasons."""

@@ -1,0 +1,130 @@
+"""What a ranking says. Renderers and the gate read these; nothing here talks to git."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+SMALL_EFFORT = 15
+SMALL_LINES = 100
+
+
+@dataclass(frozen=True)
+class PastFix:
+    commit: str
+    date: date
+    subject: str
+
+
+@dataclass(frozen=True)
+class RankedUnit:
+    """One changed function or, with an empty name, a file's changed lines outside functions."""
+
+    path: str
+    name: str
+    start_line: int
+    end_line: int
+    """Lines at head; at the base for a deleted function."""
+    changed_lines: tuple[tuple[int, int], ...]
+    """Inclusive ranges at head. A deletion counts as the line where it happened."""
+    deleted: bool
+    effort: int
+    expected_defects: float
+    density: float
+    risk_share: float
+    selected: bool
+    beyond_budget: Literal["main risk", "critical"] | None
+    """Why to read this unit although the budget did not select it."""
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class RankedFile:
+    path: str
+    old_path: str | None
+    """Where a renamed file was at the base."""
+    effort: int
+    effort_from: Literal["complexity", "lines"]
+    expected_defects: float
+    density: float
+    risk_share: float
+    past_defects: int
+    past_fixes: tuple[PastFix, ...]
+    """The latest few of them, newest first."""
+    experts: tuple[str, ...]
+    """Names of people who know the changed code, without the change's own authors."""
+    selected: bool
+    reasons: tuple[str, ...]
+    units: tuple[RankedUnit, ...]
+
+
+@dataclass(frozen=True)
+class SkippedFile:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Ranking:
+    base: str | None
+    """The merge base; None when the whole tree was ranked."""
+    head: str
+    uncommitted: bool
+    """Whether work in the work tree was ranked on top of head."""
+    range: str
+    """The range in words, such as "everything since release v1.2.0"."""
+    model: str
+    adapted: bool
+    """False when there was too little history, and the starting model ranked alone."""
+    history_changes: int
+    history_fixes: int
+    budget: float
+    risk_percentile: float | None
+    """The percentage of `compared_changes` recent changes that were less risky."""
+    compared_changes: int
+    changed_lines: int
+    files: tuple[RankedFile, ...]
+    skipped: tuple[SkippedFile, ...]
+
+    @property
+    def units(self) -> list[RankedUnit]:
+        return [unit for file in self.files for unit in file.units]
+
+    @property
+    def effort(self) -> int:
+        return sum(file.effort for file in self.files)
+
+    @property
+    def expected_defects(self) -> float:
+        return sum(file.expected_defects for file in self.files)
+
+    @property
+    def small(self) -> bool:
+        """Whether to read it all."""
+        return self.effort <= SMALL_EFFORT and self.changed_lines <= SMALL_LINES
+
+    @property
+    def selected(self) -> list[RankedUnit]:
+        """Most expected defects first, so that a trivial edit never heads the list."""
+        return _riskiest_first([unit for unit in self.units if unit.selected])
+
+    @property
+    def beyond_budget(self) -> list[RankedUnit]:
+        return _riskiest_first([unit for unit in self.units if unit.beyond_budget])
+
+    @property
+    def to_read(self) -> list[RankedUnit]:
+        """Everything that the report asks a reviewer to read, in its order."""
+        return _riskiest_first(self.units) if self.small else self.beyond_budget + self.selected
+
+    @property
+    def selected_effort_share(self) -> float:
+        """Above the budget only when no unit fitted in it."""
+        return sum(unit.effort for unit in self.selected) / self.effort if self.effort else 0.0
+
+    @property
+    def selected_risk_share(self) -> float:
+        return sum(unit.risk_share for unit in self.selected)
+
+
+def _riskiest_first(units: list[RankedUnit]) -> list[RankedUnit]:
+    return sorted(units, key=lambda unit: -unit.expected_defects)

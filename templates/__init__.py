@@ -1,0 +1,1 @@
+"""What `init` writes, and the Jinja templates of the reports."""
