@@ -1,0 +1,83 @@
+"""Take a commit message apart: its title, its body and the commits that it blames."""
+
+import re
+from collections.abc import Sequence
+
+# Messages can be huge. Trailers stand at the end, so both ends are read.
+_HEAD, _TAIL = 3000, 1000
+
+_PASTED_DIFF = re.compile(r"\n(?:diff --git |--- a/)")
+# Subjects that a host writes, with the pull request's title after them or in the body.
+_HOST_SUBJECT = re.compile(
+    r"Merge pull request #\d+ (?:from|in) .*"  # GitHub, Bitbucket Server
+    r"|Merged in \S+ \(pull request #\d+\)"  # Bitbucket Cloud
+    r"|Merged PR \d+: *(?P<azure>.*)"
+    r"|Pull request #\d+: *(?P<bitbucket>.*)"
+    r"|Merge pull request '(?P<gitea>.*)' \(#\d+\) from .*"
+    r'|Merge "(?P<gerrit>.*)"(?: into \S+)?'
+    r"|(?:Auto|Rollup) merge of #\d+ - .*"  # homu
+    r"|Merge(?: #\d+)+"  # bors
+    r"|Merge (?:[\w/-]+)?#\d+: *(?P<script>.*)"
+    r"|Merge (?:remote[- ]tracking |remote )?(?:branch(?:es)?|tag|commit) ['\"].*"
+    r"|Merge (?:https?|git|ssh)://.*"
+)
+# Where a merge's own words end and git's or the host's begin.
+_MERGE_FOOTER = re.compile(r"^(?:\* \S+:(?: \(\d+ commits\))?$|(?:# )?Conflicts:)", re.M)
+_NO_TITLE = re.compile(r"See merge request |[A-Z][a-z]+(?:-[A-Za-z]+)+: |Closes #\d+$")
+_BORS_TITLE = re.compile(r"\d+: (.*) r=\S+ a=\S+")
+
+_HASH = r"(?:https?://\S+/commits?/(?:\?id=)?|[\w./-]+@)?([0-9a-f]{7,64})\b(?![-/])"
+_BLAME = re.compile(
+    r"\b(?:fix(?:es|ed|ing)?(?:[- ]?up)?(?: for| to| of)?|reverts?|reverting"
+    r"|regress(?:ion|ions|ed)(?:[- ](?:from|in|since|by|of|with|after))?"
+    r"|(?:introduced|caused|broken?|bisected)[- ](?:in|by|with|since|to|at|after))"
+    r"[\s:(\[`'\"]+(?:(?:the\s+)?(?:commit|revision|rev|change)s?[\s:(\[`'\"]+)?"
+    rf"({_HASH}(?:(?:,\s*|,?\s+and\s+){_HASH})*)"
+    rf"|\b{_HASH}(?:\s+\((?:[^()]|\([^()]*\)){{0,200}}\))?,?\s+(?:\w+ly\s+)?"
+    r"(?:broke|regressed|(?:introduced|caused)\s+(?:an?|the|this)\s+(?:\w+\s+)?(?:bug|regression))"
+)
+_ANY_HASH = re.compile(_HASH)
+_HEX = re.compile(r"[0-9a-f]{7}")
+
+
+def bounded(message: str) -> str:
+    """The part of a message that is read: both ends of a long one, and no pasted diff."""
+    if len(message) > _HEAD + _TAIL:
+        message = f"{message[:_HEAD]}\n{message[-_TAIL:]}"
+    diff = _PASTED_DIFF.search(message)
+    return message[: diff.start() if diff else None].replace("\r\n", "\n").strip()
+
+
+def split_message(message: str) -> tuple[str, str]:
+    """The title and body in the author's own words. A bare merge has neither."""
+    subject, _, body = bounded(message).partition("\n")
+    subject = subject.strip()
+    merge = _HOST_SUBJECT.fullmatch(subject)
+    if not merge:
+        return subject, body
+    body = _MERGE_FOOTER.split(body, maxsplit=1)[0].strip()
+    if merge.lastgroup:
+        return merge[merge.lastgroup], body
+    if _NO_TITLE.match(body):
+        return "", body
+    paragraph, _, body = body.partition("\n\n")
+    title = " ".join(paragraph.split())
+    bors = _BORS_TITLE.match(title)
+    return bors[1] if bors else title, body
+
+
+def title_of(message: str, branch_messages: Sequence[str] = ()) -> str:
+    """What to show for a change: a merged pull request's title, not "Merge pull request #1"."""
+    title = split_message(message)[0]
+    if not title and len(branch_messages) == 1:
+        title = split_message(branch_messages[0])[0]
+    return title or bounded(message).partition("\n")[0]
+
+
+def named_commits(message: str) -> list[str]:
+    """The hashes, as written, that a message names as the cause of what it repairs."""
+    text = bounded(message).lower()
+    if not _HEX.search(text):
+        return []
+    hashes = (found for blame in _BLAME.finditer(text) for found in _ANY_HASH.findall(blame[0]))
+    return list(dict.fromkeys(hashes))
