@@ -21,6 +21,10 @@ _HOST_SUBJECT = re.compile(
     r"|Merge (?:remote[- ]tracking |remote )?(?:branch(?:es)?|tag|commit) ['\"].*"
     r"|Merge (?:https?|git|ssh)://.*"
 )
+_BRANCH = re.compile(
+    r"Merge(?: pull request #\d+ from [^/\s]+/| pull request #\d+ in \S+ from |d in "
+    r"| (?:remote-tracking )?branch ')([^\s']{1,200})"
+)
 # Where a merge's own words end and git's or the host's begin.
 _MERGE_FOOTER = re.compile(r"^(?:\* \S+:(?: \(\d+ commits\))?$|(?:# )?Conflicts:)", re.M)
 _NO_TITLE = re.compile(r"See merge request |[A-Z][a-z]+(?:-[A-Za-z]+)+: |Closes #\d+$")
@@ -64,6 +68,12 @@ def split_message(message: str) -> tuple[str, str]:
     title = " ".join(paragraph.split())
     bors = _BORS_TITLE.match(title)
     return bors[1] if bors else title, body
+
+
+def branch_name(message: str) -> str:
+    """The name of the branch that a merge brings in, if its subject gives one."""
+    merge = _BRANCH.match(message)
+    return merge[1] if merge else ""
 
 
 def title_of(message: str, branch_messages: Sequence[str] = ()) -> str:
