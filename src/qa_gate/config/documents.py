@@ -1,26 +1,254 @@
-"""Read a YAML document that a person wrote into a validated model."""
+"""Read a YAML document that a person wrote into a validated model.
 
-from typing import TypeVar
+Every value is read as text and the model gives it its type, so a reviewer called `no` and a commit
+typed as `12e4567` stay what they are.
+"""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from types import UnionType
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from qa_gate.errors import InputError
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
+MAX_VALUES = 100_000
+_MAX_PROBLEMS = 5
+
+# YAML reserves a leading @, but people type @name. This private character stands in for it.
+_AT = "\U0010fffd"
+_EMPTY = frozenset({"", "~", "null", "Null", "NULL"})
+_EXPECTED = {
+    "bool": "true or false",
+    "dict": "`key: value` lines",
+    "float": "a number",
+    "int": "a whole number",
+    "list": "a list",
+    "model": "`key: value` lines",
+    "string": "one piece of text (put it in quotes if it holds a colon or brackets)",
+    "tuple": "a list",
+}
+
+Place = tuple[str | int, ...]
+
+
+class PlacedError(ValueError):
+    """Raised by a validator to point at a value below the one that it checks."""
+
+    def __init__(self, place: Place, cause: str) -> None:
+        super().__init__(cause)
+        self.place = place
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The likely mend for a word that is not among the known ones."""
+    choices = list(known)
+    close = difflib.get_close_matches(word.lower(), choices, n=1)
+    return f"did you mean `{close[0]}`?" if close else f"use one of: {', '.join(choices)}"
 
 
 class Section(BaseModel):
     """A part of a document. Unknown keys are errors, since they are usually misspelt."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=True
+        extra="forbid",
+        frozen=True,
+        defer_build=True,
+        use_attribute_docstrings=True,
+        allow_inf_nan=False,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_write(cls, written: Any) -> Any:
+        """An empty value means the default, or an empty list; a lone value is a list of one."""
+        if not isinstance(written, dict):
+            return written
+        takes_list = _keys(cls)
+        tidy = {}
+        for key, value in written.items():
+            if key not in takes_list:
+                raise PlacedError((key,), f"unknown key; {suggest(key, takes_list)}")
+            if takes_list[key] and (value is None or isinstance(value, str | dict)):
+                tidy[key] = [] if value is None else [value]
+            elif value is not None:
+                tidy[key] = value
+        return tidy
+
+
+@cache
+def _keys(model: type[Section]) -> dict[str, bool]:
+    fields = model.model_fields
+    return {field.alias or name: _is_list(field.annotation) for name, field in fields.items()}
+
+
+def _is_list(annotation: Any) -> bool:
+    origin = get_origin(annotation)
+    if origin in (Union, UnionType, Annotated):
+        return _is_list(get_args(annotation)[0])
+    return origin in (tuple, list, frozenset)
 
 
 SectionT = TypeVar("SectionT", bound=Section)
 
 
 def parse_document(model: type[SectionT], content: bytes, name: str) -> SectionT:
+    """Raises InputError, with one `name:line: cause` line for each problem."""
+    reader = _Reader(decode(content, name), name)
     try:
-        return model.model_validate(yaml.load(content, yaml.BaseLoader) or {})
-    except (yaml.YAMLError, ValidationError) as error:
-        raise InputError(f"{name}: {error}") from error
+        return model.model_validate(reader.document())
+    except ValidationError as error:
+        problems = [reader.describe(problem) for problem in error.errors()[:_MAX_PROBLEMS]]
+        raise InputError("\n".join(problems)) from None
+
+
+def decode(content: bytes, name: str) -> str:
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{name}: the file is over the limit of {MAX_BYTES:,} bytes; shorten it")
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}:{line}: this is not UTF-8 text; save the file as UTF-8") from None
+
+
+class _Reader:
+    """Builds values from the parser's events, so that a limit stops it before any harm is done."""
+
+    def __init__(self, text: str, name: str) -> None:
+        self._text = text
+        self._name = name
+        self._next: Any = None
+        self._lines: dict[Place, int] = {(): 0}
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._values = 0
+
+    def document(self) -> Any:
+        found = None
+        try:
+            self._next = yaml.CBaseLoader(self._text.replace("@", _AT)).get_event
+            while event := self._next():
+                if not isinstance(event, yaml.NodeEvent):
+                    continue
+                value = self._value(event, ())
+                if found is not None and value is not None:
+                    raise self._at(event, "a second document starts here; keep one in each file")
+                found = found if value is None else value
+        except yaml.MarkedYAMLError as error:
+            raise self._syntax_error(error) from None
+        except yaml.reader.ReaderError as error:
+            line = self._text.count("\n", 0, max(0, self._text.find(chr(error.character))))
+            raise self._error(line, "there is a control character here; delete it") from None
+        return {} if found is None else found
+
+    def describe(self, problem: Mapping[str, Any]) -> str:
+        error = problem.get("ctx", {}).get("error")
+        place = (*problem["loc"], *getattr(error, "place", ()))
+        keys = ".".join(part for part in place if isinstance(part, str))
+        while place not in self._lines:
+            place = place[:-1]
+        cause = f"`{keys}`: {_cause(problem)}" if keys else _cause(problem)
+        return str(self._error(self._lines[place], cause))
+
+    def _value(self, event: Any, place: Place) -> Any:
+        before = self._values
+        self._values += 1
+        kind = type(event)
+        value: Any
+        if kind is yaml.ScalarEvent:
+            value = event.value.replace(_AT, "@")
+            if value in _EMPTY and not event.style:
+                value = self._empty(event, place)
+        elif kind is yaml.AliasEvent:
+            return self._alias(event)
+        elif len(place) >= MAX_DEPTH:
+            raise self._at(event, f"nesting is over the limit of {MAX_DEPTH} levels; flatten it")
+        elif kind is yaml.SequenceStartEvent:
+            value = self._list(place)
+        else:
+            value = self._mapping(place)
+        if self._values > MAX_VALUES:
+            raise self._at(event, f"the file is over the limit of {MAX_VALUES:,} values")
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._values - before
+        return value
+
+    def _empty(self, event: Any, place: Place) -> str | None:
+        if event.value and place and isinstance(place[-1], int):
+            return str(event.value)
+        start = event.end_mark.index
+        if number := re.match(r" +#(\d+)[ \r]*(\n|$)", self._text[start : start + 20]):
+            raise self._at(event, f"# starts a comment in YAML; write {number[1]} without it")
+        return None
+
+    def _alias(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise self._at(event, "a value that starts with * must be in quotes")
+        value, size = self._anchors[event.anchor]
+        self._values += size
+        if self._values > MAX_VALUES:
+            raise self._at(event, f"aliases expand past the limit of {MAX_VALUES:,} values")
+        return value
+
+    def _list(self, place: Place) -> list[Any]:
+        items: list[Any] = []
+        while type(event := self._next()) is not yaml.SequenceEndEvent:
+            inner = (*place, len(items))
+            self._lines[inner] = event.start_mark.line
+            if (item := self._value(event, inner)) is not None:
+                items.append(item)
+        return items
+
+    def _mapping(self, place: Place) -> dict[str, Any]:
+        pairs: dict[str, Any] = {}
+        while type(event := self._next()) is not yaml.MappingEndEvent:
+            if type(event) is not yaml.ScalarEvent:
+                raise self._at(event, "a key must be plain text; put the value in quotes")
+            key = event.value.replace(_AT, "@")
+            inner = (*place, key)
+            if key in pairs:
+                first = self._lines[inner] + 1
+                raise self._at(event, f"`{key}` is repeated (first on line {first}); keep one")
+            self._lines[inner] = event.start_mark.line
+            pairs[key] = self._value(self._next(), inner)
+        return pairs
+
+    def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
+        unclosed = any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
+        mark = error.context_mark if unclosed else error.problem_mark
+        line = mark.line if mark else 0
+        written = "".join(self._text.split("\n")[line : line + 1])
+        if re.match(r" *\t", written):
+            mend = "indent with spaces, not tabs"
+        elif written.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+            mend = "resolve the merge conflict"
+        elif unclosed:
+            mend = "look for a missing bracket, quote, comma or colon"
+        else:
+            mend = "check the indentation, and quote text that holds `: ` or starts with a symbol"
+        return self._error(line, f"this is not valid YAML ({error.problem}); {mend}")
+
+    def _at(self, event: Any, cause: str) -> InputError:
+        return self._error(event.start_mark.line, cause)
+
+    def _error(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self._name}:{line + 1}: {cause}")
+
+
+def _cause(problem: Mapping[str, Any]) -> str:
+    kind, written = problem["type"], problem["input"]
+    if kind == "value_error":
+        return str(problem["ctx"]["error"])
+    if kind == "missing":
+        return "this key is missing or empty; add it"
+    shown = f", not {written[:60]!r}" if isinstance(written, str) else ""
+    if kind.endswith(("_type", "_parsing")) and (wanted := _EXPECTED.get(kind.split("_")[0])):
+        return f"expected {wanted}{shown}"
+    return re.sub(r"^\w+ should", "should", problem["msg"]) + shown
