@@ -1,0 +1,57 @@
+"""Guess which fragments of a diff start inside a comment, without seeing the lines before them.
+
+A wrong "comment" hides code, so each guess needs evidence that code could not give.
+"""
+
+import keyword
+import re
+
+from qa_gate.source import syntax
+from qa_gate.source.languages import Language
+
+
+def _prose(keywords: list[str], words: int) -> str:
+    """Several plain words in a row, before any string or comment on their line."""
+    word = rf"(?!(?:{'|'.join(keywords)})\b)[A-Za-z]++"
+    return rf"(?:[^\n\0\"'#/]|(?<=[a-z])'(?=[st] )){{0,200}}?\b{word}(?: {word}){{{words - 1}}}\b"
+
+
+_C_KEYWORDS = ["const", "static", "struct", "enum", "union", "unsigned", "long", "int", "char", "void", "extern", "inline"]
+_CLOSED_UNOPENED = r"(?:[^\0*/]++|/(?!\*)|\*(?!/))*+(?:(?<=[\s*])\*/|(?<=\w[\w.])\*/(?=\r?\n))"
+# One starred line that ends a statement is more likely a product, continued.
+_ALL_STARRED = r"(?![^\n]*;\r?\n(?:\0|\Z))(?:[ \t]*+\*++(?:[ \t\r][^\n\0]*+)?\n)++(?:\0|\Z)"
+_UNSTARRED_PROSE = rf"(?=[^\0;{{}}\\\"]*+(?:\0|\Z))(?![^\0]*?/[*/]){_prose(_C_KEYWORDS, 4)}"
+_IN_BLOCK = rf"\0\n(?={_ALL_STARRED}|{_CLOSED_UNOPENED})".encode()
+_IN_C_BLOCK = rf"\0\n(?={_ALL_STARRED}|{_CLOSED_UNOPENED}|{_UNSTARRED_PROSE})".encode()
+
+_PYTHON_KEYWORDS = [*keyword.kwlist, "print", "exec", "match", "case", "type"]
+_PYTHON_PROSE = (
+    rf"(?m)^(?:{_prose(_PYTHON_KEYWORDS, 2)}"
+    r"|[ \t]*+(?::\w+[^\n:]*+:|\.\. \w|>>> |(?:Args|Returns|Raises|Yields|Examples?):\r?$|---+\r?$))"
+).encode()
+
+
+def reopen_comments(text: bytes, language: Language) -> bytes:
+    """Put an opener before each fragment that starts in a comment. Each follows b"\\0\\n"."""
+    if language.syntax is syntax.PYTHON:
+        return b"\0\n".join(map(_reopen_docstring, text.split(b"\0\n")))
+    if {syntax.STAR_BLOCK, syntax.NESTING_STAR_BLOCK}.isdisjoint(language.syntax.comments):
+        return text
+    return re.sub(_IN_C_BLOCK if language.syntax is syntax.C else _IN_BLOCK, b"\0\n/* ", text)
+
+
+def _reopen_docstring(fragment: bytes) -> bytes:
+    quotes = b"'''" if b"'''" in fragment and b'"""' not in fragment else b'"""'
+    before, found, after = fragment.partition(quotes)
+    inside = re.search(_PYTHON_PROSE, before) or (found and _closes(before, after, quotes))
+    return quotes + b" " + fragment if inside else fragment
+
+
+def _closes(before: bytes, after: bytes, quotes: bytes) -> bool:
+    """Whether a fragment's first triple quote ends a docstring."""
+    if not after.startswith((b"\n", b"\r\n")):
+        return False
+    if before.strip():
+        opens = rb"(?:[:=(\[,+%]|\breturn|\W[rbfu]{1,2}|#[^\n]*)\Z"
+        return not re.search(opens, before.rstrip()[-200:])
+    return not re.search(_PYTHON_PROSE, after.partition(quotes)[0])

@@ -1,0 +1,226 @@
+"""Whether a file is product code and, if it is not, what it is."""
+
+import hashlib
+import re
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
+
+from qa_gate.source.languages import PLAIN_TEXT, Language, language_of
+
+MAX_SOURCE_BYTES = 2_000_000
+_RULES_VERSION = 1
+
+
+class Kind(StrEnum):
+    """Each value but the first is the reason shown for skipping a file."""
+
+    CODE = "code"
+    TEST = "test"
+    EXAMPLE = "example"
+    DOCS = "documentation"
+    GENERATED = "generated"
+    VENDORED = "vendored"
+    DEPENDENCIES = "dependency list"
+    CONFIG = "configuration"
+    DATA = "not code"
+    UNKNOWN = "not a known kind of code"
+    EXCLUDED = "excluded by the config"
+    BINARY = "binary"
+    MINIFIED = "minified"
+    LFS = "Git LFS pointer"
+    TOO_LARGE = "larger than 2 MB"
+    UTF16 = "UTF-16 text"
+
+
+# Folder names, in lower case. The outermost one that matches decides.
+_FOLDER = re.compile(
+    r"(?P<VENDORED>_?vendor(?:ed)?|node_modules|bower_components|(?:third|3rd)[-_]?party"
+    r"|site-packages|\.yarn|\.?venv)"
+    r"|(?P<TEST>tests?|__(?:tests?\w*|mocks|fixtures|snapshots)__|test[-_]?(?:data|suite|cases)"
+    r"|(?:unit|integration|e2e|functional|acceptance|smoke|ui)[-_]?tests?|.+[-_.]tests"
+    r"|test[-_]?(?:fixtures|utils?|helpers?|support)|(?:android|common|jvm)test|.+\.test"
+    r"|e2e|cypress|fixtures|benches|benchmarks?)"
+    r"|(?P<EXAMPLE>_?examples)"
+    r"|(?P<GENERATED>_*generated_*)"
+    r"|(?P<CONFIG>\.(?:github|gitlab|circleci|devcontainer|husky|vscode|idea|qa-gate))"
+)
+# Names that are also common for product code count only at the top of a project.
+_TOP_FOLDER = re.compile(
+    r"(?P<TEST>t|specs?|testing|playgrounds?|bench|fuzz|acceptance|test[-_].+)"
+    r"|(?P<EXAMPLE>example|samples?|demos?)"
+    r"|(?P<DOCS>docs?|documentation|man)"
+    r"|(?P<GENERATED>dist)"
+    r"|(?P<VENDORED>deps|external|extern|pods)"
+)
+_WORKSPACE = re.compile(r"^(?:packages|crates|apps|libs|modules|plugins|services|contrib)/[^/]+/")
+# Below these, folders spell a package name such as com.example.test.
+_PACKAGE_ROOT = re.compile(r"(?<![^/])src/main/(?:java|kotlin|scala|groovy)/.*", re.DOTALL)
+_FILE_NAME = re.compile(
+    r"(?P<DEPENDENCIES>.*[.-]lock(?:\.json|\.ya?ml|\.hcl|b|file)?|package\.json|go\.(?:mod|sum|work)"
+    r"|npm-shrinkwrap\.json|Cargo\.toml|pyproject\.toml|Pipfile|Gemfile|Podfile|pom\.xml"
+    r"|composer\.json|(?:.*[-_])?(?:requirements|constraints)[^.]*\.(?:txt|in)|.*\.gemspec)"
+    r"|(?P<MINIFIED>.*[.-]min\.(?:[cm]?js|css))"
+    r"|(?P<GENERATED>.*(?:\.pb(?:\.gw)?\.\w+|_pb2(?:_grpc)?\.pyi?|[._]generated\.\w+|\.g\.(?:dart|cs)"
+    r"|\.freezed\.dart|\.[Dd]esigner\.cs|\.(?:js|css)\.map)|(?:gradlew|mvnw)(?:\.bat|\.cmd)?)"
+    r"|(?P<TEST>test_.*\.(?:py|rb|c|cc|cpp|sh|lua)|conftest\.py|tests?\.(?:py|rs)"
+    r"|.*_(?:unit)?tests?\.\w+|.*_spec\.(?:rb|lua|cr)|.*\.(?:test|spec|cy|test-d|bench)\.[cm]?[jt]sx?"
+    r"|.*[a-z0-9]Tests?\.(?:java|kt|scala|groovy|cs|php|swift)|.*\.(?:snap|feature|t|bats))"
+    r"|(?P<CONFIG>\..*|(?:vite|vitest|jest|eslint|prettier|babel|rollup|rolldown|webpack|postcss"
+    r"|playwright|tsdown|tsup|commitlint)\.config\.[\w.]+)",
+    re.DOTALL,
+)
+_NOT_CODE = re.compile(
+    r"(?P<DOCS>.*\.(?:md|mdx|markdown|rst|txt|adoc|asciidoc|rdoc|pod|tex|[1-9])"
+    r"|(?:readme|licen[cs]e|copying|notice|authors|changes|changelog|news|thanks|todo|install"
+    r"|contributors|maintainers|release-notes)(?:[-.].*)?)"
+    r"|(?P<CONFIG>.*\.(?:ya?ml|toml|ini|cfg|conf|properties|jsonc|json5|env|\w\wproj|sln))"
+    r"|(?P<BINARY>.*\.(?:png|jpe?g|gif|ico|webp|pdf|zip|gz|jar|woff2?|ttf|wasm|exe|dll|so|mp[34]))",
+    re.DOTALL,
+)
+_LINGUIST = {
+    "linguist-vendored": Kind.VENDORED,
+    "linguist-generated": Kind.GENERATED,
+    "linguist-documentation": Kind.DOCS,
+}
+_ATTRIBUTE = re.compile(rf"(?<=\s)([-!]?)({'|'.join(_LINGUIST)})(?:=(\S*))?(?!\S)")
+
+
+def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Match paths as .gitignore does."""
+    if not patterns:
+        return lambda _: False
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns).match_file
+
+
+class PathRules:
+    """Sorts paths by the config first, then by .gitattributes, then by convention."""
+
+    def __init__(
+        self, include: Sequence[str], exclude: Sequence[str], attributes: Mapping[str, bytes]
+    ) -> None:
+        self._include = path_matcher(include)
+        self._exclude = path_matcher(exclude)
+        settings = _linguist_settings(attributes)
+        self._settings = [(re.compile(glob).fullmatch, kind, on) for glob, kind, on in settings]
+        self._kinds: dict[str, Kind] = {}
+        self._folders: dict[str, tuple[Kind, ...]] = {}
+        state = (_RULES_VERSION, list(include), list(exclude), settings)
+        self.fingerprint = hashlib.sha256(ascii(state).encode()).hexdigest()[:16]
+
+    def kind(self, path: str) -> Kind:
+        """`UNKNOWN` means that only a shebang can tell."""
+        if path not in self._kinds:
+            self._kinds[path] = self._classify(path)
+        return self._kinds[path]
+
+    def included(self, path: str) -> bool:
+        """Whether the config forces the file in, even if its content looks generated."""
+        return self._include(path) and not self._exclude(path)
+
+    def language(self, path: str) -> Language:
+        return language_of(path) or PLAIN_TEXT
+
+    def _classify(self, path: str) -> Kind:
+        if self._exclude(path):
+            return Kind.EXCLUDED
+        if self._include(path):
+            return Kind.CODE
+        declared = {kind: on for matches, kind, on in self._settings if matches(path)}
+        for kind in _LINGUIST.values():
+            if declared.get(kind):
+                return kind
+        folder, _, name = path.rpartition("/")
+        if folder not in self._folders:
+            self._folders[folder] = _folder_kinds(folder)
+        for guess in (*self._folders[folder], _matched(_FILE_NAME, name)):
+            if guess and declared.get(guess) is not False:
+                return guess
+        if language_of(name):
+            return Kind.CODE
+        return _matched(_NOT_CODE, name.lower()) or (Kind.DATA if "." in name else Kind.UNKNOWN)
+
+
+def _matched(pattern: re.Pattern[str], name: str) -> Kind | None:
+    match = pattern.fullmatch(name)
+    return Kind[match.lastgroup] if match and match.lastgroup else None
+
+
+def _folder_kinds(folder: str) -> tuple[Kind, ...]:
+    folder = _PACKAGE_ROOT.sub("", folder.lower() + "/")
+    tops = {folder.partition("/")[0], _WORKSPACE.sub("", folder).partition("/")[0]}
+    kinds = (
+        _matched(_FOLDER, name) or (_matched(_TOP_FOLDER, name) if name in tops else None)
+        for name in folder.split("/")
+    )
+    return tuple(filter(None, kinds))
+
+
+def _linguist_settings(attributes: Mapping[str, bytes]) -> list[tuple[str, Kind, bool | None]]:
+    """A path's pattern, the kind, and whether it is set, unset or unspecified. The last wins."""
+    settings = []
+    for path in sorted(attributes, key=lambda path: (path.count("/"), path)):
+        folder = re.escape(path.removesuffix(".gitattributes"))
+        for line in attributes[path].decode("utf-8-sig", "surrogateescape").split("\n"):
+            glob = re.match(r'\s*(?:"([^"]+)"|([^\s#!]\S*))', line)
+            if glob is None:
+                continue
+            for sign, name, value in _ATTRIBUTE.findall(line, glob.end()):
+                on = None if sign == "!" else not sign and value != "false"
+                settings.append((folder + _glob_pattern(glob[1] or glob[2]), _LINGUIST[name], on))
+    return settings
+
+
+def _glob_pattern(glob: str) -> str:
+    """As gitattributes(5) reads it: unlike in .gitignore, a folder does not match its files."""
+    wildcards = {"**/": "(?:.*/)?", "/**": "/.+", "*": "[^/]*", "?": "[^/]"}
+
+    def translate(match: re.Match[str]) -> str:
+        if match["set"]:
+            members = re.sub(r"(\w)\\-(\w)", _range, re.escape(match["set"]))
+            return f"[{'^/' if match['not'] else ''}{members}]"
+        return wildcards.get(match[0]) or (
+            "[^/]*" if match[0][0] == "*" else re.escape(match[0][-1])
+        )
+
+    token = r"(?<![^/])\*\*/|/\*\*$|\*+|\[(?P<not>[!^])?(?P<set>[^\]]+)\]|\\?."
+    return ("" if "/" in glob else "(?:.*/)?") + re.sub(token, translate, glob.removeprefix("/"))
+
+
+def _range(ends: re.Match[str]) -> str:
+    return f"{ends[1]}-{ends[2]}" if ends[1] <= ends[2] else ends[1]
+
+
+# Only a comment counts: a generator holds the same words in a string.
+_GENERATED_NOTICE = re.compile(
+    rb"^[ \t]*(?://|/?\*|\#|--|<!--|;|%|dnl|\"\"\")[^\n]{0,200}?"
+    rb"(?:@generated\b|<auto-generated|generated.{0,200}do not (?:edit|modify)"
+    rb"|do not (?:edit|modify).{0,200}generated"
+    rb"|\bthis (?:file|code) (?:is|was|has been) (?:auto-?|automatically )generated)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_HEADER_BYTES = 2_000
+
+
+def content_kind(content: bytes) -> Kind:
+    if len(content) > MAX_SOURCE_BYTES:
+        return Kind.TOO_LARGE
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return Kind.UTF16
+    if b"\0" in content[:8000]:  # git's own test
+        return Kind.BINARY
+    if content.startswith(b"version https://git-lfs."):
+        return Kind.LFS
+    header = content[:_HEADER_BYTES].removeprefix(b"\xef\xbb\xbf")
+    if b"generated" in header.lower() and _GENERATED_NOTICE.search(header):
+        return Kind.GENERATED
+    if len(content) > 1_000 + 300 * content.count(b"\n") and _is_dense(content):
+        return Kind.MINIFIED
+    return Kind.CODE
+
+
+def _is_dense(content: bytes) -> bool:
+    """Long lines alone may be an embedded key or a table; minified code also has few spaces."""
+    statements = content.count(b";") + content.count(b"{")
+    return content.count(b" ") * 12 < len(content) < statements * 200
