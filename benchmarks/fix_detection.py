@@ -25,8 +25,8 @@ from qa_gate.history.fix_evidence import evidence_in
 from qa_gate.history.fix_messages import branch_name, split_message
 from qa_gate.history.fix_titles import is_chore
 
-# F1 peaks where the odds of a fix are about 1 to 2, not at even odds.
-THRESHOLD = -0.7
+# F1 peaks where the odds of a fix are about 1 to 3, not at even odds. Chosen on the seen halves.
+THRESHOLD = -1.15
 
 
 def read_labels(folder: Path) -> pd.DataFrame:

@@ -12,15 +12,17 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import NamedTuple
 
-from qa_gate.history.fix_evidence import Evidence, evidence_in
+from qa_gate.history.fix_evidence import BUG_NUMBER, Evidence, evidence_in
 from qa_gate.history.fix_messages import (
     bounded,
     branch_name,
     named_commits,
     split_message,
+    squashed_messages,
     title_of,
 )
 from qa_gate.history.fix_titles import declared_type, is_chore, reverted_title
+from qa_gate.history.fix_vocabulary import DEFECT_CUES, HINT_CUES
 
 __all__ = [
     "DETECTOR_VERSION",
@@ -31,23 +33,30 @@ __all__ = [
     "title_of",
 ]
 
-DETECTOR_VERSION = "2"
+DETECTOR_VERSION = "3"
 WEIGHTS: Mapping[str, float] = json.loads(
     files("qa_gate.history").joinpath("fix_weights.json").read_bytes()
 )
 
-# Scores are log odds. This is the score of what an author declares.
-_CERTAIN = 3.0
+# Scores are log odds, shifted so that zero divides. These three are set by rule, not fitted.
+_CERTAIN = 3.0  # What an author declares.
+_NAMED_CAUSE = 2.0  # Not certain: clean-ups also say "Fixes: <hash>".
+_SMALL_TESTED_EDIT = 0.3
+
 _UPKEEP_BOT = re.compile(
     r"dependabot|renovate|greenkeeper|pre-commit-ci|snyk-bot|pyup|scala.steward|weblate", re.I
 )
-# Signs that may add to a score but, quoted, would not tell a reader why this is a fix.
-_MUTE = ("long", "ticket", "bias")
-_SIGN_READS = {
-    "issue": "fixes {}",
+_SECURITY_MERGE = ("Merge commit from fork", "Merge pull request from GHSA-")
+# How a sign reads in a reason. Those left out add to a score but would persuade no reader.
+_READS = {
+    "fixes": "fixes {}",
+    "reporter": "credits a reporter",
     "branch": 'comes from branch "{}"',
-    "ticket": "refers to {}",
+    "bug number": "refers to {}",
+    **{f"{place}:{cue}": 'says "{}"' for place in ("title", "body") for cue in DEFECT_CUES},
 }
+_OTHER_WORK = frozenset(("verb:feature", "verb:upkeep", "title:prose"))
+_HINTS = [f"title:{cue}" for cue in HINT_CUES]
 
 
 @dataclass(frozen=True)
@@ -63,13 +72,18 @@ class DiffShape:
 
 @dataclass(frozen=True)
 class Conventions:
-    """What this repository's earlier titles look like."""
+    """What this repository's titles look like, as shares of roughly the last 50."""
 
     typed: float = 0.0
-    """The share of conventional commits among roughly the last 50 titles."""
+    """Conventional commits and the like."""
+    numbered: float = 0.0
+    """Titles that open with "Bug 123", which some projects write on every change."""
 
     def after(self, title: str) -> "Conventions":
-        return Conventions(self.typed + (bool(declared_type(title)) - self.typed) / 50)
+        return Conventions(
+            typed=self.typed + (bool(declared_type(title)) - self.typed) / 50,
+            numbered=self.numbered + (bool(BUG_NUMBER.match(title)) - self.numbered) / 50,
+        )
 
 
 class _Verdict(NamedTuple):
@@ -79,6 +93,7 @@ class _Verdict(NamedTuple):
 
 
 _CHORE = _Verdict(-_CERTAIN, declared=True)
+_FEATURE = _Verdict(-2.0, declared=True)
 
 
 def fix_reason(
@@ -101,66 +116,111 @@ def fix_reason(
             return f'matches the configured pattern "{pattern.pattern}"'
     if author and _UPKEEP_BOT.search(author):
         return None
-    verdict = _judge(message, conventions, weights)
-    if branch_messages and not verdict.declared:
-        commits = [_judge(commit, conventions, weights) for commit in branch_messages[:20]]
-        verdict = _with_branch(verdict, commits, titled=bool(split_message(message)[0]))
-    if verdict.reason and verdict.score + _shape_score(shape) > 0:
-        return verdict.reason
-    return None
+    judge = _Judge(weights, conventions, tests_changed=bool(shape and shape.tests_changed))
+    verdict = judge.change(message, branch_messages)
+    if not verdict.reason or verdict.score + _shape_score(shape) <= 0:
+        return None
+    return verdict.reason if verdict.score > 0 else f"{verdict.reason}, in a small edit with a test"
 
 
-def _judge(message: str, conventions: Conventions, weights: Mapping[str, float]) -> _Verdict:
-    title, body = split_message(message)
-    if (reverted := reverted_title(title)) is not None:
-        if reverted_title(reverted) is not None or is_chore(reverted):
+class _Judge(NamedTuple):
+    weights: Mapping[str, float]
+    conventions: Conventions
+    tests_changed: bool
+
+    def change(self, message: str, branch_messages: Sequence[str]) -> _Verdict:
+        """Judge by the change's own message, and by its commits' where that leaves doubt.
+
+        Their mean counts, not their best: most features hold a commit that fixes the one before.
+        """
+        title, body = split_message(message)
+        if squashed := squashed_messages(title, body):
+            body, branch_messages = "", squashed
+        own = self.message(title, body, branch_name(message))
+        if own.declared or own.score > 0 or not branch_messages:
+            return own
+        commits = [self.message(*split_message(commit)) for commit in branch_messages[:20]]
+        work = [commit for commit in commits if commit is not _CHORE]
+        if not work:
             return _CHORE
-        return _Verdict(_CERTAIN, "reverts an earlier change", declared=True)
-    if is_chore(title):
-        return _CHORE
-    kind = declared_type(title)
-    if kind and kind.name == "fix":
-        return _Verdict(_CERTAIN, kind.source, declared=True)
-    # Where types are not the custom, "perf:" or "build:" may as well name a part of the product.
-    if kind and (conventions.typed > 0.3 or kind.name in ("feat", "refactor")):
-        return _CHORE
-    evidence = evidence_in(title, body, branch_name(message))
-    score = weights["bias"] + sum(weights.get(sign, 0.0) for sign in evidence)
-    if causes := named_commits(message):
-        return _Verdict(max(score, 0) + 1, f"names {causes[0][:7]} as the cause")
-    return _Verdict(score, _explain(evidence, weights) if score > -_CERTAIN / 2 else "")
+        mean = sum(min(commit.score, 2.0) for commit in work) / len(work)
+        score = (own.score + mean) / 2 if title else mean
+        if score > own.score and (reason := max(work).reason):
+            return _Verdict(score, f"a commit of its branch: {reason}")
+        return own
 
+    def message(self, title: str, body: str, branch: str = "") -> _Verdict:
+        if declared := self.declared(title):
+            return declared
+        evidence = evidence_in(title, body, branch)
+        if self.conventions.numbered > 0.6 and "bug number" in evidence:
+            del evidence["bug number"]
+            evidence.pop("title:bug", None)
+        score = self.weights["bias"] + sum(self.weights.get(sign, 0.0) for sign in evidence)
+        if "title:fix" in evidence or ("branch" in evidence and _OTHER_WORK.isdisjoint(evidence)):
+            score = max(score, 1.0)
+        if score <= -_NAMED_CAUSE:
+            return _Verdict(score)
+        # A bare number is more often a ticket or a Subversion revision than a hash.
+        if causes := [name for name in named_commits(f"{title}\n{body}") if not name.isdigit()]:
+            return _Verdict(score + _NAMED_CAUSE, f"names {causes[0][:7]} as the cause")
+        if score <= -_SMALL_TESTED_EDIT:
+            return _Verdict(score)
+        return _Verdict(score, self.explain(evidence, terse=len(title) <= 150))
 
-def _explain(evidence: Evidence, weights: Mapping[str, float]) -> str:
-    """The two strongest signs in words, or nothing if there is nothing to quote."""
-    signs = sorted(
-        (sign for sign in evidence if weights.get(sign, 0) > 0 and sign not in _MUTE),
-        key=weights.__getitem__,
-        reverse=True,
-    )
-    phrases = (_SIGN_READS.get(sign, 'says "{}"').format(evidence[sign]) for sign in signs)
-    return " and ".join(list(dict.fromkeys(phrases))[:2]).replace('" and says "', '" and "')
+    def declared(self, title: str) -> _Verdict | None:
+        if title.startswith(_SECURITY_MERGE):
+            return _Verdict(_CERTAIN, "merges the fix of a security advisory", declared=True)
+        if (reverted := reverted_title(title)) is not None:
+            kind = declared_type(reverted)
+            if (
+                reverted_title(reverted) is not None
+                or (kind and kind.name == "chore")
+                or is_chore(reverted, tests_changed=True)
+            ):
+                return _CHORE
+            return _Verdict(_CERTAIN, "reverts an earlier change", declared=True)
+        kind = declared_type(title)
+        if kind and kind.name == "feat":
+            return _FEATURE
+        if is_chore(title, tests_changed=self.tests_changed):
+            return _CHORE
+        if kind and kind.name == "fix":
+            return _Verdict(_CERTAIN, kind.source, declared=True)
+        # Where types are not the custom, "perf:" or "build:" may name a part of the product.
+        if kind and (kind.name != "area" or self.conventions.typed > 0.3):
+            return _CHORE
+        return None
 
+    def explain(self, evidence: Evidence, *, terse: bool) -> str:
+        """The two strongest signs in words, or nothing if no sign is worth quoting.
 
-def _with_branch(merge: _Verdict, commits: list[_Verdict], *, titled: bool) -> _Verdict:
-    """Let a branch's commits speak where its title leaves doubt.
-
-    Their mean counts, not their best: most features hold a commit that fixes the one before.
-    """
-    work = [commit for commit in commits if commit is not _CHORE]
-    if not work:
-        return _CHORE
-    mean = sum(min(commit.score, _CERTAIN) for commit in work) / len(work)
-    best = max(work).reason
-    reason = merge.reason if merge.score > 0 or not best else f"a commit of its branch: {best}"
-    score = (merge.score + mean) / 2 if titled else mean
-    return _Verdict(max(score, merge.score), reason)
+        A hint will do only in a terse title, since prose holds some by chance. "Closes #1" never
+        does alone: many projects end every change with it.
+        """
+        signs = sorted(
+            _READS.keys() & evidence, key=lambda sign: (-self.weights.get(sign, 0), sign)
+        )
+        if "fixes" in evidence and "body:fix" in evidence:
+            signs.remove("body:fix")
+        phrases = [_READS[sign].format(evidence[sign]) for sign in signs]
+        hints = [f'"{evidence[sign]}"' for sign in _HINTS if sign in evidence]
+        if hints and terse and not phrases:
+            phrases = [f"hints at a fault with {' and '.join(hints[:2])}"]
+        if phrases and "closes" in evidence:
+            phrases.append(f"closes {evidence['closes']}")
+        return " and ".join(phrases[:2]).replace('" and says "', '" and "')
 
 
 def _shape_score(shape: DiffShape | None) -> float:
-    """Fixes are mostly small edits of code that exists, so a large change needs plainer words."""
+    """Fixes are mostly small edits of code that exists, often with a test.
+
+    So such an edit needs only a hint, and a large change needs plain words.
+    """
     if shape is None:
         return 0.0
     lines = shape.added + shape.deleted
+    if lines <= 40 and shape.files <= 3 and shape.added and not shape.new_files:
+        return _SMALL_TESTED_EDIT if shape.tests_changed else 0.0
     size = sum(lines > limit for limit in (40, 120, 300, 600, 1000))
-    return -0.6 * size - 0.8 * (shape.files > 10) - 0.8 * (shape.new_files > 0)
+    return -0.5 * size - 0.8 * (shape.files > 10) - 0.8 * (shape.new_files > 0)

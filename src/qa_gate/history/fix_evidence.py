@@ -2,73 +2,97 @@
 
 import re
 import string
+from functools import lru_cache
 
+from qa_gate.history.fix_titles import is_chore
 from qa_gate.history.fix_vocabulary import CUE_OF, FOREIGN_FIX
 
 Evidence = dict[str, str]
 """For each sign, such as `title:failure`, the words that gave it."""
 
 # A body states its problem first, and a long one holds every word sooner or later.
-_BODY_READ = 600
+_BODY_READ = 400
 _SEPARATORS = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 _OPENS_PHRASE = frozenset(phrase.split()[0] for phrase in CUE_OF if " " in phrase)
-_KNOWN = _OPENS_PHRASE.union(CUE_OF)
+_TELLING_VERBS = frozenset(("feature", "change", "upkeep"))
 
 # "net: tcp: ", "[core] " and "ABC-123 " stand before the verb.
 _AREA = re.compile(r"(?:\[[^]]{1,40}\]\W*|[A-Z][A-Z0-9]+-\d+\W*|[\w/.,()!-]{1,40}: +){1,4}")
+BUG_NUMBER = re.compile(r"\[?([Bb]ug(?:zilla)? #?\d+)")
 _TICKET = re.compile(r"[A-Z]{2}(?<!UTF)(?<!SHA)(?<!ISO)[A-Z0-9]{0,12}-\d+\b")
-_EXCEPTION = re.compile(r"\b[A-Z]\w{2,60}(?:Exception|Error)\b")
-_ISSUE = r":?\s+(?:issue\s+|bug\s+)?(?:[\w./-]{0,80}#|gh-|https?://\S{1,200}/issues/)(\d+)"
-_FIXES_ISSUE = re.compile(rf"fix(?:e[sd])?{_ISSUE}")
-_STABLE = re.compile(r"\ncc:.{0,20}stable")
-_TRAILER = re.compile(r"\n(?!reported-by)[a-z]+(?:-[a-z]+)+: .*")
+_CLOSES_ISSUE = re.compile(
+    r"(fix(?:e[sd])?|(?:close|resolve)[sd]?):?\s+(?:issue\s+|bug\s+)?"
+    r"(?:[\w./-]{0,80}#|gh-|https?://\S{1,200}/issues/)(\d+)"
+)
+_TRAILER = re.compile(r"\n(?:[a-z]+(?:-[a-z]+)+: |bug=).*")
 
 
-def words_of(text: str) -> list[str]:
-    return text.lower().replace("n't", " not").replace("’t", "ot").translate(_SEPARATORS).split()
+def _words(text: str) -> list[str]:
+    return text.lower().replace("’", "'").replace("n't", " not").translate(_SEPARATORS).split()
+
+
+@lru_cache(maxsize=1 << 15)
+def _sense(word: str) -> tuple[str, str] | None:
+    """A word's cue and the part of it to quote. The cue is empty if it only opens a phrase."""
+    if word in CUE_OF or word in _OPENS_PHRASE:
+        return CUE_OF.get(word, ""), word
+    if word.endswith(("exception", "error")) and "_" not in word:
+        return "exception", word
+    foreign = FOREIGN_FIX.search(word)
+    return ("fix", foreign[0]) if foreign else None
 
 
 def _cues(words: list[str]) -> dict[str, str]:
     """Each cue in the words, with the first word or phrase that gives it."""
     found: dict[str, str] = {}
     taken = -1
-    for position in [position for position, word in enumerate(words) if word in _KNOWN]:
-        if position == taken:
-            continue
-        word = words[position]
-        if word in _OPENS_PHRASE and (phrase := " ".join(words[position : position + 2])) in CUE_OF:
-            word, taken = phrase, position + 1
-        if cue := CUE_OF.get(word):
-            found.setdefault(cue, word)
+    for position, sense in enumerate(map(_sense, words)):
+        if sense and position != taken:
+            cue, word = sense
+            if word in _OPENS_PHRASE:
+                phrase = " ".join(words[position : position + 2])
+                if phrase in CUE_OF:
+                    cue, word, taken = CUE_OF[phrase], phrase, position + 1
+            if cue and cue not in found:
+                found[cue] = word
     return found
 
 
 def evidence_in(title: str, body: str, branch: str = "") -> Evidence:
     """The signs in a title, its body and the name of the merged branch."""
-    text = f"{title}\n{body}".lower()
-    body_words = words_of(_TRAILER.sub("", text[len(title) :])[:_BODY_READ])
-    in_title = _cues(words_of(title))
-    if "fix" not in in_title and (foreign := FOREIGN_FIX.search(text, 0, len(title))):
-        in_title["fix"] = foreign[0]
-    if ("Error" in title or "Exception" in title) and (exception := _EXCEPTION.search(title)):
-        in_title["exception"] = exception[0]
-
-    evidence = {f"title:{cue}": word for cue, word in in_title.items()}
-    evidence |= {
-        f"body:{cue}": word for cue, word in _cues(body_words).items() if cue not in in_title
-    }
-    area = _AREA.match(title)
-    opening = words_of(title[area.end() if area else 0 :])[:2]
-    if opening and (cue := CUE_OF.get(" ".join(opening)) or CUE_OF.get(opening[0])) in in_title:
-        evidence[f"verb:{cue}"] = in_title[cue]
-    if branch and not {"fix", "bug"}.isdisjoint(_cues(words_of(branch.replace("_", " ")))):
+    body = body.lower()
+    in_title = _cues(_words(title))
+    evidence = {"title:" + cue: word for cue, word in in_title.items()}
+    if body:
+        opening = _TRAILER.sub("", "\n" + body[:_BODY_READ])
+        in_body = _cues(_words(opening))
+        if "fix" in in_body and is_chore(opening):
+            del in_body["fix"]
+        evidence |= {"body:" + cue: word for cue, word in in_body.items() if cue not in in_title}
+    if verbs := _TELLING_VERBS.intersection(in_title):
+        area = _AREA.match(title)
+        action = title[area.end() if area else 0 :].lower()
+        evidence |= {"verb:" + cue: "" for cue in verbs if action.startswith(in_title[cue])}
+    if branch and _names_a_fix(branch):
         evidence["branch"] = branch
-    if "fix" in text and (issue := _FIXES_ISSUE.search(text)):
-        evidence["issue"] = f"#{issue[1]}"
+    if bug := BUG_NUMBER.match(title):
+        evidence["bug number"] = bug[1]
     if ticket := _TICKET.search(title):
         evidence["ticket"] = ticket[0]
-    if _STABLE.search(text):
-        evidence["stable"] = "Cc: stable"
-    if len(body_words) > 40:
-        evidence["long"] = ""
+    return evidence | _references(f"{title.lower()}\n{body}")
+
+
+def _names_a_fix(branch: str) -> bool:
+    words = _words(branch.replace("_", " "))
+    return "fix" in _cues(words) and not is_chore(" ".join(words), tests_changed=True)
+
+
+def _references(text: str) -> Evidence:
+    """Issues closed and reporters thanked, which mostly stand at a message's end."""
+    evidence: Evidence = {}
+    if "#" in text or "/issues/" in text or "gh-" in text:
+        for verb, number in _CLOSES_ISSUE.findall(text):
+            evidence.setdefault("fixes" if verb.startswith("fix") else "closes", f"#{number}")
+    if "\nreported-by:" in text:
+        evidence["reporter"] = ""
     return evidence

@@ -26,22 +26,27 @@ _BRANCH = re.compile(
     r"| (?:remote-tracking )?branch ')([^\s']{1,200})"
 )
 # Where a merge's own words end and git's or the host's begin.
-_MERGE_FOOTER = re.compile(r"^(?:\* \S+:(?: \(\d+ commits\))?$|(?:# )?Conflicts:)", re.M)
+_MERGE_FOOTER = re.compile(
+    r"(?:^|\n)(?:\* (?:commit )?\S+:(?: \(\d+ commits\))?\n|(?:# )?Conflicts:)"
+)
 _NO_TITLE = re.compile(r"See merge request |[A-Z][a-z]+(?:-[A-Za-z]+)+: |Closes #\d+$")
 _BORS_TITLE = re.compile(r"\d+: (.*) r=\S+ a=\S+")
 
-_HASH = r"(?:https?://\S+/commits?/(?:\?id=)?|[\w./-]+@)?([0-9a-f]{7,64})\b(?![-/])"
-_BLAME = re.compile(
+_SQUASHED = re.compile(r"(?:^|\n\n)\* ")
+
+_HASH = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{6,63}\b(?![-/])")
+_BLAME_BEFORE = re.compile(
     r"\b(?:fix(?:es|ed|ing)?(?:[- ]?up)?(?: for| to| of)?|reverts?|reverting"
-    r"|regress(?:ion|ions|ed)(?:[- ](?:from|in|since|by|of|with|after))?"
-    r"|(?:introduced|caused|broken?|bisected)[- ](?:in|by|with|since|to|at|after))"
-    r"[\s:(\[`'\"]+(?:(?:the\s+)?(?:commit|revision|rev|change)s?[\s:(\[`'\"]+)?"
-    rf"({_HASH}(?:(?:,\s*|,?\s+and\s+){_HASH})*)"
-    rf"|\b{_HASH}(?:\s+\((?:[^()]|\([^()]*\)){{0,200}}\))?,?\s+(?:\w+ly\s+)?"
+    r"|regress(?:ion|ions|ed)(?:[-\s](?:from|in|since|by|of|with|after))?"
+    r"|(?:introduced|caused|broken?|bisected)[-\s](?:in|by|with|since|to|at|after))"
+    r"[\s:(\[`'\"]+(?:(?:the\s+)?(?:commit|revision|change)s?[\s:(\[`'\"]+)?"
+    r"(?:https?://\S+/commits?/(?:\?id=)?|[\w./-]+@)?\Z"
+)
+_BLAME_AFTER = re.compile(
+    r"(?:\s+\((?:[^()]|\([^()]*\)){0,200}\))?,?\s+(?:\w+ly\s+)?"
     r"(?:broke|regressed|(?:introduced|caused)\s+(?:an?|the|this)\s+(?:\w+\s+)?(?:bug|regression))"
 )
-_ANY_HASH = re.compile(_HASH)
-_HEX = re.compile(r"[0-9a-f]{7}")
+_NEXT_IN_LIST = re.compile(r",\s*|,?\s+and\s+")
 
 
 def bounded(message: str) -> str:
@@ -70,6 +75,13 @@ def split_message(message: str) -> tuple[str, str]:
     return bors[1] if bors else title, body
 
 
+def squashed_messages(title: str, body: str) -> list[str]:
+    """The commits that GitHub lists in the body of a squashed pull request."""
+    if title.endswith(")") and "(#" in title and body.lstrip().startswith("* "):
+        return _SQUASHED.split(body.lstrip())[1:]
+    return []
+
+
 def branch_name(message: str) -> str:
     """The name of the branch that a merge brings in, if its subject gives one."""
     merge = _BRANCH.match(message)
@@ -87,7 +99,15 @@ def title_of(message: str, branch_messages: Sequence[str] = ()) -> str:
 def named_commits(message: str) -> list[str]:
     """The hashes, as written, that a message names as the cause of what it repairs."""
     text = bounded(message).lower()
-    if not _HEX.search(text):
-        return []
-    hashes = (found for blame in _BLAME.finditer(text) for found in _ANY_HASH.findall(blame[0]))
-    return list(dict.fromkeys(hashes))
+    named: dict[str, None] = {}
+    last_end = 0
+    for found in _HASH.finditer(text):
+        start, end = found.span()
+        if not found[0].isalpha() and (  # "defaced" is a word.
+            _BLAME_BEFORE.search(text, max(last_end, start - 160), start)
+            or _BLAME_AFTER.match(text, end)
+            or (named and _NEXT_IN_LIST.fullmatch(text, last_end, start))
+        ):
+            named[found[0]] = None
+            last_end = end
+    return list(named)

@@ -1,6 +1,7 @@
 """What a title declares: a conventional type, a revert or a chore."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from qa_gate.history.fix_vocabulary import FOREIGN_CHORE, GITMOJI
@@ -10,8 +11,9 @@ _TYPES = {
     for name, spellings in {
         "fix": "fix bugfix hotfix bug",
         "feat": "feat feature enh imp",
-        "refactor": "refactor ref cln",
-        "other": "perf chore build style docs doc test tests ci deps release maint mnt tst bld sty",
+        "refactor": "refactor cln",
+        "chore": "chore docs doc test tests ci deps maint mnt tst bld sty",
+        "area": "perf build style release ref",
     }.items()
     for spelling in spellings.split()
 }
@@ -19,30 +21,46 @@ _TYPES = {
 _TYPED = re.compile(r"([A-Za-z]+)(?:/[A-Z]+)?(?: ?\([^)]{0,60}\))?!?: |\[([A-Z]+)\]")
 _EMOJI = re.compile("|".join(GITMOJI))
 _REVERT = re.compile(
-    r"(?:[\w/.-]+: )?(?:revert(?:s|ed|ing)?|back(?:ed)? out)\b:? *[\"']?(.*)", re.I
+    r"(?:[\w/.()-]+: )?(?:revert(?:s|ed|ing)?|back(?:ed)? out)\b(?:\(\S*\))?[:,]? *[\"']?(.*)", re.I
 )
 
 _FIX = r"(?:fix(?:e[sd]|ing|up)?|correct(?:s|ed|ing)?|silence[sd]?|address(?:e[sd])?)"
-_JOINT = r"(?:in|on|for|with|of|from|to|when|after|by|at|under|due|caused|that|introduced)\b"
-# Words that are chores as the object of "fix", though elsewhere they may name the product's parts.
-_CHORE_NOUN = (
-    r"(?:docs?|documentation|comments?|warnings?|(?:code |coding )?style|indentation|tests?"
-    r"|test ?cases?|builds?|compil(?:e|ation|ing)|ci|deps|dependencies|typing|type hints?|nits?)"
+_JOINT = r"(?:in|on|for|with|of|from|to|when|after|by|at|under|due|caused|that|introduced|per)\b"
+
+
+def _fix_of(nouns: str) -> str:
+    """A pattern for "fix the noun" and "noun fixes", but not for "fix the noun parser"."""
+    return (
+        rf"\b{_FIX}(?:\([^)]{{0,60}}\))?:? (?:(?!{_JOINT})[\w.+-]+ ){{0,2}}(?:{nouns})"
+        rf"(?: (?:errors?|failures?|issues?|problems?|bugs?|breakage))?(?: {_JOINT}|\.?$|\.? \()"
+        rf"|(?:^|: |minor |small )(?:{nouns}) fix"
+    )
+
+
+# An area that is no product code, alone or as a conventional commit's scope; or a chore's verb.
+_CHORE_OPENING = re.compile(
+    r"(?:fix\(|\[)?(?:docs?|documentation|tests?|selftests|ci|deps(?:-dev)?|lint|cmake)[]:)(/]"
+    r"|(?:bump|reapply|ci)\b|fix\S* (?:rename|deprecate)\b"
 )
-_CHORE = re.compile(
-    # An area that is no product code, alone or as a conventional commit's scope.
-    r"^(?:fix\(|\[)?(?:docs?|documentation|tests?|selftests|ci|deps(?:-dev)?|lint|cmake)[]:)(/]"
-    r"|^(?:bump|reapply)\b"
-    r"|\b(?:typos?|typofix\w*|(?:mis)?spelling|grammar|grammatical|(?:java|rust|go|js|kernel-)docs?"
-    r"|docstrings?|readme|changelog|lint(?:s|ers?|ing)?|(?:es|py|go|cpp)lint|clippy|flake8|pep8|mypy"
-    r"|pyright|rubocop|checkstyle|checkpatch|shellcheck|gofmt|rustfmt|flaky tests?|merge conflicts?"
-    r"|(?:review|pr) (?:comments|feedback)|(?:compiler?|build|unused \w+) warnings?)\b"
-    rf"|\b{_FIX}:? (?:(?!{_JOINT}|and\b)[\w.+-]+ ){{0,2}}{_CHORE_NOUN}"
-    rf"(?: (?:errors?|failures?|issues?|problems?|breakage))?(?: {_JOINT}|\.?$|\.? \()"
-    rf"|^{_CHORE_NOUN} fix"
+_CHORE_WORD = re.compile(
+    r"\b(?:typos?|typofix\w*|(?:mis)?spelling|grammatical|clippy|flake8|pep8|mypy|pyright|rubocop"
+    r"|checkstyle|checkpatch|shellcheck|gofmt|rustfmt)\b|" + FOREIGN_CHORE
 )
-_REAL_HARM = re.compile(
-    r"\b(?:crash|segfault|panic|leak|deadlock|regression(?! test)|caus(?:e|ing))"
+_CHORE_FIX = re.compile(
+    r" (?:flaky tests?|merge conflicts?|(?:review|pr) (?:comments|feedback)|review$"
+    r"|(?:compiler?|build|unused \w+) warnings?"
+    r"|in (?:the )?(?:docs|documentation|readme|changelog|docstrings?))\b|"
+    + _fix_of(
+        r"\w*docs?|documentation|docstrings?|readme|changelog|comments?|grammar|wording|warnings?"
+        r"|\w*lint(?:s|ers?|ing)?|style|formatting(?! (?:of|in|for|when))|indentation"
+        r"|builds?|compil(?:e|ation|ing)|ci|deps|dependencies|typing|type hints?|nits?"
+    )
+)
+_TEST_CHORE = re.compile(_fix_of("tests?|test ?cases?"))
+_CLAIM = re.compile(rf"{_FIX}\b")
+_CLAUSE_END = re.compile(r"[,;.]\s| and |\n")
+_HARM = re.compile(
+    r"crash|segfault|panic|leak|deadlock|regression(?! test)|\bcaus(?:e[sd]|ing) (?!by)"
 )
 
 
@@ -70,9 +88,25 @@ def reverted_title(title: str) -> str | None:
     return revert[1].rstrip('"') if revert else None
 
 
-def is_chore(title: str) -> bool:
-    """Whether a title is about typos, lint, docs, tests, the build or dependencies."""
+def is_chore(title: str, *, tests_changed: bool = False) -> bool:
+    """Whether all that a title claims to fix is typos, lint, docs, tests, builds or dependencies.
+
+    "Fix the failing test" is a chore only if a test changed: otherwise the product was at fault.
+    """
     title = title.lower()
-    return bool(_CHORE.search(title) or FOREIGN_CHORE.search(title)) and not _REAL_HARM.search(
-        title
+    if _CHORE_OPENING.match(title):
+        return True
+    clauses = _CLAUSE_END.split(title)
+    claims = list(filter(_CLAIM.search, clauses))
+    chore = all(
+        any(map(_is_chore_word, clause.split()))
+        or (claims and _CHORE_FIX.search(clause))
+        or (claims and tests_changed and _TEST_CHORE.search(clause))
+        for clause in claims or clauses[:1]
     )
+    return chore and not _HARM.search(title)
+
+
+@lru_cache(maxsize=1 << 15)
+def _is_chore_word(word: str) -> bool:
+    return bool(_CHORE_WORD.search(word))
