@@ -7,7 +7,8 @@ all, every share of the defects is NaN.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,7 +75,7 @@ def reading_order(scores: Floats, effort: Floats) -> NDArray[np.intp]:
 
 
 def lift_curve(scores: Floats, defects: Floats, effort: Floats) -> LiftCurve:
-    """All that a bootstrap of ddr or CE needs, at a third of the cost of `measure`."""
+    """All that a bootstrap of ddr or CE needs, and cheaper than `measure`."""
     return _Reading(scores, effort).curve(defects)
 
 
@@ -95,6 +96,10 @@ def measure(scores: Floats, defects: Floats, effort: Floats, budget: float = 0.2
         popt=_popt(curve, lift_curve(defects / effort, defects, effort)),
         false_alarms=reading.false_alarms(defective),
     )
+
+
+def mean_measures(measured: Iterable[Measures]) -> Measures:
+    return Measures(*np.mean([astuple(measures) for measures in measured], axis=0).tolist())
 
 
 def _popt(curve: LiftCurve, optimal: LiftCurve) -> float:
@@ -136,5 +141,5 @@ class _Reading:
 
 
 def _running_share(values: Floats) -> Floats:
-    running = np.append(0.0, np.cumsum(values))
+    running: Floats = np.append(0.0, np.cumsum(values))
     return running / float(running[-1] or math.nan)

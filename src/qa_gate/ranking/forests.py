@@ -1,7 +1,7 @@
 """The three random forests of Mende and Koschke, "Effort-Aware Defect Prediction Models" (2010).
 
 The paper used R's randomForest, so the settings here are that package's defaults. Features may
-hold NaN. Effort is at least 1.
+hold NaN. Effort is positive.
 """
 
 from typing import Any, Literal
