@@ -33,7 +33,7 @@ __all__ = [
     "title_of",
 ]
 
-DETECTOR_VERSION = "3"
+DETECTOR_VERSION = "4"
 WEIGHTS: Mapping[str, float] = json.loads(
     files("qa_gate.history").joinpath("fix_weights.json").read_bytes()
 )
@@ -137,9 +137,13 @@ class _Judge(NamedTuple):
         if squashed := squashed_messages(title, body):
             body, branch_messages = "", squashed
         own = self.message(title, body, branch_name(message))
-        if own.declared or own.score > 0 or not branch_messages:
+        if own.declared or not branch_messages or not -1.5 < own.score <= 0:
             return own
-        commits = [self.message(*split_message(commit)) for commit in branch_messages[:20]]
+        commits = [
+            # Under a title of its own, a commit's long explanation only adds chance words.
+            self.message(subject, "" if title and len(text) > 200 else text)
+            for subject, text in map(split_message, branch_messages[:20])
+        ]
         work = [commit for commit in commits if commit is not _CHORE]
         if not work:
             return _CHORE

@@ -24,7 +24,7 @@ _REVERT = re.compile(
     r"(?:[\w/.()-]+: )?(?:revert(?:s|ed|ing)?|back(?:ed)? out)\b(?:\(\S*\))?[:,]? *[\"']?(.*)", re.I
 )
 
-_FIX = r"(?:fix(?:e[sd]|ing|up)?|correct(?:s|ed|ing)?|silence[sd]?|address(?:e[sd])?)"
+_FIX = r"(?:fix(?:e[sd]|ing|up)?|correct(?:s|ed|ing)?|silence[sd]?|squelch|address(?:e[sd])?)"
 _JOINT = r"(?:in|on|for|with|of|from|to|when|after|by|at|under|due|caused|that|introduced|per)\b"
 
 

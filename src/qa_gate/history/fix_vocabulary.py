@@ -45,7 +45,7 @@ _CUES = {
         tidy simplify simplified simplifies simplification rename renamed renames renaming move
         moved moves moving extract extracted split reorganize restructure rework rewrite unused
         redundant unnecessary unneeded obsolete dead deprecate deprecated deprecates deprecation
-        convert migrate migrated consolidate inline no_functional""",
+        convert migrate migrated consolidate inline no_functional de_duplicate dedupe reword""",
     "change": """remove removed removes removing drop delete deleted update updated updates
         updating replace replaced switch upgrade bump release version prepare merge merged""",
     "improve": """improve improved improves improvement improvements optimize optimized
