@@ -37,12 +37,20 @@ class Estimate:
     without_overlap: Remaining | None
     """When no finding is unique to one reviewer: what remains if that overlap is set aside."""
 
+    @property
+    def rests_on_overlap(self) -> bool:
+        """Overlap is full, and there is no history, size or further round to go by."""
+        inspection = self.inspection
+        other_evidence = self.past or inspection.changed_lines or len(inspection.rounds) > 1
+        return self.without_overlap is not None and not other_evidence
+
     def deciding_number(self, upper: bool) -> int | None:
         """What a limit is held against; None, which never passes, if there is no such number.
 
-        Full overlap is as often a sign of easy defects or shared notes as of a thorough review,
-        so the review must also pass without it.
+        Full overlap is as often a sign of easy defects or shared notes as of a thorough review, so
+        the review must also pass without it; and by its upper bound, if it has no other evidence.
         """
+        upper = upper or self.rests_on_overlap
         views = filter(None, (self.remaining, self.without_overlap))
         numbers = [view.high if upper else view.estimate for view in views]
         return None if None in numbers else max(number or 0 for number in numbers)
@@ -112,16 +120,9 @@ def all_totals(
 
 
 def _overlaps_fully(inspection: Inspection) -> bool:
-    """True if some round that found defects has no finding unique to one reviewer."""
-    return any(
-        each.frequencies[0] == 0
-        if each.frequencies
-        else sum(each.counts) >= _all_shared(each.counts, each.found)
-        for each in inspection.rounds
-        if each.found and each.independent and each.reviewers > 1
-    )
-
-
-def _all_shared(counts: Sequence[int], found: int) -> int:
-    """The sightings from which a summary cannot hold a defect that only one reviewer found."""
-    return (found - 1) * len(counts) + 2
+    """True if there are findings, and none is unique to one reviewer."""
+    if not inspection.found or not inspection.independent:
+        return False
+    if inspection.frequencies is not None:
+        return inspection.frequencies[0] == 0
+    return sum(inspection.counts) > (inspection.found - 1) * inspection.team_size + 1
