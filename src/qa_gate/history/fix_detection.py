@@ -33,7 +33,7 @@ __all__ = [
     "title_of",
 ]
 
-DETECTOR_VERSION = "4"
+DETECTOR_VERSION = "5"
 WEIGHTS: Mapping[str, float] = json.loads(
     files("qa_gate.history").joinpath("fix_weights.json").read_bytes()
 )
@@ -205,8 +205,8 @@ class _Judge(NamedTuple):
         signs = sorted(
             _READS.keys() & evidence, key=lambda sign: (-self.weights.get(sign, 0), sign)
         )
-        if "fixes" in evidence and "body:fix" in evidence:
-            signs.remove("body:fix")
+        if "fixes" in evidence:  # 'says "fix" and fixes #1' would say it twice.
+            signs = [sign for sign in signs if not sign.endswith(":fix")]
         phrases = [_READS[sign].format(evidence[sign]) for sign in signs]
         hints = [f'"{evidence[sign]}"' for sign in _HINTS if sign in evidence]
         if hints and terse and not phrases:

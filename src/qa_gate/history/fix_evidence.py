@@ -45,14 +45,13 @@ def _sense(word: str) -> tuple[str, str] | None:
 def _cues(words: list[str]) -> dict[str, str]:
     """Each cue in the words, with the first word or phrase that gives it."""
     found: dict[str, str] = {}
-    taken = -1
+    next_free = 0
     for position, sense in enumerate(map(_sense, words)):
-        if sense and position != taken:
+        if sense and position >= next_free:
             cue, word = sense
-            if word in _OPENS_PHRASE:
-                phrase = " ".join(words[position : position + 2])
-                if phrase in CUE_OF:
-                    cue, word, taken = CUE_OF[phrase], phrase, position + 1
+            for end in (position + 2, position + 3) if word in _OPENS_PHRASE else ():
+                if (phrase := " ".join(words[position:end])) in CUE_OF:
+                    cue, word, next_free = CUE_OF[phrase], phrase, end
             if cue and cue not in found:
                 found[cue] = word
     return found

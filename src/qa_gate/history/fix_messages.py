@@ -54,7 +54,7 @@ def bounded(message: str) -> str:
     if len(message) > _HEAD + _TAIL:
         message = f"{message[:_HEAD]}\n{message[-_TAIL:]}"
     diff = _PASTED_DIFF.search(message)
-    return message[: diff.start() if diff else None].replace("\r\n", "\n").strip()
+    return message[: diff.start() if diff else None].replace("\r\n", "\n").strip().lstrip("\ufeff")
 
 
 def split_message(message: str) -> tuple[str, str]:

@@ -18,7 +18,7 @@ _TYPES = {
     for spelling in spellings.split()
 }
 # "fix(parser)!: ", NumPy's "BUG: ", HAProxy's "BUG/MINOR: " and Odoo's "[FIX] ".
-_TYPED = re.compile(r"([A-Za-z]+)(?:/[A-Z]+)?(?: ?\([^)]{0,60}\))?!?: |\[([A-Z]+)\]")
+_TYPED = re.compile(r"([A-Za-z]+)(?:/[A-Z]+)?(?: ?\([^)]{0,60}\))?!?:(?!:)|\[([A-Z]+)\]")
 _EMOJI = re.compile("|".join(GITMOJI))
 _REVERT = re.compile(
     r"(?:[\w/.()-]+: )?(?:revert(?:s|ed|ing)?|back(?:ed)? out)\b(?:\(\S*\))?[:,]? *[\"']?(.*)", re.I
@@ -41,6 +41,7 @@ def _fix_of(nouns: str) -> str:
 _CHORE_OPENING = re.compile(
     r"(?:fix\(|\[)?(?:docs?|documentation|tests?|selftests|ci|deps(?:-dev)?|lint|cmake)[]:)(/]"
     r"|(?:bump|reapply|ci)\b|fix\S* (?:rename|deprecate)\b"
+    r"|(?:fixup|squash)!|release v?\d|up(?:date|grade) (?:deps|dependenc)"
 )
 _CHORE_WORD = re.compile(
     r"\b(?:typos?|typofix\w*|(?:mis)?spelling|grammatical|clippy|flake8|pep8|mypy|pyright|rubocop"
@@ -53,7 +54,8 @@ _CHORE_FIX = re.compile(
     + _fix_of(
         r"\w*docs?|documentation|docstrings?|readme|changelog|comments?|grammar|wording|warnings?"
         r"|\w*lint(?:s|ers?|ing)?|style|formatting(?! (?:of|in|for|when))|indentation"
-        r"|builds?|compil(?:e|ation|ing)|ci|deps|dependencies|typing|type hints?|nits?"
+        r"|builds?|compil(?:e|ation|ing)|ci|deps|dependencies|typing|nits?"
+        r"|type (?:hint|annotation)s?|whitespace|(?:copyright|licen[cs]e)(?: years?| headers?)?"
     )
 )
 _TEST_CHORE = re.compile(_fix_of("tests?|test ?cases?"))

@@ -2,7 +2,7 @@
 
 import re
 
-# Words are lower case, "n't" reads as "not", and an underscore joins two neighbouring words.
+# Words are lower case, "n't" reads as "not", and an underscore joins a phrase's words.
 _CUES = {
     "fix": """fix fixes fixed fixing bugfix bugfixes hotfix hotfixes quickfix fixup repair repairs
         repaired unbreak workaround work_around works_around solves solved been_corrected""",
@@ -12,7 +12,8 @@ _CUES = {
     "failure": """crash crashes crashed crashing segfault segfaults segv sigsegv segmentation_fault
         panic panics panicking npe npes nullpointer leak leaks leaked leaking memleak leakfix
         deadlock deadlocks livelock hang hangs hanging lockup race races racy overflow overflows
-        underflow overrun overread oob uaf after_free double_free of_bounds by_zero by_one
+        underflow overrun overread oob uaf use_after_free double_free out_of_bounds
+        division_by_zero divide_by_zero off_by_one
         infinite_loop endless_loop infinite_recursion corrupt corrupts corrupted corruption
         regression regressions regressed uninitialized uninitialised dereference dereferencing
         deref data_loss xss redos undefined_behavior undefined_behaviour stuck""",
@@ -67,7 +68,7 @@ _CUES = {
     "": """fixed_size fixed_width fixed_length fixed_point fixed_number fixed_rate a_fixed
         regression_test regression_tests linear_regression logistic_regression bug_report
         bug_reports bug_tracker crash_report crash_reporting crash_reporter race_detector
-        stack_overflow_com leak_detection leak_detector""",
+        stack_overflow_com leak_detection leak_detector not_a_bug no_bug_fix""",
 }
 CUE_OF = {word.replace("_", " "): cue for cue, words in _CUES.items() for word in words.split()}
 # Cues that speak of a defect wherever they stand, and those that hint at one only in a title.
