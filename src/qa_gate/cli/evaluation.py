@@ -1,5 +1,107 @@
-"""Commands."""
+"""Commands that measure how good a ranking is."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from qa_gate.cli.shared import progress_bar
+from qa_gate.errors import InputError, QaGateError
+from qa_gate.report.text import printable
+
 app = typer.Typer(no_args_is_help=True)
+
+
+class TableFormat(StrEnum):
+    text = "text"
+    json = "json"
+    csv = "csv"
+
+
+@app.command()
+def evaluate(
+    tables: Annotated[
+        list[Path],
+        typer.Argument(metavar="TABLE...", help="CSV, ARFF or .xlsx files, gzipped or not."),
+    ],
+    defects: Annotated[
+        list[str],
+        typer.Option(metavar="COL", help="The defect counts. Repeat it if the tables differ."),
+    ],
+    effort: Annotated[
+        list[str],
+        typer.Option(metavar="COL", help="The cost of review. Repeat it if the tables differ."),
+    ],
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Do not predict from this. Repeatable.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COL", help="Predict from this, though it looks like an ID or the label."
+        ),
+    ] = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Run only rf, ad, dd, blend, smallest or optimal. Repeatable."
+        ),
+    ] = None,
+    budget: Annotated[str, typer.Option(metavar="SHARE", help="Of the total effort.")] = "20%",
+    repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Runs over the folds.")] = 10,
+    folds: Annotated[int, typer.Option(metavar="N", min=2, help="Fewer in a small table.")] = 10,
+    trees: Annotated[int, typer.Option(metavar="N", min=1, help="Trees in a forest.")] = 500,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**31, help="For the folds and the trees.")
+    ] = 0,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Processes; by default one a core.")
+    ] = None,
+    charts: Annotated[
+        Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write SVG charts here.")
+    ] = None,
+    output_format: Annotated[TableFormat, typer.Option("--format")] = TableFormat.text,
+) -> None:
+    """Cross-validate defect models on tables of metrics, as Mende and Koschke did.
+
+    A table has one row for each module. It compares the paper's forests (rf, ad, dd), qa-gate's
+    own model (blend), smallest first and the optimal order. Over several tables it also tests
+    whether they differ. The defaults are the paper's, and can take hours on a large table.
+
+    \b
+    Examples:
+      qa-gate evaluate files.csv --defects bugs --effort complexity --repeats 1 --trees 100
+      qa-gate evaluate *.arff --defects bugs --effort loc --drop bug_density --charts charts
+    """
+    from qa_gate.api import evaluation
+    from qa_gate.config.ranking import parse_share
+    from qa_gate.report import evaluation as report
+
+    try:
+        share = parse_share(budget)
+    except ValueError as error:
+        raise InputError(f"--budget: {error}") from None
+    models = tuple(dict.fromkeys(map(str.lower, model or evaluation.Protocol.models)))
+    protocol = evaluation.Protocol(models, repeats, folds, trees, share, seed)
+    columns = evaluation.Columns(defects, effort, drop or (), keep or ())
+    with progress_bar() as progress:
+        study = evaluation.evaluate(tables, columns, protocol, jobs=jobs or -1, progress=progress)
+    render = {"text": report.as_text, "json": report.as_json, "csv": report.as_csv}[output_format]
+    print(render(study))
+    if output_format is TableFormat.csv:
+        for table in study.tables:
+            for note in table.notes:
+                print(printable(f"{table.name}: {note}"), file=sys.stderr)
+    if charts:
+        _write_charts(charts, report.as_charts(study))
+
+
+def _write_charts(folder: Path, charts: dict[str, str]) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, chart in charts.items():
+            (folder / name).write_text(chart, encoding="utf-8")
+    except OSError as error:
+        raise QaGateError(f"cannot write to {folder}: {error.strerror}; change --charts") from None

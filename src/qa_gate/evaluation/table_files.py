@@ -1,0 +1,167 @@
+"""Read a CSV, ARFF or Excel file, gzipped or not, as rows of text."""
+
+import csv
+import gzip
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from qa_gate.errors import InputError
+
+MAX_BYTES = 100_000_000
+MAX_CELLS = 10_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 2_000
+_MAX_TITLE_ROWS = 100
+
+_SEPARATORS = ",;\t|"
+_ARFF_DATA = re.compile(r"(?im)^[ \t]*@data\b")
+_ARFF_ATTRIBUTE = re.compile(r"""(?i)\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""")
+_ARFF_VALUE = re.compile(r"""(?:^|,)\s*(?:'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|([^,%]*))""")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Sheet(NamedTuple):
+    header: Row
+    rows: list[Row]
+    decimal_point: bool
+    """Whether the format settles that 1.234 is a fraction."""
+
+
+class _Reading(NamedTuple):
+    rows: Iterator[Row]
+    decimal_point: bool = True
+
+
+def read_sheet(path: Path, header_score: Callable[[list[str]], float]) -> Sheet:
+    """The rows that are not empty, from the one that scores highest as the header.
+
+    Looking for the header also settles the separator, the sheet and where any title ends.
+    """
+    candidates = []
+    for rows, decimal_point in _readings(_content(path), path):
+        filled = _filled(rows, path)
+        top = list(islice(filled, _MAX_TITLE_ROWS))
+        for index, row in enumerate(top):
+            score = header_score(row.cells), sum(map(bool, row.cells))
+            candidates.append((score, top[index:], filled, decimal_point))
+    if not candidates:
+        raise InputError(f"{path}: the file is empty; export the table again")
+    _, (header, *top), rest, decimal_point = max(candidates, key=lambda candidate: candidate[0])
+    return Sheet(header, [*top, *rest], decimal_point)
+
+
+def _content(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            unpacked = gzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file  # noqa: SIM115
+            content = unpacked.read(MAX_BYTES + 1)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(f"{path}: the gzip file is damaged; copy or pack it again") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; check the path") from None
+    _check_limit(len(content), MAX_BYTES, "bytes", path)
+    return content
+
+
+def _readings(content: bytes, path: Path) -> list[_Reading]:
+    """Each way in which the file might hold the table."""
+    if content.startswith(b"PK\x03\x04"):
+        return [_Reading(rows) for rows in _workbook_sheets(content, path)]
+    # Only the numbers and two column names matter, so another code page does no harm.
+    text = content.decode(json.detect_encoding(content), "replace")
+    if "\0" in text:
+        raise InputError(f"{path}: this is not CSV, ARFF or .xlsx; save the table as one of those")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    _check_limit(text.count("\n"), MAX_ROWS, "rows", path)
+    _check_limit(max(map(text.count, _SEPARATORS)), MAX_CELLS, "cells", path)
+    lines = text.split("\n")
+    if data := _ARFF_DATA.search(text):
+        return [_Reading(_arff_rows(lines, text.count("\n", 0, data.start()) + 1, path))]
+    return [_Reading(_csv_rows(lines, mark, path), mark == ",") for mark in _SEPARATORS]
+
+
+def _csv_rows(lines: list[str], separator: str, path: Path) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(f"{path}:{line}: a cell is too long; look for an open quote") from None
+
+
+def _arff_rows(lines: list[str], data_line: int, path: Path) -> Iterator[Row]:
+    """SciPy's reader takes neither string attributes, such as file names, nor sparse rows."""
+    attributes = filter(None, map(_ARFF_ATTRIBUTE.match, lines[:data_line]))
+    names = ["".join(attribute.groups("")) for attribute in attributes]
+    yield Row(data_line, names)
+    for number, line in enumerate(map(str.strip, lines[data_line:]), data_line + 1):
+        if line.startswith("%"):
+            continue
+        cells = ["".join(groups) for groups in _ARFF_VALUE.findall(line.strip("{}"))]
+        if line.startswith("{"):
+            pairs, cells = filter(str.strip, cells), ["0"] * len(names)
+            try:
+                for index, value in (pair.split(maxsplit=1) for pair in pairs):
+                    cells[int(index)] = value
+            except (ValueError, IndexError):
+                mend = "write it as {index value, ...}, counting attributes from 0"
+                raise InputError(f"{path}:{number}: a sparse row is damaged; {mend}") from None
+        yield Row(number, cells)
+
+
+def _workbook_sheets(content: bytes, path: Path) -> list[Iterator[Row]]:
+    import openpyxl
+
+    damaged = InputError(f"{path}: this is not a readable .xlsx workbook; save the table as CSV")
+
+    def rows(values: Iterable[tuple[object, ...]]) -> Iterator[Row]:
+        width = 0
+        try:
+            for number, row in enumerate(values, 1):
+                # A workbook leaves out the empty cells at the end of a row.
+                width = max(width, len(row))
+                cells = ["" if value is None else str(value) for value in row]
+                yield Row(number, cells + [""] * (width - len(cells)))
+        except Exception:
+            raise damaged from None
+
+    try:
+        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        if size <= MAX_BYTES:
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    except Exception:  # openpyxl lets through whatever its zip and XML readers raise.
+        raise damaged from None
+    _check_limit(size, MAX_BYTES, "bytes", path)
+    for sheet in book.worksheets:
+        # Some programs record a wrong size, which would cut the table short.
+        sheet.reset_dimensions()
+    return [rows(sheet.iter_rows(values_only=True)) for sheet in book.worksheets]
+
+
+def _filled(rows: Iterator[Row], path: Path) -> Iterator[Row]:
+    total = 0
+    for line, cells in rows:
+        total += len(cells)
+        _check_limit(line, MAX_ROWS, "rows", path)
+        _check_limit(total, MAX_CELLS, "cells", path)
+        if any(cells := [cell.strip() for cell in cells]):
+            _check_limit(len(cells), MAX_COLUMNS, "columns", path)
+            yield Row(line, cells)
+
+
+def _check_limit(amount: int, limit: int, what: str, path: Path) -> None:
+    if amount > limit:
+        raise InputError(f"{path}: the table is over the limit of {limit:,} {what}; cut it down")
