@@ -7,8 +7,8 @@ import json
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,22 +43,35 @@ class _Reading(NamedTuple):
     decimal_point: bool = True
 
 
-def read_sheet(path: Path, header_score: Callable[[list[str]], float]) -> Sheet:
-    """The rows that are not empty, from the one that scores highest as the header.
+def column_key(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").split())
 
-    Looking for the header also settles the separator, the sheet and where any title ends.
+
+def read_sheet(path: Path, wanted: Sequence[Sequence[str]]) -> Sheet:
+    """The rows that are not empty, below a header with one name from each list in `wanted`.
+
+    Looking for the header also settles the separator, the sheet and where any title ends. If no
+    row has all the names, the likeliest one stands as the header.
     """
+    keys = [set(map(column_key, names)) for names in wanted]
+
+    def likeness(row: Row) -> tuple[int, int]:
+        found = sum(not names.isdisjoint(map(column_key, row.cells)) for names in keys)
+        return found, sum(map(bool, row.cells))
+
     candidates = []
     for rows, decimal_point in _readings(_content(path), path):
         filled = _filled(rows, path)
-        top = list(islice(filled, _MAX_TITLE_ROWS))
-        for index, row in enumerate(top):
-            score = header_score(row.cells), sum(map(bool, row.cells))
-            candidates.append((score, top[index:], filled, decimal_point))
+        if top := list(islice(filled, _MAX_TITLE_ROWS)):
+            header = max(top, key=likeness)
+            candidates.append((header, chain(top[top.index(header) + 1 :], filled), decimal_point))
     if not candidates:
         raise InputError(f"{path}: the file is empty; export the table again")
-    _, (header, *top), rest, decimal_point = max(candidates, key=lambda candidate: candidate[0])
-    return Sheet(header, [*top, *rest], decimal_point)
+    complete = [header for header, *_ in candidates if likeness(header)[0] == len(keys)]
+    if len(complete) > 1:
+        raise InputError(f"{path}: several sheets hold such a table; save each as its own file")
+    header, below, decimal_point = max(candidates, key=lambda candidate: likeness(candidate[0]))
+    return Sheet(header, list(below), decimal_point)
 
 
 def _content(path: Path) -> bytes:

@@ -11,12 +11,12 @@ import numpy as np
 from qa_gate.errors import InputError
 from qa_gate.evaluation.cells import Column, decimal_mark
 from qa_gate.evaluation.measures import Floats
-from qa_gate.evaluation.table_files import Row, read_sheet
+from qa_gate.evaluation.table_files import Row, column_key, read_sheet
 
 _SUFFIXES = re.compile(r"(?i)(?<=.)(\.(csv|tsv|txt|arff|xlsx))?(\.gz)?$")
 _SUMMARY_LABEL = re.compile(r"(?i:(grand |sub-?)?totals?):?|Sum|Average|Mean|Median|Min|Max")
 _GROUP_TOTAL_LABEL = re.compile(r"(?i).* total|sub-?total.*")
-_IDENTIFIER = re.compile(r"(.* )?id|module|index|row|no\.?|nr\.?|#|unnamed: \d+")
+_IDENTIFIER = re.compile(r"(.* )?(id|date)|module|index|row|no\.?|nr\.?|#|unnamed: \d+")
 _LEAK_CHANCE = 1e-9
 _MAX_VALUE = 1e30  # Trees work in 32-bit floats.
 
@@ -60,7 +60,7 @@ def read_tables(paths: Sequence[Path], columns: Columns) -> list[MetricTable]:
     known = [name for reader in readers for name in reader.header]
     for option, names in (("--drop", columns.drop), ("--keep", columns.keep)):
         for name in names:
-            if _key(name) not in map(_key, known):
+            if column_key(name) not in map(column_key, known):
                 raise InputError(f"{option}: there is no column `{name}`; {_mend(name, known)}")
     names = [_SUFFIXES.sub("", path.name) for path in paths]
     return [
@@ -69,13 +69,9 @@ def read_tables(paths: Sequence[Path], columns: Columns) -> list[MetricTable]:
     ]
 
 
-def _key(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").split())
-
-
 def _mend(name: str, header: Sequence[str]) -> str:
-    names = {_key(column): column[:60] for column in header if column}
-    if close := difflib.get_close_matches(_key(name), names, n=1):
+    names = {column_key(column): column[:60] for column in header if column}
+    if close := difflib.get_close_matches(column_key(name), names, n=1):
         return f"did you mean `{names[close[0]]}`?"
     shown = list(names.values())
     return f"use one of: {', '.join(shown[:30])}{', ...' if shown[30:] else ''}"
@@ -84,13 +80,10 @@ def _mend(name: str, header: Sequence[str]) -> str:
 class _Reader:
     def __init__(self, path: Path, columns: Columns) -> None:
         self._path = path
-        self._drop = set(map(_key, columns.drop))
-        self._keep = set(map(_key, columns.keep))
+        self._drop = set(map(column_key, columns.drop))
+        self._keep = set(map(column_key, columns.keep))
         self._notes: list[str] = []
-        wanted = [set(map(_key, names)) for names in (columns.defects, columns.effort)]
-        sheet = read_sheet(
-            path, lambda cells: sum(not keys.isdisjoint(map(_key, cells)) for keys in wanted)
-        )
+        sheet = read_sheet(path, [columns.defects, columns.effort])
         self.header = sheet.header.cells
         self._defects = self._find("--defects", columns.defects)
         self._effort = self._find("--effort", columns.effort)
@@ -103,12 +96,13 @@ class _Reader:
         used = {
             index: Column.read(title, [row.cells[index] for row in self._rows])
             for index, title in enumerate(self.header)
-            if index in (self._defects, self._effort) or (title and _key(title) not in self._drop)
+            if index in (self._defects, self._effort)
+            or (title and column_key(title) not in self._drop)
         }
         self._mark = decimal_mark(used.values()) or self._mark
         defects = self._defect_counts(used.pop(self._defects))
         effort = self._efforts(used[self._effort], defects)
-        if _key(self.header[self._effort]) in self._drop:
+        if column_key(self.header[self._effort]) in self._drop:
             del used[self._effort]
         predictors = self._predictors(list(used.values()), defects)
         features = np.column_stack([values for _, values in predictors])
@@ -118,12 +112,12 @@ class _Reader:
         return MetricTable(name, titles, features[order], defects[order], effort[order], notes)
 
     def _find(self, option: str, names: Sequence[str]) -> int:
-        keys = [_key(name) for name in self.header]
+        keys = [column_key(name) for name in self.header]
         for name in names:
-            if keys.count(_key(name)) > 1:
+            if keys.count(column_key(name)) > 1:
                 raise InputError(f"{self._path}: several columns are called `{name}`; rename one")
-            if _key(name) in keys:
-                return keys.index(_key(name))
+            if column_key(name) in keys:
+                return keys.index(column_key(name))
         cause = f"there is no column `{'` or `'.join(names)}` for {option}"
         raise InputError(f"{self._path}: {cause}; {_mend(names[0], self.header)}")
 
@@ -164,7 +158,7 @@ class _Reader:
         self._refuse(column, ~(effort >= 0), "is not an effort; write 0 or more, or delete the row")
         if not effort.any():
             raise InputError(f"{self._path}: `{column.name}` is 0 in every row; check --effort")
-        if len(effort) > 2:
+        if len(effort) > 2 and defects.any():
             is_sum = np.isclose(2 * effort, effort.sum()) & np.isclose(2 * defects, defects.sum())
             self._refuse(column, is_sum, "is the sum of all other rows; delete this row of totals")
         least = min(1, effort[effort > 0].min())
@@ -190,10 +184,10 @@ class _Reader:
         numbers = values[~np.isnan(values)]
         if len(numbers) <= len(column.text_rows(self._mark_of(column))):
             return "for holding text or nothing"
-        if _key(column.name) in self._keep:
+        if column_key(column.name) in self._keep:
             return None
-        if _IDENTIFIER.fullmatch(_key(column.name)):
-            return "as an identifier (--keep uses it)"
+        if _IDENTIFIER.fullmatch(column_key(column.name)):
+            return "as an identifier or a date (--keep uses it)"
         is_set = np.nan_to_num(values) != 0
         if defects[is_set].all() and np.mean(defects > 0) ** is_set.sum() < _LEAK_CHANCE:
             return "as a copy of the label, set only on defective modules (--keep uses it)"
