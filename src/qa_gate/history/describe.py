@@ -1,0 +1,136 @@
+"""Place a diff in its history: whose change it is, whether it is a fix, and each file's past.
+
+Mining and ranking both go through here, so a change looks the same to the model in either.
+"""
+
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+from qa_gate.history.diffs import Diff
+from qa_gate.history.edits import Edit, edits_from_hunks
+from qa_gate.history.fix_detection import Conventions, DiffShape, fix_reason, title_of
+from qa_gate.history.history import History
+from qa_gate.history.mainline import Step
+from qa_gate.history.origins import Origins
+from qa_gate.history.records import Change, Past, Version
+from qa_gate.history.rules import MiningRules
+from qa_gate.source.kinds import Kind, PathRules, content_kind
+
+_HEADER_LINES = 20
+_TITLE_LENGTH = 200
+_REFORMAT_FILES = 10
+_SWEEP_FILES = 50
+
+
+@dataclass(slots=True)
+class PlacedEdit:
+    edit: Edit
+    parent: Version | None
+    """The version that it edits; None for a new file."""
+    past: Past
+    old_origins: Origins
+    is_code: bool
+
+    @property
+    def changes_code(self) -> bool:
+        return self.is_code and self.edit.changes_code
+
+    @property
+    def lines(self) -> int:
+        """The file's length afterwards."""
+        growth = sum(hunk.new_count - hunk.old_count for hunk in self.edit.diff.hunks)
+        return max(0, len(self.old_origins) - 1 + growth)
+
+
+@dataclass(frozen=True)
+class PlacedChange:
+    step: Step
+    change: Change
+    edits: list[PlacedEdit]
+
+
+def describe(step: Step, diff: Diff, history: History, rules: MiningRules) -> PlacedChange:
+    edits = [place(edit, history, rules.paths) for edit in edits_from_hunks(diff.files)]
+    code = [placed.edit for placed in edits if placed.changes_code]
+    shape = DiffShape(
+        files=len(code),
+        added=sum(len(edit.added) for edit in code),
+        deleted=sum(len(edit.deleted) for edit in code),
+        new_files=sum(not edit.diff.file.old_blob for edit in code),
+        tests_changed=diff.tests_changed,
+    )
+    earlier = history.change(history.position).conventions if history.position else "[]"
+    conventions = Conventions(*json.loads(earlier))
+    author, role = step.author, _role(step, edits, shape, rules)
+    title = title_of(step.commit.message, step.branch_messages)[:_TITLE_LENGTH]
+    reason = None
+    if _lists(rules.forced_fixes, step):
+        reason, role = "listed as a fix in the config", "work"
+    elif role == "work" and code and not _lists(rules.forced_out, step):
+        reason = fix_reason(
+            step.commit.message,
+            branch_messages=step.branch_messages,
+            author=author,
+            shape=shape,
+            conventions=conventions,
+            patterns=rules.fix_patterns,
+        )
+    if role == "work":
+        conventions = conventions.after(title)
+    change = Change(
+        position=history.position + 1,
+        commit=step.commit.hash,
+        on_main_line=step.on_main_line,
+        role=role,
+        time=step.commit.time,
+        author=author,
+        experience=history.experience(author),
+        title=title,
+        fix_reason=reason,
+        commits=len(step.work),
+        files=shape.files,
+        added=shape.added,
+        deleted=shape.deleted,
+        tests_changed=shape.tests_changed,
+        conventions=json.dumps([round(share, 4) for share in vars(conventions).values()]),
+    )
+    return PlacedChange(step, change, edits)
+
+
+def place(edit: Edit, history: History, paths: PathRules) -> PlacedEdit:
+    file, hunks = edit.diff.file, edit.diff.hunks
+    parent = history.version(file.old_path, file.old_blob) if file.old_blob else None
+    is_code = parent.is_code if parent else True
+    # Only a file's header tells that it is generated, so the verdict is handed down.
+    if hunks and hunks[0].new_start <= _HEADER_LINES and not paths.included(file.path):
+        if content_kind(hunks[0].new_text) is not Kind.CODE:
+            is_code = False
+        elif not is_code and file.blob and content_kind(hunks[0].old_text) is not Kind.CODE:
+            is_code = True
+    past = history.latest(parent.file).past if parent else Past()
+    return PlacedEdit(edit, parent, past, history.origins(parent, file.old_blob), is_code)
+
+
+def _lists(hashes: tuple[str, ...], step: Step) -> bool:
+    return bool(hashes) and any(c.hash.startswith(hashes) for c in (step.commit, *step.merged))
+
+
+def _role(
+    step: Step, edits: list[PlacedEdit], shape: DiffShape, rules: MiningRules
+) -> Literal["work", "sweep", "carrier"]:
+    if step.only_carries:
+        return "carrier"
+    if any(commit.hash in rules.sweeps for commit in (step.commit, *step.merged)):
+        return "sweep"
+    if len(edits) < _REFORMAT_FILES or not step.commit.parents:
+        return "work"
+    reformatted = sum(len(placed.edit.reformatted) for placed in edits)
+    reformat = reformatted >= 4 * shape.added and shape.added <= 1.5 * shape.deleted
+    if reformat and sum(bool(placed.edit.reformatted) for placed in edits) >= _REFORMAT_FILES:
+        return "sweep"
+    if shape.files < _SWEEP_FILES:
+        return "work"
+    imported = shape.new_files >= 0.98 * shape.files
+    one_for_one = sum(len(placed.edit.added) == len(placed.edit.deleted) for placed in edits)
+    return "sweep" if imported or one_for_one >= 0.8 * len(edits) else "work"

@@ -1,0 +1,163 @@
+"""Diff many changes with a few git processes, and never open a file that will be skipped."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from qa_gate.history.objects import REGULAR_MODES, UNREAD, Objects
+from qa_gate.history.patches import Hunk, PathChange, parse_patch, parse_raw
+from qa_gate.source.kinds import MAX_SOURCE_BYTES, Kind, PathRules
+from qa_gate.source.languages import Language, language_of_script
+
+_MISSING = "its content is missing from the clone"
+_SPECIAL_MODES = {"120000": "symbolic link", "160000": "submodule"}
+_RENAME_LIMIT = 3000
+
+
+class FileDiff(NamedTuple):
+    file: PathChange
+    language: Language
+    hunks: list[Hunk]
+
+
+@dataclass
+class Diff:
+    """What one change did to product code, and why each other path was passed over."""
+
+    files: list[FileDiff] = field(default_factory=list)
+    skipped: list[tuple[PathChange, str]] = field(default_factory=list)
+    missing: dict[str, str] = field(default_factory=dict)
+    """The path of each blob of code that the clone lacks."""
+
+    @property
+    def tests_changed(self) -> bool:
+        return any(reason == Kind.TEST for _, reason in self.skipped)
+
+
+class CodeFile(NamedTuple):
+    file: PathChange
+    language: Language
+
+
+def changed_paths(objects: Objects, commits: Sequence[Sequence[str]]) -> list[list[PathChange]]:
+    """For each commit and the parents to take for it, the paths that differ from all of them."""
+    requests = "".join(" ".join(line) + "\n" for line in commits)
+    return _raw_diffs(objects, requests, "--no-renames", "--root", "-c")
+
+
+def _raw_diffs(objects: Objects, requests: str, *options: str) -> list[list[PathChange]]:
+    if not requests:
+        return []
+    command = ("diff-tree", "--stdin", "--always", "--raw", "-r", "-z", *options)
+    return parse_raw(objects.run(*command, stdin=requests.encode()))
+
+
+class PendingDiffs(NamedTuple):
+    """git's share of the work, which can be done on another thread."""
+
+    diffs: list[Diff]
+    compared: list[tuple[Diff, CodeFile]]
+    patch: bytes
+
+    def parse(self) -> list[Diff]:
+        hunks_by_number = dict(parse_patch(self.patch))
+        for number, (diff, (file, language)) in enumerate(self.compared):
+            hunks = hunks_by_number.get(number, [])
+            if hunks is None:
+                diff.skipped.append((file, Kind.BINARY))
+            else:
+                diff.files.append(FileDiff(file, language, hunks))
+        return self.diffs
+
+
+def start_diffs(
+    objects: Objects, rules: PathRules, changes: Sequence[Sequence[PathChange]]
+) -> PendingDiffs:
+    diffs, code = sort_out(objects, rules, changes)
+    compared = [(diff, file) for diff, files in zip(diffs, code, strict=True) for file in files]
+    if not compared:
+        return PendingDiffs(diffs, [], b"")
+    # One file's versions in a row keep git's cache of delta bases warm.
+    compared.sort(key=lambda pair: pair[1].file.path)
+    numbered = [(f"{number:08}", file) for number, (_, (file, _)) in enumerate(compared)]
+    old = objects.write_tree({name: file.old_blob for name, file in numbered if file.old_blob})
+    new = objects.write_tree({name: file.blob for name, file in numbered if file.blob})
+    patch = objects.run("diff-tree", "-p", "-U0", "--full-index", "--no-renames", old, new)
+    return PendingDiffs(diffs, compared, patch)
+
+
+def sort_out(
+    objects: Objects, rules: PathRules, changes: Sequence[Sequence[PathChange]]
+) -> tuple[list[Diff], list[list[CodeFile]]]:
+    """Each change's skipped paths, and its product code with renames paired."""
+    diffs = [Diff() for _ in changes]
+    candidates = []
+    for number, files in enumerate(changes):
+        for file in files:
+            reason = _SPECIAL_MODES.get(file.mode or file.old_mode) or rules.kind(file.path)
+            if reason is not Kind.CODE and reason is not Kind.UNKNOWN:
+                diffs[number].skipped.append((file, reason))
+            elif file.old_mode in REGULAR_MODES:
+                candidates.append((number, file, reason))
+            else:
+                candidates.append((number, file._replace(old_mode="", old_blob=""), reason))
+    sizes = objects.sizes(blob for _, file, _ in candidates for blob in _blobs(file))
+    scripts = objects.read(
+        _blobs(file)[0]
+        for _, file, kind in candidates
+        if kind is Kind.UNKNOWN and not _unreadable(file, sizes)
+    )
+    code: list[dict[PathChange, Language]] = [{} for _ in changes]
+    for number, file, kind in candidates:
+        language: Language | None = rules.language(file.path)
+        if kind is Kind.UNKNOWN:
+            language = language_of_script(scripts.get(_blobs(file)[0], b""))
+        if reason := _unreadable(file, sizes) if language else kind:
+            diffs[number].skipped.append((file, reason))
+            if reason is _MISSING:
+                diffs[number].missing |= {b: file.path for b in _blobs(file) if b not in sizes}
+        elif language:
+            code[number][file] = language
+    paired = pair_renames(objects, [list(files) for files in code], sizes)
+    languages = [{file.path: language for file, language in files.items()} for files in code]
+    return diffs, [
+        [CodeFile(file, language[file.path]) for file in files]
+        for files, language in zip(paired, languages, strict=True)
+    ]
+
+
+def _blobs(file: PathChange) -> list[str]:
+    return [blob for blob in (file.blob, file.old_blob) if blob]
+
+
+def _unreadable(file: PathChange, sizes: Mapping[str, int]) -> str | None:
+    for blob in _blobs(file):
+        if blob == UNREAD or sizes.get(blob, 0) > MAX_SOURCE_BYTES:
+            return Kind.TOO_LARGE
+        if blob not in sizes:
+            return _MISSING
+    return None
+
+
+def pair_renames(
+    objects: Objects, changes: Sequence[list[PathChange]], sizes: Mapping[str, int]
+) -> list[list[PathChange]]:
+    """Let git pair each change's deleted and added files. Empty files all look alike: not them."""
+
+    def readable(sides: Iterable[tuple[str, str]]) -> dict[str, str]:
+        return {path: blob for path, blob in sides if 0 < sizes.get(blob, 0) <= MAX_SOURCE_BYTES}
+
+    requests = {}
+    for number, files in enumerate(changes):
+        deleted = readable((file.path, file.old_blob) for file in files if not file.blob)
+        added = deleted and readable((file.path, file.blob) for file in files if not file.old_blob)
+        if added:
+            requests[number] = f"{objects.write_tree(deleted)} {objects.write_tree(added)}\n"
+    paired = list(changes)
+    found = _raw_diffs(
+        objects, "".join(requests.values()), "-M", f"-l{_RENAME_LIMIT}", "--diff-filter=R"
+    )
+    for number, renames in zip(requests, found, strict=True):
+        used = {path for rename in renames for path in (rename.old_path, rename.path)}
+        paired[number] = [file for file in changes[number] if file.path not in used] + renames
+    return paired

@@ -1,0 +1,65 @@
+"""Run git."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from qa_gate.errors import QaGateError
+
+try:
+    import git
+except ImportError as error:
+    raise QaGateError("git was not found. Install it, and put it on PATH.") from error
+
+
+class GitError(QaGateError):
+    def __init__(self, command: str, status: int, stderr: str) -> None:
+        super().__init__(f"git {command} failed: {stderr or f'exit status {status}'}")
+        self.stderr = stderr
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    environment: Mapping[str, str]
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        # A file, unlike a pipe, cannot fill up while git waits for us to read.
+        with tempfile.TemporaryFile() as stream:
+            stream.write(stdin)
+            stream.seek(0)
+            status, output, errors = git.Git(self.folder).execute(  # type: ignore[call-overload]
+                ["git", *arguments],
+                istream=stream,
+                env=self.environment,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+            )
+        if status:
+            raise GitError(arguments[0], status, errors)
+        return bytes(output)
+
+    def text(self, *arguments: str) -> str:
+        return decode_path(self.run(*arguments)).removesuffix("\n")
+
+
+def decode_path(path: bytes) -> str:
+    """Paths are bytes to git. This reads them alike under every locale, and loses nothing."""
+    return path.decode("utf-8", "surrogateescape")
+
+
+def encode_path(path: str) -> bytes:
+    return path.encode("utf-8", "surrogateescape")
+
+
+def settings(values: Mapping[str, str]) -> dict[str, str]:
+    """The environment that adds these settings to those that the caller's environment holds."""
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    environment = {"GIT_CONFIG_COUNT": str(first + len(values))}
+    for number, (key, value) in enumerate(values.items(), first):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return environment

@@ -1,0 +1,127 @@
+"""Work out which change the user means."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from qa_gate.config import Config
+from qa_gate.errors import InputError
+from qa_gate.history.diffs import changed_paths
+from qa_gate.history.git import GitError
+from qa_gate.history.mainline import (
+    LONG_LIVED_BRANCH,
+    Commit,
+    Step,
+    read_commits,
+    take_reachable,
+)
+from qa_gate.history.patches import PathChange
+from qa_gate.history.releases import last_release
+from qa_gate.history.repository import Repository
+from qa_gate.history.worktree import WorkTree
+from qa_gate.source.kinds import Kind, PathRules
+
+
+@dataclass(frozen=True)
+class Range:
+    base: str | None
+    """The merge base; None for the whole tree."""
+    head: str
+    description: str
+    work_tree: WorkTree | None = None
+
+    def paths(self, repository: Repository) -> list[PathChange]:
+        if self.base is None:
+            tree = repository.objects.tree(self.head)
+            return [PathChange(path, path, mode, mode, blob, blob) for path, mode, blob in tree]
+        (committed,) = changed_paths(repository.objects, [[self.head, self.base]])
+        return self.work_tree.on_top_of(committed, self.base) if self.work_tree else committed
+
+    def step(self, repository: Repository, mailmap: str) -> Step:
+        """The range as the one change that merging it would make."""
+        bounds = [f"^{self.base}"] if self.base and self.base != self.head else ["--max-count=1"]
+        commits = read_commits(repository.objects, mailmap, self.head, *bounds)
+        head = commits[self.head]
+        if self.base in (None, self.head):
+            return Step(head._replace(author=_user(repository) or head.author, message=""), [])
+        if head.parents[0] == self.base:
+            return Step(head, take_reachable(head.parents[1:], commits))
+        merge = Commit(head.hash, [str(self.base), head.hash], *head[2:5], "Merge branch 'change'")
+        return Step(merge, take_reachable([head.hash], commits))
+
+
+def choose_range(
+    repository: Repository, config: Config, base: str | None, head: str | None, whole_tree: bool
+) -> Range:
+    if whole_tree and base is not None:
+        raise InputError("--all ranks the whole tree, so it takes no --base. Drop one of them.")
+    tip = repository.resolve("HEAD" if head is None else head)
+    repository.require_history(tip)
+    if whole_tree:
+        return Range(None, tip, "the whole tree")
+    work_tree = _uncommitted_code(repository, config) if head is None else None
+    if base is not None:
+        fork = repository.merge_base(repository.resolve(base), tip)
+        name = f"{_short(head or 'HEAD')}{' and uncommitted work' if work_tree else ''}"
+        return Range(fork, tip, f"{name} against {_short(base)}", work_tree)
+    branch = repository.current_branch() if head in (None, "HEAD") else _branch(repository, head)
+    return _usual_range(repository, config, tip, branch, work_tree)
+
+
+def _usual_range(
+    repository: Repository, config: Config, tip: str, branch: str | None, work_tree: WorkTree | None
+) -> Range:
+    default = config.default_branch or repository.default_branch()
+    copies = repository.copies_of(default) if default else []
+    if config.default_branch and not copies:
+        raise InputError(f"default_branch is {default} in the config, but no such branch is here.")
+    long_lived = bool(branch and (branch == default or _is_release_branch(branch)))
+    if branch and not long_lived and not copies:
+        raise InputError(
+            f"Cannot tell what {branch} will be merged into. Give --base, or set default_branch "
+            "in .qa-gate/config.yml."
+        )
+    fork = repository.merge_base(tip, *copies) if copies and not long_lived else tip
+    on_default = branch == default if branch else fork == tip
+    if not (long_lived or (branch is None and (on_default or _is_tagged(repository, tip)))):
+        name = (branch or tip[:12]) + (" and uncommitted work" if work_tree else "")
+        return Range(fork, tip, f"{name} against {default}", work_tree)
+    if work_tree:
+        return Range(tip, tip, f"uncommitted work against {branch or tip[:12]}", work_tree)
+    if release := last_release(repository, tip, config.release_tags, branch, on_default):
+        fork = repository.merge_base(repository.resolve(release.commit), tip)
+        return Range(fork, tip, f"everything since release {release.tag}")
+    return Range(None, tip, "the whole tree, as there is no earlier release tag")
+
+
+def _is_release_branch(branch: str) -> bool:
+    return branch.startswith(("release/", "releases/")) or bool(LONG_LIVED_BRANCH.fullmatch(branch))
+
+
+def _is_tagged(repository: Repository, commit: str) -> bool:
+    return bool(repository.run("for-each-ref", "--count=1", "--points-at", commit, "refs/tags"))
+
+
+def _branch(repository: Repository, revision: str | None) -> str | None:
+    if f"refs/heads/{revision}" in repository.branches:
+        return revision
+    if revision and f"refs/remotes/{revision}" in repository.branches:
+        return revision.partition("/")[2]
+    return None
+
+
+def _uncommitted_code(repository: Repository, config: Config) -> WorkTree | None:
+    """A stray note or a new config is not the work that the user wants ranked."""
+    work_tree = WorkTree.read(repository)
+    rules = PathRules(config.paths.include, config.paths.exclude, {})
+    has_code = any(rules.kind(path) is Kind.CODE for path in work_tree.present())
+    return work_tree if has_code else None
+
+
+def _user(repository: Repository) -> str:
+    with suppress(GitError):
+        return repository.git.text("config", "user.name")
+    return ""
+
+
+def _short(revision: str) -> str:
+    return revision[:12] if len(revision) in (40, 64) and revision.isalnum() else revision

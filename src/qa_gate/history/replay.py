@@ -1,0 +1,138 @@
+"""Add one change to history: its defect, if it is a fix, and each file's new origins."""
+
+from collections.abc import Mapping
+
+from qa_gate.history.describe import PlacedChange, PlacedEdit, describe
+from qa_gate.history.diffs import Diff, FileDiff
+from qa_gate.history.duplicates import counted_once
+from qa_gate.history.edits import spread
+from qa_gate.history.history import GrowingHistory
+from qa_gate.history.mainline import Step
+from qa_gate.history.origins import SNAPSHOT_DEPTH, Origins, Splice, pack, spliced
+from qa_gate.history.records import (
+    FILE_BITS,
+    Change,
+    Past,
+    Version,
+    origin_of,
+    position_of,
+    short_blob,
+    version_id,
+)
+from qa_gate.history.rules import MiningRules
+
+
+def replay(
+    step: Step, diff: Diff, merged_side: Diff | None, history: GrowingHistory, rules: MiningRules
+) -> None:
+    """`merged_side` is a carrier's diff from its second parent, where it differs from both."""
+    described = describe(step, diff, history, rules)
+    change, weights, marks = counted_once(described, history, rules)
+    from_side = {file.file.path: file for file in merged_side.files} if merged_side else {}
+    surviving = [placed for placed in described.edits if placed.edit.diff.file.blob]
+    made = []
+    for index, placed in enumerate(surviving[: 1 << FILE_BITS]):
+        identity = version_id(change.position, index)
+        if change.role == "carrier":
+            side, splices = _carried(placed, from_side, history)
+            # A file that came from the branch keeps the past that it had there.
+            placed.parent = placed.parent or side
+        else:
+            splices = _written(placed, described, identity)
+        made.append((placed, identity, splices))
+    history.add_change(change, (commit.hash for commit in (step.commit, *step.merged)))
+    history.add_fix(marks, weights)
+    for placed, identity, splices in made:
+        _add_version(placed, identity, splices, change, history)
+    history.add_missing(diff.missing)
+
+
+def _written(placed: PlacedEdit, described: PlacedChange, version: int) -> list[Splice]:
+    """New code is this version's; reformatted and moved code keeps its origin."""
+    edit, own = placed.edit, origin_of(version)
+    kept = {line: _at(placed.old_origins, old) for line, old in edit.reformatted.items()}
+    for line, (source, old) in edit.moved_in.items():
+        kept[line] = _at(described.edits[source].old_origins, old)
+    added = edit.added
+    splices: list[Splice] = []
+    for hunk in edit.diff.hunks:
+        lines = range(hunk.new_start, hunk.new_start + hunk.new_count)
+        if described.change.role == "sweep":
+            new = [line for line in lines if line in added]
+            old_lines = range(hunk.old_start, hunk.old_start + hunk.old_count)
+            pairs = spread(new, [line for line in old_lines if line in edit.deleted] or [0])
+            kept |= {line: _at(placed.old_origins, old) for line, old in pairs.items()}
+        inserted = [
+            kept[line] if line in kept else own + line if line in added else -own - line
+            for line in lines
+        ]
+        splices.append((hunk.old_start, hunk.old_count, inserted))
+    return splices
+
+
+def _carried(
+    placed: PlacedEdit, from_side: Mapping[str, FileDiff], history: GrowingHistory
+) -> tuple[Version | None, list[Splice]]:
+    """Lines that a merge brings in have the origins that they had on their branch."""
+    file, hunks = placed.edit.diff.file, placed.edit.diff.hunks
+    merged = from_side.get(file.path)
+    blob = merged.file.old_blob if merged else file.blob
+    side = history.version(file.path, blob) if blob else None
+    origins = history.origins(side, blob)
+    if merged:
+        resolved = [(hunk.old_start, hunk.old_count, [0] * hunk.new_count) for hunk in merged.hunks]
+        origins = spliced(origins, resolved)
+    return side, [
+        (
+            hunk.old_start,
+            hunk.old_count,
+            [_at(origins, hunk.new_start + line) for line in range(hunk.new_count)],
+        )
+        for hunk in hunks
+    ]
+
+
+def _at(origins: Origins, line: int) -> int:
+    return origins[line] if line < len(origins) else 0
+
+
+def _add_version(
+    placed: PlacedEdit,
+    identity: int,
+    splices: list[Splice],
+    change: Change,
+    history: GrowingHistory,
+) -> None:
+    edit, parent = placed.edit, placed.parent
+    file, hunks = edit.diff.file, edit.diff.hunks
+    origins = spliced(placed.old_origins, splices)
+    # Files that share no more than a licence header can look like a rename.
+    if file.path != file.old_path and not any(
+        origin >= 0 and position_of(origin) != change.position for origin in origins[1:]
+    ):
+        parent = None
+    past = history.latest(parent.file).past if parent else Past()
+    counted = change.role == "work" and placed.is_code
+    fixed = bool(change.fix_reason) and placed.changes_code
+    if change.role != "carrier" or not parent:
+        lines_added = sum(hunk.new_count for hunk in hunks)
+        past = past.after(change.time, fixed, lines_added, sum(hunk.old_count for hunk in hunks))
+    base = parent if len(placed.old_origins) > 1 else None
+    if base is None or base.depth >= SNAPSHOT_DEPTH:
+        base, splices = None, [(1, 0, origins[1:])]
+    version = Version(
+        id=identity,
+        file=parent.file if parent else identity,
+        path=file.path,
+        blob=short_blob(file.blob),
+        is_code=placed.is_code,
+        depth=base.depth + 1 if base else 0,
+        lines=len(origins) - 1,
+        added=len(edit.added) if counted else 0,
+        deleted=len(edit.deleted) if counted else 0,
+        decisions=edit.decisions,
+        hunks=len(hunks),
+        fixed=fixed,
+        past=past,
+    )
+    history.add_version(version, origins, base.id if base else 0, pack(identity, splices))
