@@ -35,6 +35,8 @@ class RankedUnit:
     beyond_budget: Literal["main risk", "critical"] | None
     """Why to read this unit although the budget did not select it."""
     reasons: tuple[str, ...]
+    drivers: tuple[tuple[str, float], ...] = ()
+    """Each group of features, and the factor by which it moved the score from a typical unit's."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ class Ranking:
     changed_lines: int
     files: tuple[RankedFile, ...]
     skipped: tuple[SkippedFile, ...]
+    unread: tuple[str, ...] = ()
+    """Files of which the clone lacks old versions, so that their past is incomplete."""
 
     @property
     def units(self) -> list[RankedUnit]:
@@ -124,6 +128,25 @@ class Ranking:
     @property
     def selected_risk_share(self) -> float:
         return sum(unit.risk_share for unit in self.selected)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One file's place in a ranking, and its past up to the merge base."""
+
+    ranking: Ranking
+    path: str
+    file: RankedFile | None
+    skipped: str | None
+    """Why it is not ranked."""
+    changes: int
+    lines_added: int
+    lines_deleted: int
+    fixes: tuple[PastFix, ...]
+
+    @property
+    def place(self) -> int | None:
+        return self.ranking.files.index(self.file) + 1 if self.file else None
 
 
 def _riskiest_first(units: list[RankedUnit]) -> list[RankedUnit]:

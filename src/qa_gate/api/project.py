@@ -1,0 +1,96 @@
+"""A repository together with its config and cache: what every command starts from."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+from qa_gate.config import CONFIG_PATHS, Config
+from qa_gate.config.documents import parse_document
+from qa_gate.errors import InputError
+from qa_gate.history.cache import CACHE_FAULTS, Cache
+from qa_gate.history.history import History
+from qa_gate.history.miner import mine
+from qa_gate.history.progress import Progress, no_progress
+from qa_gate.history.repository import Repository
+from qa_gate.history.rules import MiningRules
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Project:
+    repository: Repository
+    config: Config
+    cache: Cache
+    progress: Progress = no_progress
+
+    @classmethod
+    def open(
+        cls,
+        path: Path | str = ".",
+        config: Config | None = None,
+        cache_dir: Path | None = None,
+        progress: Progress = no_progress,
+    ) -> Self:
+        """The config comes from the work tree or, in a bare repository, from HEAD."""
+        repository = Repository(Path(path))
+        if config is None and repository.has_work_tree:
+            config = load_config(repository.root)
+        elif config is None:
+            config = config_at(repository, repository.resolve("HEAD"))
+        return cls(repository, config, Cache(cache_dir or repository.git_dir / "qa-gate"), progress)
+
+    def rules(self, commit: str, references: bool = True) -> MiningRules:
+        objects = self.repository.objects
+        return MiningRules.read(objects, objects.tree(commit), self.config, references)
+
+    @contextmanager
+    def history(self, commit: str, rules: MiningRules | None = None) -> Iterator[History]:
+        """What was known at a commit, given by its full hash. Mines what the cache lacks."""
+        self.repository.require_history(commit)
+        rules = rules or self.rules(commit)
+        with closing(self.cache), closing(self.cache.history(rules.key)) as database:
+            yield mine(database, self.repository.objects, rules, commit, self.progress)
+
+
+def surviving_cache_faults(
+    command: Callable[Concatenate[Project, Arguments], Result],
+) -> Callable[Concatenate[Project, Arguments], Result]:
+    """If the cache turns out corrupt, foreign, full or read-only, start again without it."""
+
+    @functools.wraps(command)
+    def run(project: Project, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            return command(project, *args, **kwargs)
+        except CACHE_FAULTS:
+            project.cache.discard()
+        return command(project, *args, **kwargs)
+
+    return run
+
+
+def find_root(path: Path) -> Path:
+    """The top of the work tree that holds this folder or, outside one, the folder itself."""
+    path = path.resolve()
+    return next((top for top in (path, *path.parents) if (top / ".git").exists()), path)
+
+
+def load_config(path: Path) -> Config:
+    files = {name: find_root(path) / name for name in CONFIG_PATHS}
+    return _config_in({name: file.read_bytes() for name, file in files.items() if file.is_file()})
+
+
+def config_at(repository: Repository, commit: str) -> Config:
+    return _config_in(repository.read_files(commit, *CONFIG_PATHS))
+
+
+def _config_in(files: Mapping[str, bytes]) -> Config:
+    if len(files) > 1:
+        raise InputError(f"There are two configs, {' and '.join(files)}. Keep one.")
+    for name, content in files.items():
+        return parse_document(Config, content, name)
+    return Config()

@@ -1,0 +1,152 @@
+"""Get the units of changes or of a tree, parsing only what the cache has not seen."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+from typing import NamedTuple
+
+from qa_gate.history.cache import Cache, key_of
+from qa_gate.history.diffs import CodeFile, FileDiff
+from qa_gate.history.objects import Objects
+from qa_gate.history.progress import Progress, no_progress
+from qa_gate.ranking.units import Source, Unit, units_of_change, units_of_file
+from qa_gate.ranking.workers import map_on_cores
+from qa_gate.source.functions import Function, Outline, outline, parser_versions
+from qa_gate.source.kinds import Kind, PathRules, content_kind
+from qa_gate.source.languages import Language
+
+_UNITS_VERSION = 1
+"""Raise it when a change to units or their facts changes what the cache holds."""
+_FILES_AT_ONCE = 4000
+
+
+class ParsedFile(NamedTuple):
+    units: list[Unit]
+    skipped: str | None = None
+    """What its content shows it to be, if that is not code."""
+    problem: str | None = None
+    """Why its functions could not be told apart."""
+
+
+@dataclass(frozen=True)
+class Parser:
+    objects: Objects
+    cache: Cache
+    rules: PathRules
+    progress: Progress
+
+    def quietly(self) -> "Parser":
+        return replace(self, progress=no_progress)
+
+    def changes(self, changes: Sequence[Sequence[FileDiff]]) -> list[list[ParsedFile]]:
+        keys = [self._key("change", files) for files in changes]
+        known = self.cache.recall(keys)
+        new = {key: files for key, files in zip(keys, changes, strict=True) if key not in known}
+        diffs = [diff for files in new.values() for diff in files]
+        contents = self.objects.read(
+            blob for diff in diffs for blob in (diff.file.old_blob, diff.file.blob) if blob
+        )
+        kinds = {diff.file: self._skipped(diff, contents) for diff in diffs}
+        outlines = self._outlines([diff for diff in diffs if not kinds[diff.file]], contents)
+
+        def source(blob: str, language: Language) -> Source:
+            found = outlines.get((blob, language.name))
+            return Source(contents.get(blob, b""), found.functions if found else ())
+
+        jobs = [
+            [
+                (diff, *(source(blob, diff.language) for blob in diff.file[4:]))
+                for diff in files
+                if not kinds[diff.file]
+            ]
+            for files in new.values()
+        ]
+        results = map_on_cores(units_of_change, list(zip(jobs)), sum(map(len, contents.values())))
+        fresh = {}
+        for (key, files), result in zip(new.items(), map(iter, results), strict=True):
+            parsed = []
+            for file, language, _ in files:
+                found = outlines.get((file.blob, language.name))
+                units = [] if kinds[file] else next(result)
+                parsed.append(ParsedFile(units, kinds[file], found and found.problem))
+            fresh[key] = json.dumps(parsed).encode()
+        self.cache.remember(fresh)
+        known |= fresh
+        return [[_parsed_file(*file) for file in json.loads(known[key])] for key in keys]
+
+    def tree(self, files: Sequence[CodeFile]) -> list[ParsedFile]:
+        keys = [self._key("file", [file]) for file in files]
+        known = self.cache.recall(keys)
+        new = list({key: file for key, file in zip(keys, files, strict=True)}.items())
+        new = [(key, file) for key, file in new if key not in known]
+        for start in range(0, len(new), _FILES_AT_ONCE):
+            batch = new[start : start + _FILES_AT_ONCE]
+            contents = self.objects.read(file.blob for _, (file, _) in batch)
+            jobs = [
+                (contents[file.blob], language, self.rules.included(file.path))
+                for _, (file, language) in batch
+            ]
+            results = map_on_cores(_parse_whole, jobs, sum(map(len, contents.values())))
+            fresh = {}
+            for (key, _), result in zip(batch, results, strict=True):
+                fresh[key] = result
+                self.progress("Measuring complexity", start + len(fresh), len(new))
+            self.cache.remember(fresh)
+            known |= fresh
+        return [_parsed_file(*json.loads(known[key])) for key in keys]
+
+    def _key(self, scope: str, files: Sequence[FileDiff | CodeFile]) -> str:
+        inputs = [
+            (file.old_blob, file.blob, language.name, self.rules.included(file.path))
+            for file, language, *_ in files
+        ]
+        return key_of(scope, _UNITS_VERSION, parser_versions(), inputs)
+
+    def _skipped(self, diff: FileDiff, contents: dict[str, bytes]) -> str | None:
+        file = diff.file
+        return _not_code(contents[file.blob or file.old_blob], self.rules.included(file.path))
+
+    def _outlines(
+        self, diffs: Sequence[FileDiff], contents: dict[str, bytes]
+    ) -> dict[tuple[str, str], Outline]:
+        """The old version is parsed only to learn which functions lost lines."""
+        wanted = {}
+        for file, language, hunks in diffs:
+            if file.blob and hunks:
+                wanted[file.blob, language.name] = language
+                if any(hunk.old_count for hunk in hunks):
+                    wanted[file.old_blob, language.name] = language
+        keys = {source: key_of("outline", parser_versions(), source) for source in wanted}
+        known = self.cache.recall(keys.values())
+        new = [source for source in wanted if keys[source] not in known]
+        jobs = [(contents[source[0]], wanted[source]) for source in new]
+        fresh = {}
+        results = map_on_cores(outline, jobs, sum(len(content) for content, _ in jobs))
+        for source, result in zip(new, results, strict=True):
+            fresh[keys[source]] = json.dumps(astuple(result)).encode()
+            self.progress("Measuring complexity", len(fresh), len(new))
+        self.cache.remember(fresh)
+        known |= fresh
+        return {source: _outline(*json.loads(known[keys[source]])) for source in wanted}
+
+
+def _not_code(content: bytes, included: bool) -> str | None:
+    kind = content_kind(content)
+    wanted_anyway = included and kind in (Kind.GENERATED, Kind.MINIFIED)
+    return None if kind is Kind.CODE or wanted_anyway else str(kind)
+
+
+def _parse_whole(content: bytes, language: Language, included: bool) -> bytes:
+    if reason := _not_code(content, included):
+        return json.dumps(ParsedFile([], reason)).encode()
+    found = outline(content, language)
+    units = units_of_file(Source(content, found.functions), language)
+    return json.dumps(ParsedFile(units, None, found.problem)).encode()
+
+
+def _parsed_file(units: list[list[object]], skipped: str | None, problem: str | None) -> ParsedFile:
+    return ParsedFile(list(map(Unit._make, units)), skipped, problem)
+
+
+def _outline(functions: list[tuple[str, int, int, int, int]], problem: str | None) -> Outline:
+    return Outline(tuple(Function(*function) for function in functions), problem)

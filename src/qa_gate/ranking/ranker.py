@@ -1,0 +1,160 @@
+"""Rank a range: diff -> units -> features -> model -> budget -> reasons."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from qa_gate.config import Config
+from qa_gate.history.describe import describe
+from qa_gate.history.diffs import Diff, FileDiff, pair_renames, sort_out, start_diffs
+from qa_gate.history.duplicates import counted_once
+from qa_gate.history.history import History
+from qa_gate.history.mainline import Step
+from qa_gate.history.patches import PathChange
+from qa_gate.history.ranges import Range
+from qa_gate.history.rules import MiningRules
+from qa_gate.ranking.adaptation import adaptation, risk_percentile
+from qa_gate.ranking.features import (
+    Subject,
+    as_matrix,
+    change_subjects,
+    features_of_edit,
+    tree_subject,
+)
+from qa_gate.ranking.models import DefaultModel, Model, TreeModel, train_forest
+from qa_gate.ranking.network import StartingModel
+from qa_gate.ranking.parsing import ParsedFile, Parser
+from qa_gate.ranking.result import Ranking, SkippedFile
+from qa_gate.ranking.selection import Review, ranked_files
+from qa_gate.source.kinds import path_matcher
+
+
+@dataclass(frozen=True)
+class Ranker:
+    history: History
+    """Up to the merge base or, for the whole tree, up to head."""
+    rules: MiningRules
+    parser: Parser
+    start: StartingModel
+    config: Config
+    wanted: Callable[[str], bool]
+    """The paths that share the budget. The others still describe the change."""
+
+    def change(self, chosen: Range, step: Step, paths: list[PathChange]) -> Ranking:
+        history, objects = self.history, self.parser.objects
+        (diff,) = start_diffs(objects, self.rules.paths, [paths]).parse()
+        described = describe(step, diff, history, self.rules)
+        change = counted_once(described, history, self.rules).change
+        (parsed,) = self.parser.changes([diff.files])
+        subjects = change_subjects(change, described.edits, parsed, history)
+        adapted = adaptation(history, self.start.edits, self.parser.cache)
+        model = self._forest(whole_tree=False) or DefaultModel(self.start, adapted)
+        edits = [
+            features_of_edit(change, placed)
+            for placed, file in zip(described.edits, parsed, strict=True)
+            if file.units and self.wanted(placed.edit.diff.file.path)
+        ]
+        skipped = self._skipped(diff) + [
+            SkippedFile(file.file.path, _why_no_unit(file, found))
+            for file, found in zip(diff.files, parsed, strict=True)
+            if not found.units
+        ]
+        authors = {commit.author.casefold() for commit in step.work}
+        review = self._review(change.time, authors, path_matcher(self.config.paths.critical))
+        comparison = risk_percentile(edits, history, self.start.edits, adapted, self.wanted)
+        return self._ranking(
+            chosen, subjects, skipped, model, review, bool(adapted.slopes), comparison
+        )
+
+    def tree(self, chosen: Range, paths: list[PathChange]) -> Ranking:
+        history = self.history
+        (diff,), (files,) = sort_out(self.parser.objects, self.rules.paths, [paths])
+        parsed = list(zip(files, self.parser.tree(files), strict=True))
+        subjects = [tree_subject(file, found, history) for file, found in parsed if found.units]
+        skipped = [SkippedFile(file.path, str(reason)) for file, reason in diff.skipped] + [
+            SkippedFile(file.file.path, found.skipped or "holds no code")
+            for file, found in parsed
+            if not found.units
+        ]
+        rows = [row for subject in subjects for row in subject.features]
+        model = self._forest(whole_tree=True) or TreeModel.fitted(
+            self.start.tree, as_matrix(rows, self.start.tree.features), history
+        )
+        # Nothing has changed here, so no path is critical.
+        review = self._review(history.change(history.position).time, set(), lambda _: False)
+        adapted = isinstance(model, TreeModel) and model.adapted
+        return self._ranking(chosen, subjects, skipped, model, review, adapted, (None, 0))
+
+    def _forest(self, whole_tree: bool) -> Model | None:
+        if self.config.model == "default":
+            return None
+        network = self.start.tree if whole_tree else self.start.units
+        by_lines = self.config.effort == "lines"
+        return train_forest(
+            self.config.model, network, self.history, self.parser, by_lines, whole_tree
+        )
+
+    def _review(self, time: int, authors: set[str], critical: Callable[[str], bool]) -> Review:
+        by_lines = self.config.effort == "lines"
+        return Review(self.history, time, authors, self.config.budget, by_lines, critical)
+
+    def _skipped(self, diff: Diff) -> list[SkippedFile]:
+        """A renamed file is listed once, under its new path."""
+        reasons = {file.path: str(reason) for file, reason in diff.skipped}
+        files = [file for file, _ in diff.skipped]
+        ends = [
+            file
+            for file in files
+            if "100" in file.old_mode + file.mode and not (file.old_blob and file.blob)
+        ]
+        if any(file.blob for file in ends) and any(file.old_blob for file in ends):
+            sizes = self.parser.objects.sizes(file.blob or file.old_blob for file in ends)
+            (files,) = pair_renames(self.parser.objects, [files], sizes)
+        return [SkippedFile(file.path, reasons[file.path]) for file in files]
+
+    def _ranking(
+        self,
+        chosen: Range,
+        subjects: Sequence[Subject],
+        skipped: list[SkippedFile],
+        model: Model,
+        review: Review,
+        adapted: bool,
+        comparison: tuple[float | None, int],
+    ) -> Ranking:
+        subjects = [subject for subject in subjects if self.wanted(subject.path)]
+        units = [unit for subject in subjects for unit in subject.parsed.units]
+        is_forest = not isinstance(model, DefaultModel | TreeModel)
+        return Ranking(
+            base=chosen.base,
+            head=chosen.head,
+            uncommitted=chosen.work_tree is not None,
+            range=chosen.description,
+            model=self.config.model if is_forest else "default",
+            adapted=is_forest or (adapted and self.config.model == "default"),
+            history_changes=self.history.position,
+            history_fixes=self.history.count_fixes(),
+            budget=review.budget,
+            risk_percentile=comparison[0],
+            compared_changes=comparison[1],
+            changed_lines=sum(unit.changed_lines for unit in units),
+            files=tuple(ranked_files(subjects, model, review)),
+            skipped=tuple(
+                sorted(
+                    (file for file in skipped if self.wanted(file.path)), key=lambda file: file.path
+                )
+            ),
+            unread=tuple(sorted(set(self.history.missing().values()))),
+        )
+
+
+def _why_no_unit(diff: FileDiff, parsed: ParsedFile) -> str:
+    file = diff.file
+    if not file.blob:
+        return "deleted"
+    if parsed.skipped:
+        return parsed.skipped
+    if not file.old_blob:
+        return "holds no new code"
+    if diff.hunks:
+        return "only comments, formatting, tests or moved code changed"
+    return "only renamed" if file.path != file.old_path else "only its mode changed"

@@ -1,0 +1,272 @@
+"""Cut a change into units: its changed functions, and each file's other changed lines."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from qa_gate.history.diffs import FileDiff
+from qa_gate.history.edits import WHITESPACE, Edit, compare_hunks, find_moves, old_line_of
+from qa_gate.history.patches import Hunk
+from qa_gate.ranking.code_facts import ChangedCode, code_facts
+from qa_gate.source.functions import Function, owners, test_spans
+from qa_gate.source.languages import Language
+from qa_gate.source.lexer import code_keys, count_decisions, strip_comments
+
+OUTSIDE = -1
+Spans = Sequence[Sequence[int]]
+"""Inclusive ranges of lines."""
+
+
+class Unit(NamedTuple):
+    name: str
+    """Empty outside functions."""
+    start_line: int
+    end_line: int
+    deleted: bool
+    complexity: int
+    size: int
+    """A function's own lines of code; otherwise the changed ones."""
+    added_spans: Spans
+    changed_spans: Spans
+    """The added lines, and the lines at which code was deleted."""
+    deleted_spans: Spans
+    """At the base."""
+    old_spans: Spans
+    """The code at the base that the change sits in."""
+    facts: dict[str, float]
+
+    @property
+    def changed_lines(self) -> int:
+        """Added and deleted; in a whole tree, all of them."""
+        changed = sum(self.facts.get(name, 0) for name in ("added", "deleted", "shifted"))
+        return int(changed or self.size)
+
+
+class Source(NamedTuple):
+    content: bytes
+    functions: Sequence[Function]
+
+
+class _Side:
+    """One version of a file, as lines of code that know their functions."""
+
+    def __init__(self, source: Source, language: Language) -> None:
+        self.language = language
+        self.functions = source.functions
+        self.stripped = strip_comments(source.content, language)
+        self.lines = [b"", *self.stripped.split(b"\n")]
+        self.keys = [b"", *self.stripped.translate(None, WHITESPACE).split(b"\n")]
+        for start, end in test_spans(self.stripped, language):
+            self.keys[start : end + 1] = [b""] * len(self.keys[start : end + 1])
+        self.owners = owners(self.functions, len(self.lines))
+
+    @cached_property
+    def blocks(self) -> list[bytes]:
+        """Keys that also tell a statement's block, where indentation decides it."""
+        return [b"", *code_keys(self.stripped, self.language)]
+
+    def own_lines(self, index: int) -> list[int]:
+        function = self.functions[index]
+        span = range(function.start_line, min(function.end_line + 1, len(self.keys)))
+        return [line for line in span if self.keys[line] and self.owners[line] == index]
+
+    def text(self, lines: Iterable[int]) -> bytes:
+        return b"\n".join([self.lines[line] for line in lines])
+
+    def by_owner(self, lines: Iterable[int]) -> dict[int, list[int]]:
+        groups = defaultdict(list)
+        for line in sorted(lines):
+            groups[self.owners[line]].append(line)
+        return groups
+
+
+def units_of_change(files: Sequence[tuple[FileDiff, Source, Source]]) -> list[list[Unit]]:
+    """Each file comes with its old and its new source."""
+    sides = [(_Side(old, diff.language), _Side(new, diff.language)) for diff, old, new in files]
+    edits = [_compare(file[0], old, new) for file, (old, new) in zip(files, sides, strict=True)]
+    find_moves(edits)
+    repeats = Counter(key for edit in edits for key in edit.added.values())
+    return [
+        _FileUnits(edit, old, new, repeats).build() if edit.diff.file.blob else []
+        for edit, (old, new) in zip(edits, sides, strict=True)
+    ]
+
+
+def units_of_file(source: Source, language: Language) -> list[Unit]:
+    """All of a file, for ranking the whole tree."""
+    side, units = _Side(source, language), []
+    code = side.by_owner(line for line, key in enumerate(side.keys) if key)
+    for index, lines in sorted(code.items(), key=lambda item: item[1][0]):
+        if index == OUTSIDE:
+            complexity = 1 + count_decisions(side.text(lines), language)
+            function = Function("", lines[0], lines[-1], complexity, 0)
+        else:
+            function = side.functions[index]
+        place = (function.name, function.start_line, function.end_line, False)
+        facts = {"parameters": float(function.parameters)}
+        spans = _spans(lines)
+        units.append(Unit(*place, function.complexity, len(lines), [], [], [], spans, facts))
+    return units
+
+
+def _compare(diff: FileDiff, old: _Side, new: _Side) -> Edit:
+    hunks = _with_hidden_changes(diff.hunks, old.keys, new.keys)
+    return compare_hunks(
+        diff._replace(hunks=hunks),
+        [old.keys[hunk.old_start : hunk.old_start + hunk.old_count] for hunk in hunks],
+        [new.keys[hunk.new_start : hunk.new_start + hunk.new_count] for hunk in hunks],
+    )
+
+
+def _with_hidden_changes(hunks: list[Hunk], old: list[bytes], new: list[bytes]) -> list[Hunk]:
+    """A pair of comment marks switches code off or on without touching its lines."""
+    complete, old_line, new_line = [], 1, 1
+    for hunk in [*hunks, None]:
+        gap = hunk.old_start - old_line if hunk else min(len(old) - old_line, len(new) - new_line)
+        if old[old_line : old_line + gap] != new[new_line : new_line + gap]:
+            complete += [
+                Hunk(old_line + step, 1, new_line + step, 1, b"", b"", b"")
+                for step in range(gap)
+                if old[old_line + step] != new[new_line + step]
+            ]
+        if hunk:
+            complete.append(hunk)
+            old_line, new_line = hunk.old_start + hunk.old_count, hunk.new_start + hunk.new_count
+    return complete
+
+
+class _FileUnits:
+    def __init__(self, edit: Edit, old: _Side, new: _Side, repeats: Counter[bytes]) -> None:
+        self.edit, self.old, self.new, self.repeats = edit, old, new, repeats
+        self.hunks = edit.diff.hunks
+        # The same hunks, read from head to base.
+        self.reverse = [Hunk(*hunk[2:4], *hunk[0:2], b"", b"", b"") for hunk in self.hunks]
+        self.old_code = set(old.keys)
+        self.old_names = Counter(function.name for function in old.functions)
+        self.new_names = defaultdict(list)
+        for index, function in enumerate(new.functions):
+            self.new_names[function.name].append(index)
+        self.reformatted_to = {old_line: line for line, old_line in edit.reformatted.items()}
+
+    def build(self) -> list[Unit]:
+        added, shifted = self.new.by_owner(self.edit.added), self.new.by_owner(self._shifted())
+        deleted: dict[int, list[int]] = defaultdict(list)
+        forerunners, units = {}, []
+        for index, lines in self.old.by_owner(self.edit.deleted).items():
+            successor = self._successor(index)
+            if successor is None:
+                units.append(self._deleted_function(index, lines))
+            else:
+                deleted[successor] += lines
+                forerunners[successor] = index
+        for index in {*added, *shifted, *deleted}:
+            if not self._only_moved(forerunners.get(index, OUTSIDE), index):
+                units.append(self._unit(index, added[index], shifted[index], deleted[index]))
+        return sorted(units, key=lambda unit: (unit.deleted, unit.start_line, unit.name))
+
+    def _shifted(self) -> list[int]:
+        """Lines whose indentation alone changed, and with it their block."""
+        if not self.new.language.indentation_matters:
+            return []
+        return [
+            line
+            for line, old_line in self.edit.reformatted.items()
+            if self.old.keys[old_line] == self.new.keys[line]
+            and self.old.blocks[old_line] != self.new.blocks[line]
+        ]
+
+    def _successor(self, index: int) -> int | None:
+        """What a function at the base became: the one of its name, or the one with its code."""
+        if index == OUTSIDE:
+            return OUTSIDE
+        name = self.old.functions[index].name
+        namesakes = self.new_names[name]
+        if len(namesakes) == 1 == self.old_names[name]:
+            return namesakes[0]
+        own = self.old.own_lines(index)
+        heirs: Counter[int] = Counter()
+        for line in own:
+            if line not in self.edit.deleted and line not in self.edit.moved_out:
+                at = self.reformatted_to.get(line) or old_line_of(line, self.reverse)
+                heirs[self.new.owners[at]] += len(self.old.keys[line])
+        for heir, letters in heirs.most_common(1):
+            # git lines up braces of unrelated functions, so a few shared letters prove nothing.
+            if heir in namesakes or 3 * letters >= sum(len(self.old.keys[line]) for line in own):
+                return heir
+        if len(namesakes) < self.old_names[name]:
+            return None
+        place = old_line_of(self.old.functions[index].start_line, self.reverse)
+        return min(namesakes, key=lambda at: abs(self.new.functions[at].start_line - place))
+
+    def _only_moved(self, before: int, after: int) -> bool:
+        """For functions too short to be seen as moved blocks."""
+        if OUTSIDE in (before, after):
+            return False
+        old, new = self.old.own_lines(before), self.new.own_lines(after)
+        if [self.old.keys[line] for line in old] != [self.new.keys[line] for line in new]:
+            return False
+        return [self.old.blocks[line] for line in old] == [self.new.blocks[line] for line in new]
+
+    def _deleted_function(self, index: int, lines: list[int]) -> Unit:
+        function = self.old.functions[index]
+        facts = self._facts([], [], lines, function) | {"new_function": 0.0}
+        place = (function.name, function.start_line, function.end_line)
+        spans = _spans(lines)
+        return Unit(*place, True, 1, 1, [], _spans(self._gaps(lines)), spans, spans, facts)
+
+    def _unit(self, index: int, added: list[int], shifted: list[int], deleted: list[int]) -> Unit:
+        changed = sorted({*added, *shifted, *self._gaps(deleted)})
+        if index == OUTSIDE:
+            text = self.new.text(added + shifted) + b"\n" + self.old.text(deleted)
+            complexity = 1 + count_decisions(text, self.new.language)
+            function = Function("", changed[0], changed[-1], complexity, 0)
+            size = max(len(added) + len(shifted), len(deleted))
+            around = {old_line_of(start, self.hunks) for start, _ in _spans(changed)}
+            old_spans = _spans(sorted({*deleted, *(at + by for at in around for by in (-1, 0))}))
+        else:
+            function = self.new.functions[index]
+            size = len(self.new.own_lines(index))
+            ends = (function.start_line, function.end_line)
+            old_spans = [[old_line_of(line, self.hunks) for line in ends]]
+        facts = self._facts(added, shifted, deleted, function)
+        facts["new_function"] = float(index != OUTSIDE and not deleted and len(added) >= 0.7 * size)
+        place = (function.name, function.start_line, function.end_line, False)
+        spans = (_spans(added), _spans(changed), _spans(sorted(deleted)), old_spans)
+        return Unit(*place, function.complexity, max(1, size), *spans, facts)
+
+    def _gaps(self, deleted: list[int]) -> list[int]:
+        """Where at head these lines were."""
+        last = max(1, len(self.new.lines) - 1 - (not self.new.lines[-1]))
+        gaps = {min(last, old_line_of(start, self.reverse)) for start, _ in _spans(sorted(deleted))}
+        return sorted(gaps)
+
+    def _facts(
+        self, added: list[int], shifted: list[int], deleted: list[int], function: Function
+    ) -> dict[str, float]:
+        code = ChangedCode(
+            language=self.new.language,
+            added=[self.new.lines[line] for line in added],
+            deleted=[self.old.lines[line] for line in deleted],
+            first_line=self.new.lines[function.start_line] if function.name and added else b"",
+            old_file=self.old.stripped,
+        )
+        keys = [key for line in added if len(key := self.new.keys[line]) > 8]
+        return code_facts(code) | {
+            "parameters": function.parameters,
+            "shifted": len(shifted),
+            "places": len(_spans(added, gap=3)),
+            "copied": sum(key in self.old_code for key in keys),
+            "repeated": sum(1 - 1 / self.repeats[key] for key in keys),
+            "signature": float(bool(function.name) and function.start_line in added[:1]),
+        }
+
+
+def _spans(lines: Iterable[int], gap: int = 1) -> list[list[int]]:
+    spans: list[list[int]] = []
+    for line in lines:
+        if spans and line - spans[-1][1] <= gap:
+            spans[-1][1] = line
+        else:
+            spans.append([line, line])
+    return spans

@@ -1,0 +1,46 @@
+"""The list of fixes as text, JSON and CSV."""
+
+import csv
+import io
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from qa_gate.history.fixes import Fix
+from qa_gate.report.text import counted, csv_cell, printable
+
+_NAMES_SHOWN = 3
+
+
+def as_json(fixes: Sequence[Fix]) -> dict[str, Any]:
+    return {"schema": 1, "fixes": [vars(fix) | {"date": fix.date.isoformat()} for fix in fixes]}
+
+
+def as_csv(fixes: Sequence[Fix]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(("commit", "date", "subject", "reason", "files", "introduced_by"))
+    for fix in fixes:
+        cells = (fix.subject, fix.reason, ";".join(fix.files), ";".join(fix.introduced_by))
+        writer.writerow((fix.commit, fix.date, *map(csv_cell, cells)))
+    return text.getvalue()
+
+
+def as_text(fixes: Sequence[Fix], width: int) -> str:
+    if not fixes:
+        return "No fix was found. `fixes.patterns` in .qa-gate/config.yml can say how yours read."
+    lines = [f"{counted(len(fixes), 'fix', 'fixes')}.", ""]
+    for fix in fixes:
+        origins = _few([commit[:10] for commit in fix.introduced_by]) or "could not be traced"
+        lines.append(f"{fix.commit[:10]} {fix.date} {printable(fix.subject)}"[:width])
+        for label, text in (("why", fix.reason), ("in", _few(fix.files)), ("from", origins)):
+            line = f"  {label + ':':<6}{printable(text)}"
+            lines += (
+                textwrap.wrap(line, width, subsequent_indent=" " * 8) if line[width:] else [line]
+            )
+    return "\n".join(lines)
+
+
+def _few(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
