@@ -13,27 +13,30 @@ from qa_gate.source.languages import Language
 def _prose(keywords: list[str], words: int) -> str:
     """Several plain words in a row, before any string or comment on their line."""
     word = rf"(?!(?:{'|'.join(keywords)})\b)[A-Za-z]++"
-    return rf"(?:[^\n\0\"'#/]|(?<=[a-z])'(?=[st] )){{0,200}}?\b{word}(?: {word}){{{words - 1}}}\b"
+    unquoted = r"(?:[^\n\0\"'#/]|(?<=[a-z])'(?=[st] )){0,200}?"
+    return rf"{unquoted}\b{word}(?: {word}){{{words - 1}}}\b"
 
 
-_C_KEYWORDS = ["const", "static", "struct", "enum", "union", "unsigned", "long", "int", "char", "void", "extern", "inline"]
+_C_KEYWORDS = "const static struct enum union unsigned long int char void extern inline else"
 _CLOSED_UNOPENED = r"(?:[^\0*/]++|/(?!\*)|\*(?!/))*+(?:(?<=[\s*])\*/|(?<=\w[\w.])\*/(?=\r?\n))"
 # One starred line that ends a statement is more likely a product, continued.
-_ALL_STARRED = r"(?![^\n]*;\r?\n(?:\0|\Z))(?:[ \t]*+\*++(?:[ \t\r][^\n\0]*+)?\n)++(?:\0|\Z)"
-_UNSTARRED_PROSE = rf"(?=[^\0;{{}}\\\"]*+(?:\0|\Z))(?![^\0]*?/[*/]){_prose(_C_KEYWORDS, 4)}"
+_PRODUCT = r"[ \t]*+\* (?! |\w+ \w)[^\n\0]*;\r?\n(?:\0|\Z)"
+_ALL_STARRED = rf"(?!{_PRODUCT})(?:[ \t]*+\*++(?:[ \t\r][^\n\0]*+)?\n)++(?:\0|\Z)"
+_UNSTARRED_PROSE = r"(?=[^\0;{}\\\"]*+(?:\0|\Z))(?![^\0]*?/[*/])" + _prose(_C_KEYWORDS.split(), 4)
 _IN_BLOCK = rf"\0\n(?={_ALL_STARRED}|{_CLOSED_UNOPENED})".encode()
 _IN_C_BLOCK = rf"\0\n(?={_ALL_STARRED}|{_CLOSED_UNOPENED}|{_UNSTARRED_PROSE})".encode()
 
 _PYTHON_KEYWORDS = [*keyword.kwlist, "print", "exec", "match", "case", "type"]
-_PYTHON_PROSE = (
-    rf"(?m)^(?:{_prose(_PYTHON_KEYWORDS, 2)}"
-    r"|[ \t]*+(?::\w+[^\n:]*+:|\.\. \w|>>> |(?:Args|Returns|Raises|Yields|Examples?):\r?$|---+\r?$))"
-).encode()
+_DOCSTRING_MARKUP = (
+    r"[^\n\"'#`]*+`|[ \t]*+(?::\w++[^\n:]*+:|\.\. \w|>>> "
+    r"|(?:(?:Args|Returns|Raises|Yields|Examples?)::?|---+)\r?$)"
+)
+_PYTHON_PROSE = rf"(?m)^(?:{_prose(_PYTHON_KEYWORDS, 2)}|{_DOCSTRING_MARKUP})".encode()
 
 
 def reopen_comments(text: bytes, language: Language) -> bytes:
     """Put an opener before each fragment that starts in a comment. Each follows b"\\0\\n"."""
-    if language.syntax is syntax.PYTHON:
+    if language.name == "Python":
         return b"\0\n".join(map(_reopen_docstring, text.split(b"\0\n")))
     if {syntax.STAR_BLOCK, syntax.NESTING_STAR_BLOCK}.isdisjoint(language.syntax.comments):
         return text

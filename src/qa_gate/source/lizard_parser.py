@@ -1,51 +1,98 @@
 """Functions in every other language, measured by lizard."""
 
 import re
-from typing import Any
+import time
+from collections.abc import Iterable, Iterator
 
-from lizard_core.file_analyzer import (
-    comment_counter,
-    condition_counter,
-    line_counter,
-    preprocessing,
-)
+from lizard_core import file_analyzer
 from lizard_core.file_info_builder import FileInfoBuilder
 from lizard_languages import get_reader_for
 
+from qa_gate.source import braces, declarations, syntax
 from qa_gate.source.functions import Function
 from qa_gate.source.languages import Language
-from qa_gate.source.lexer import strip_comments
+from qa_gate.source.lexer import count_decisions, strip_comments
+
+# Our lexer knows all the strings of these; the others are safer with lizard's own.
+_FED_STRIPPED = ("C", "C++", "Objective-C", "C#", "Java", "Go", "Rust", "JavaScript", "TypeScript")
+# Comments at which lizard would stop, or leave a function out.
+_INSTRUCTIONS = re.compile(r"GENERATED CODE|#lizard forgive")
+# Python ends lines at these, and git does not.
+_LINE_BREAKS = re.compile("[\r\f\v\x1c-\x1e\x85\u2028\u2029]")
+# Lizard's time can grow with the square of the marks on a line.
+_MOST_MARKS = 5_000
+# The last resort, far above what real code needs, so that only a parser that hangs meets it.
+_CPU_SECONDS = 2.0
+_CPU_SECONDS_PER_CHARACTER = 20e-6
 
 
 class UnparsableError(Exception):
-    pass
+    """Its message says why, to follow a file's name."""
 
 
 def lizard_functions(content: bytes, language: Language) -> list[Function]:
-    text = strip_comments(content, language).decode(errors="replace")
-    text = re.sub(r"[\r\f\v]", "", text)
-    return [
-        Function(
-            found.name.replace("::", "."),
-            found.start_line,
-            max(found.start_line, found.end_line),
-            max(1, found.cyclomatic_complexity),
-            found.parameter_count,
-        )
-        for found in _run_lizard(text, language)
+    stripped = _text(strip_comments(content, language))
+    code = ["", *stripped.split("\n")]
+    for number, line in enumerate(code):
+        if len(line) > _MOST_MARKS and len(re.sub(r"[\w\s,.-]+", "", line)) > _MOST_MARKS:
+            raise UnparsableError(f"line {number} is too long to parse")
+    deadline = time.thread_time() + _CPU_SECONDS + _CPU_SECONDS_PER_CHARACTER * len(content)
+    if language.name not in _FED_STRIPPED:
+        found = list(_parse(_INSTRUCTIONS.sub("", _text(content)), language, deadline))
+        return declarations.complete(found, code, language)
+    text = braces.one_branch(stripped) if language.syntax in (syntax.C, syntax.CSHARP) else stripped
+    blanked = [
+        (number, count_decisions(code[number].encode(), language))
+        for number, line in enumerate(text.split("\n") if text != stripped else (), 1)
+        if not line and code[number]
     ]
+    if language.name == "C":
+        text = braces.thin_c_bodies(text)
+    found = [
+        function
+        for lines_before, part in braces.balanced_parts(text)
+        for function in _parse(re.sub(r"\n[ \t]+", "\n", part), language, deadline, lines_before)
+    ]
+    return declarations.complete(declarations.credit(found, blanked, len(code)), code, language)
 
 
-def _run_lizard(text: str, language: Language) -> list[Any]:
+def _text(content: bytes) -> str:
+    return _LINE_BREAKS.sub(" ", content.replace(b"\r\n", b"\n").decode("utf-8-sig", "replace"))
+
+
+def _parse(
+    text: str, language: Language, deadline: float, lines_before: int = 0
+) -> Iterator[Function]:
     file_name = "file." + language.extensions.split()[0]
     context = FileInfoBuilder(file_name)
     reader = get_reader_for(file_name)(context)
     try:
-        tokens = reader.generate_tokens(text)
-        for processor in (preprocessing, comment_counter, line_counter, condition_counter):
-            tokens = processor(tokens, reader)
+        tokens = file_analyzer.preprocessing(_until(deadline, reader.generate_tokens(text)), reader)
+        if language.name not in _FED_STRIPPED:
+            tokens = file_analyzer.comment_counter(tokens, reader)
+        tokens = file_analyzer.condition_counter(file_analyzer.line_counter(tokens, reader), reader)
         for _ in reader(tokens, reader):
             pass
-    except Exception as error:
+    except TimeoutError as error:
+        raise UnparsableError("the parser did not finish") from error
+    except Exception as error:  # on odd input, lizard's readers raise errors of every kind
         raise UnparsableError("the parser failed on it") from error
-    return list(context.fileinfo.function_list)
+    last_line = text.count("\n") + (not text.endswith("\n"))
+    for found in context.fileinfo.function_list:
+        start = max(1, min(found.start_line, last_line))
+        end = max(start, min(found.end_line, last_line))
+        if found.name != "*global*":
+            yield Function(
+                found.name.replace("::", "."),
+                lines_before + start,
+                lines_before + end,
+                max(1, found.cyclomatic_complexity),
+                found.parameter_count,
+            )
+
+
+def _until(deadline: float, tokens: Iterable[str]) -> Iterator[str]:
+    for count, token in enumerate(tokens):
+        if not count % 256 and time.thread_time() > deadline:
+            raise TimeoutError
+        yield token

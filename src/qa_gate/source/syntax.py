@@ -118,8 +118,12 @@ RUST = Syntax(
     ),
 )
 ZIG = Syntax((line("//"),), (line(r"\\\\"), DOUBLE, _CHARACTER))
-JAVASCRIPT = Syntax(_SLASHES, (DOUBLE, SINGLE, _template(2), _REGEX), quotes_are_alike=True)
-COMPONENT = replace(JAVASCRIPT, comments=(*_SLASHES, _MARKUP))
+JAVASCRIPT = Syntax(
+    (line(r"//(?<!\w://)"), STAR_BLOCK),  # in JSX, a web address needs no quotes
+    (DOUBLE, SINGLE, _template(2), _REGEX),
+    quotes_are_alike=True,
+)
+COMPONENT = replace(JAVASCRIPT, comments=(*JAVASCRIPT.comments, _MARKUP))
 PHP = Syntax((*_SLASHES, line(r"\#(?!\[)")), (_heredoc("<<<"), _LONG_DOUBLE, _LONG_SINGLE))
 PYTHON = Syntax((line(r"\#"), _DOCSTRING), (*_TRIPLES, DOUBLE, quoted("'")), quotes_are_alike=True)
 RUBY = Syntax(

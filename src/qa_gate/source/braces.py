@@ -1,0 +1,75 @@
+"""Prepare stripped code for lizard, which loses every function after a brace that has no pair."""
+
+import re
+from collections.abc import Iterator
+
+_CONDITIONAL = re.compile(r"\n[ \t]*+#[ \t]*+(if|el|endif)(?:\w*+[ \t]*+(0)\b)?(?:\\\n|[^\n])*+")
+_DIRECTIVE = r"#(?:\\\n|[^\n])*+"
+_C_BODY = re.compile(r"(\)\s*+\{)((?:[ \t]*+\n(?:[ \t#]|\w++:|(?=\n))(?:\\\n|[^\n])*+)++)(?=\n\})")
+_C_ESSENTIALS = re.compile(
+    rf"\n|\{{|\}}|\?|&&|\|\||{_DIRECTIVE}|"
+    + "|".join(rf"{word}\b(?<!\w{word})" for word in ("if", "for", "while", "case", "catch"))
+)
+
+
+def _unclosed(text: str) -> tuple[int, int]:
+    return text.count("{") - text.count("}"), text.count("(") - text.count(")")
+
+
+def one_branch(text: str) -> str:
+    """Blank the branches of an #if that would open or close the same bracket a second time."""
+    text = "\n" + text
+    # For each open #if: the text of its branches so far, each with the directive that starts it.
+    levels = [[""]]
+    position = 0
+    for directive in _CONDITIONAL.finditer(text):
+        levels[-1][-1] += text[position : directive.start()]
+        position = directive.start()
+        if directive[1] == "if":
+            levels.append([""])
+        elif len(levels) > 1 and directive[1] == "el":
+            levels[-1].append("")
+        elif len(levels) > 1:
+            settled = "".join(_settle(levels.pop()))
+            levels[-1][-1] += settled
+    return ("".join(branch for level in levels for branch in level) + text[position:])[1:]
+
+
+def _settle(branches: list[str]) -> Iterator[str]:
+    taken = False
+    for branch in branches:
+        directive = _CONDITIONAL.match(branch)
+        if directive is None or _unclosed(branch) == (0, 0):
+            yield branch
+        elif taken or directive[2]:
+            yield directive[0] + "\n" * branch.count("\n", directive.end())
+        else:
+            taken = True
+            yield branch
+
+
+def balanced_parts(text: str) -> Iterator[tuple[int, str]]:
+    """Parts to parse apart, each with the number of lines before it.
+
+    Where braces do not pair up, one in the first column is taken to close all that are open.
+    """
+    if not _unclosed(re.sub(_DIRECTIVE, "", text) if "#define" in text else text)[0]:
+        yield 0, text
+        return
+    lines = 0
+    for part in re.split(r"(?<=\n\})", text):
+        yield lines, part + "}" * _unclosed(part)[0]
+        lines += part.count("\n")
+
+
+def thin_c_bodies(text: str) -> str:
+    """Keep only what lizard counts in the body of a C function. It then reads far fewer tokens."""
+
+    def thin(body: re.Match[str]) -> str:
+        if _unclosed(body[2]) != (0, 0):
+            return body[0]
+        return body[1] + ";".join(_C_ESSENTIALS.findall(body[2])).replace(";\n", "\n").replace(
+            "\n;", "\n"
+        )
+
+    return _C_BODY.sub(thin, text)
