@@ -1,0 +1,129 @@
+"""GitHub and GitHub Enterprise: events in, comments out."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from qa_gate.errors import InputError
+from qa_gate.hosts.host import Comment, Event, HostError, PullRequest, Skipped, required
+from qa_gate.hosts.http import Api
+from qa_gate.report.markdown import Links
+
+
+class GitHub:
+    max_comment_size = 65_536
+    token_advice = (
+        "Give the job `pull-requests: write`. A fork's token is always read-only: "
+        "`qa-gate init --forks` writes a workflow that comments on forks."
+    )
+
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._environment = environment
+        self.token = (environment.get("GITHUB_TOKEN") or environment.get("GH_TOKEN", "")).strip()
+        self.git_token = self.token
+        headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+        if self.token:
+            headers["Authorization"] = f"Bearer {self.token}"
+        self._api = Api(required(environment, "GITHUB_API_URL"), self.token, headers)
+        name = required(environment, "GITHUB_REPOSITORY")
+        self._repo = f"/repos/{name}"
+        self.links = Links(f"{required(environment, 'GITHUB_SERVER_URL').rstrip('/')}/{name}")
+
+    def event(self) -> Event | Skipped:
+        name = required(self._environment, "GITHUB_EVENT_NAME")
+        path = Path(required(self._environment, "GITHUB_EVENT_PATH"))
+        try:
+            return self._event(name, json.loads(path.read_bytes()))
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise InputError(
+                f"GITHUB_EVENT_PATH does not hold a {name} event ({error!r}). "
+                "Leave that variable as the runner sets it."
+            ) from None
+
+    def _event(self, name: str, payload: Any) -> Event | Skipped:
+        if name == "merge_group":
+            return Skipped("each pull request in this merge group was gated already")
+        default = payload["repository"]["default_branch"]
+        if name == "push" and payload.get("deleted"):
+            return Skipped("this push deleted a branch")
+        if name == "push":
+            on_default = payload["ref"] == f"refs/heads/{default}"
+            return Event(payload["after"], default, base=payload["before"] if on_default else None)
+        if name == "workflow_run":
+            pull = self._pull_request_of(payload["workflow_run"])
+            if pull is None:
+                return Skipped("no open pull request ends at that run's commit")
+        elif not (pull := payload.get("pull_request")):
+            return Event(required(self._environment, "GITHUB_SHA"), default)
+        return Event(
+            head=pull["head"]["sha"],
+            default_branch=default,
+            base_branch=pull["base"]["ref"],
+            pull_request=pull["number"],
+            enforced=name != "workflow_run",
+        )
+
+    def _pull_request_of(self, run: Any) -> Any:
+        """The event lists no pull request for a fork, so find it by what the fork cannot forge."""
+        fork = run["head_repository"]["full_name"]
+        head = f"{fork.partition('/')[0]}:{run['head_branch']}"
+        for pull in self._api.pages(f"{self._repo}/pulls", state="open", head=head):
+            source = (pull["head"]["repo"] or {}).get("full_name")
+            if (pull["head"]["sha"], source) == (run["head_sha"], fork):
+                return pull
+        return None
+
+    def pull_request(self, number: int) -> PullRequest:
+        pull = self._api.get(f"{self._repo}/pulls/{number}")
+        labels = tuple(label["name"] for label in pull["labels"])
+        author = login(pull["user"]) or ""
+        return PullRequest(pull["head"]["sha"], author, labels, pull["state"] == "open")
+
+    def reviews(self, number: int) -> list[Any]:
+        """Dismissed ones too: a push, even of the record, can dismiss a review that took place."""
+        reviews = self._api.pages(f"{self._repo}/pulls/{number}/reviews")
+        return [review for review in reviews if review["state"] != "PENDING"]
+
+    def review_comments(self, number: int) -> list[Any]:
+        return list(self._api.pages(f"{self._repo}/pulls/{number}/comments"))
+
+    def reviewers(self, number: int) -> frozenset[str]:
+        return frozenset(filter(None, (login(review["user"]) for review in self.reviews(number))))
+
+    def labelled_by(self, number: int, label: str) -> str | None:
+        actors = [
+            login(event["actor"])
+            for event in self._api.pages(f"{self._repo}/issues/{number}/events")
+            if event["event"] == "labeled" and event["label"]["name"] == label
+        ]
+        return actors[-1] if actors else None
+
+    def full_hash(self, commit: str) -> str:
+        return str(self._api.get(f"{self._repo}/commits/{commit}")["sha"])
+
+    def whoami(self) -> str:
+        """REST's /user refuses the job's own token and those of apps; GraphQL answers them all."""
+        url = self._environment.get("GITHUB_GRAPHQL_URL")
+        url = url or self._api.url.removesuffix("/v3") + "/graphql"
+        answer = self._api.send("POST", url, {"query": "{ viewer { login } }"})
+        if not answer.get("data"):
+            raise HostError(f"GitHub did not say whose token this is: {answer.get('errors')}")
+        return str(answer["data"]["viewer"]["login"])
+
+    def comments(self, number: int) -> Iterator[Comment]:
+        for comment in self._api.pages(f"{self._repo}/issues/{number}/comments"):
+            yield Comment(comment["id"], login(comment["user"]), comment.get("body") or "")
+
+    def create_comment(self, number: int, body: str) -> None:
+        url = f"{self._api.url}{self._repo}/issues/{number}/comments"
+        self._api.send("POST", url, {"body": body}, repeatable=False)
+
+    def edit_comment(self, number: int, comment: int, body: str) -> None:
+        url = f"{self._api.url}{self._repo}/issues/comments/{comment}"
+        self._api.send("PATCH", url, {"body": body})
+
+
+def login(user: Any) -> str | None:
+    """None for a deleted account."""
+    return str(user["login"]) if user else None

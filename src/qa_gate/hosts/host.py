@@ -1,0 +1,80 @@
+"""What qa-gate needs of a place where pull requests live."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from qa_gate.errors import InputError, QaGateError
+from qa_gate.report.markdown import Links
+
+ATTEMPTS = 4
+
+
+class HostError(QaGateError):
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class OutcomeUnknownError(HostError):
+    """The request failed, perhaps after the host had acted on it."""
+
+
+@dataclass(frozen=True)
+class Event:
+    """What a CI job is asked to look at."""
+
+    head: str
+    default_branch: str
+    base_branch: str | None = None
+    base: str | None = None
+    """Where a push began, or the merge base if the host names it."""
+    pull_request: int | None = None
+    enforced: bool = False
+    """Whether a failed gate fails this job."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    reason: str
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    head: str
+    author: str
+    labels: tuple[str, ...]
+    open: bool
+
+
+@dataclass(frozen=True)
+class Comment:
+    id: int
+    author: str | None
+    body: str
+
+
+class Host(Protocol):
+    links: Links
+    max_comment_size: int
+    token: str
+    token_advice: str
+    """How to get a token that can comment."""
+    git_token: str
+    """What lets git fetch, if the remote's own address does not."""
+
+    def event(self) -> Event | Skipped: ...
+    def pull_request(self, number: int) -> PullRequest: ...
+    def reviewers(self, number: int) -> frozenset[str]: ...
+    def labelled_by(self, number: int, label: str) -> str | None: ...
+    def full_hash(self, commit: str) -> str: ...
+    def whoami(self) -> str: ...
+    def comments(self, number: int) -> Iterator[Comment]: ...
+    def create_comment(self, number: int, body: str) -> None: ...
+    def edit_comment(self, number: int, comment: int, body: str) -> None: ...
+
+
+def required(environment: Mapping[str, str], name: str) -> str:
+    if not environment.get(name):
+        raise InputError(f"{name} is not set. In a container, pass the job's variables into it.")
+    return environment[name]
