@@ -1,5 +1,261 @@
-"""Commands."""
+"""`inspection`: record who found what, and estimate the defects that remain."""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-app = typer.Typer(no_args_is_help=True)
+from qa_gate.cli.shared import Base, CacheDir, Head, open_project, print_json
+from qa_gate.errors import InputError
+from qa_gate.report.text import counted, printable
+
+if TYPE_CHECKING:
+    from qa_gate.config.inspection import Split
+    from qa_gate.inspection.matrices import Rows
+
+app = typer.Typer(
+    no_args_is_help=True, help="Record inspections, and estimate the defects that remain."
+)
+
+Plain = StrEnum("Plain", ["text", "json"])
+Format = StrEnum("Format", ["text", "json", "markdown"])
+EstimateFormat = StrEnum("EstimateFormat", ["text", "json", "markdown", "html"])
+SplitKey = StrEnum("SplitKey", ["domain", "technique", "team_size", "none"])
+RowKind = StrEnum("RowKind", ["defects", "reviewers"])
+
+_FORMAT = typer.Option("--format", help="What to print.")
+Output = Annotated[
+    str | None,
+    typer.Option(
+        "--output", "-o", metavar="NAME", help="A name in .qa-gate/inspections, or a .yml path."
+    ),
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace the record if it exists.")]
+Domain = Annotated[str | None, typer.Option(help="The kind of work, such as backend.")]
+Technique = Annotated[str | None, typer.Option(help="How the reviewers read, such as checklist.")]
+Follows = Annotated[
+    str | None, typer.Option(metavar="NAME", help="An earlier round on the same change.")
+]
+PullRequest = Annotated[int | None, typer.Option(metavar="N", min=1, help="Its pull request.")]
+SplitBy = Annotated[
+    list[SplitKey] | None,
+    typer.Option(help="What past inspections must share with it, in place of the config's choice."),
+]
+
+
+@app.command()
+def new(
+    base: Base = None,
+    head: Head = None,
+    output: Output = None,
+    pull_request: PullRequest = None,
+    follows: Follows = None,
+    domain: Domain = None,
+    technique: Technique = None,
+    force: Force = False,
+    output_format: Annotated[Plain, _FORMAT] = Plain.text,
+    cache_dir: CacheDir = None,
+) -> None:
+    """Draft a record for the current change, with its commit and ranked files filled in.
+
+    Outside a git repository, the draft is blank. The path of the draft is printed.
+
+    \b
+    Examples:
+      qa-gate inspection new --pull-request 482
+      qa-gate inspection new --follows pr-482 --output pr-482-second
+    """
+    from datetime import date
+
+    from qa_gate.api import inspection as api
+    from qa_gate.api.inspection_history import draft_name, draft_record
+    from qa_gate.api.project import find_root
+    from qa_gate.inspection.records import Record
+
+    record, name = Record(date=date.today(), reviewers=(), defects=()), str(date.today())
+    if base or head or (find_root(Path()) / ".git").exists():
+        with open_project(cache_dir) as project:
+            record = draft_record(project, base, head)
+        name = draft_name(project, record)
+    if pull_request and not follows:
+        name = f"pr-{pull_request}"
+    values = {"follows": follows, "domain": domain, "technique": technique}
+    record = api.with_values(record, values | {"pull_request": pull_request})
+    path = api.save(record, output or name, force)
+    _saved(path, output_format, "Fill in `reviewers` and `defects`, then run")
+
+
+@app.command("import")
+def import_(
+    file: Annotated[Path | None, typer.Argument(help="A CSV or xlsx file.")] = None,
+    output: Output = None,
+    rows: Annotated[
+        RowKind | None, typer.Option(help="What each row is, where the labels do not show it.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read.")] = None,
+    pull_request: PullRequest = None,
+    follows: Follows = None,
+    domain: Domain = None,
+    technique: Technique = None,
+    true_total: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="All its defects, if that is known.")
+    ] = None,
+    force: Force = False,
+    output_format: Annotated[Plain, _FORMAT] = Plain.text,
+) -> None:
+    """Make a record from a 0/1 matrix of defects and reviewers.
+
+    With --pull-request and no file, draft it from the review threads on GitHub.
+
+    \b
+    Examples:
+      qa-gate inspection import findings.csv
+      qa-gate inspection import reviews.xlsx --sheet March --rows reviewers
+      qa-gate inspection import --pull-request 482
+    """
+    from qa_gate.api import inspection as api
+
+    if file is not None:
+        record, ignored = api.import_matrix(file, cast("Rows | None", rows), sheet)
+        name = file.stem
+    elif pull_request:
+        from qa_gate.api.review_import import record_from_pull_request
+
+        record, ignored = record_from_pull_request(Path(), pull_request, os.environ), []
+        name = f"pr-{pull_request}"
+    else:
+        raise InputError("Name a CSV or xlsx file, or give --pull-request N.")
+    values = {"follows": follows, "domain": domain, "technique": technique}
+    numbers = {"pull_request": pull_request, "true_total": true_total}
+    path = api.save(api.with_values(record, values | numbers), output or name, force)
+    _say(f"Read {counted(len(record.defects), 'defect')} from {', '.join(record.reviewers)}.")
+    if record.escapes:
+        _say(f"Nobody found {len(record.escapes)} more, now listed under `escapes`.")
+    if ignored:
+        _say(f"Left out: {', '.join(ignored)}.")
+    _saved(path, output_format, "Check the record, then run")
+
+
+@app.command()
+def estimate(
+    file: Annotated[Path, typer.Argument(help="A record, or its name.")],
+    history: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Past records, if not in .qa-gate/inspections."),
+    ] = None,
+    split_by: SplitBy = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the charts as .png, .svg or .pdf.")
+    ] = None,
+    output_format: Annotated[EstimateFormat, _FORMAT] = EstimateFormat.text,
+) -> None:
+    """Estimate the defects that remain, and decide: pass, or review again.
+
+    The exit status is 0 either way; `qa-gate check` is the command that fails a build.
+
+    \b
+    Examples:
+      qa-gate inspection estimate pr-482
+      qa-gate inspection estimate .qa-gate/inspections/pr-482.yml --format html > review.html
+    """
+    from qa_gate.api.inspection import estimate_file
+    from qa_gate.report import inspection, inspection_data
+
+    result = estimate_file(file, history, _keys(split_by))
+    if plot is not None:
+        from qa_gate.report.inspection_charts import save_charts
+
+        save_charts(result, plot)
+    if output_format == "json":
+        print_json(inspection_data.estimate_data(result))
+    elif output_format == "html":
+        from qa_gate.report.inspection_charts import estimate_page
+
+        typer.echo(estimate_page(result), nl=False)
+    else:
+        typer.echo(inspection.render(result, output_format == "markdown"), nl=False)
+
+
+@app.command()
+def validate(
+    history: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="The records, if not in .qa-gate/inspections."),
+    ] = None,
+    split_by: SplitBy = None,
+    output_format: Annotated[Format, _FORMAT] = Format.text,
+) -> None:
+    """Estimate each completed inspection from the others, and say which method to trust.
+
+    \b
+    Examples:
+      qa-gate inspection validate
+      qa-gate inspection validate --split-by none --format json
+    """
+    from qa_gate.api.inspection import validate_folder
+    from qa_gate.report import inspection_data, inspection_validation
+
+    result = validate_folder(history, _keys(split_by))
+    if output_format == "json":
+        print_json(inspection_data.validation_data(result))
+    else:
+        typer.echo(inspection_validation.render(result, output_format == "markdown"), nl=False)
+
+
+@app.command()
+def escapes(
+    write: Annotated[bool, typer.Option("--write", help="Add them to the records.")] = False,
+    head: Annotated[str, typer.Option(metavar="REV", help="Whose history to search.")] = "HEAD",
+    output_format: Annotated[Format, _FORMAT] = Format.text,
+    cache_dir: CacheDir = None,
+) -> None:
+    """Find later fixes of defects that inspections missed, and the totals that are now known.
+
+    \b
+    Examples:
+      qa-gate inspection escapes
+      qa-gate inspection escapes --write
+    """
+    from qa_gate.api.inspection_history import find_escapes, write_escapes
+    from qa_gate.report import inspection_data, inspection_escapes
+
+    with open_project(cache_dir) as project:
+        proposals = find_escapes(project, head)
+    if write:
+        write_escapes(proposals)
+    if output_format == "json":
+        print_json(inspection_data.escapes_data(proposals, write))
+    else:
+        markdown = output_format == "markdown"
+        typer.echo(inspection_escapes.render(proposals, write, markdown), nl=False)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of a record, for editors.
+
+    \b
+    Example:
+      qa-gate inspection schema > .qa-gate/inspection.schema.json
+    """
+    from importlib.resources import files
+
+    typer.echo((files("qa_gate.templates") / "inspection.schema.json").read_text("utf-8"), nl=False)
+
+
+def _keys(split_by: list[SplitKey] | None) -> "list[Split] | None":
+    return [cast("Split", key.value) for key in split_by if key != "none"] if split_by else None
+
+
+def _say(message: str) -> None:
+    typer.echo(printable(message), err=True)
+
+
+def _saved(path: Path, output_format: Plain, next_step: str) -> None:
+    if output_format == "json":
+        print_json({"schema": 1, "path": str(path)})
+    else:
+        typer.echo(printable(str(path)))
+    _say(f"{next_step}: qa-gate inspection estimate {path}")

@@ -223,7 +223,7 @@ class _Reader:
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
         unclosed = any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
         mark = error.context_mark if unclosed else error.problem_mark
-        line = mark.line if mark else 0
+        line = getattr(mark, "line", 0)
         written = "".join(self._text.split("\n")[line : line + 1])
         if re.match(r" *\t", written):
             mend = "indent with spaces, not tabs"

@@ -18,14 +18,14 @@ from qa_gate.inspection.rounds import Inspection
 SKILL, SKILL_DOUBT = -0.7, 0.45
 SKILL_SCATTERS = np.array([0.2, 0.4, 0.7])
 CORRELATION, CORRELATION_DOUBT, CORRELATION_SCATTER = -1.4, 0.7, 0.4
-RECORDED = {1.0: 0.7, 0.7: 0.15, 0.45: 0.15}
+RECORDED = {1.0: 0.8, 0.7: 0.1, 0.45: 0.1}
 """The share of its escapes that a team records, with the prior chance of each."""
 
-TOTALS = {1: 0.35, 12: 0.65}
+TOTALS = {1.5: 0.3, 12: 0.7}
 """When the size is not given: the usual total of a small change or a large one, and its chance."""
-TOTAL_AT_TYPICAL_SIZE, TYPICAL_LINES, TOTAL_DOUBT = 4, 200, 0.8
-TOTAL_SCATTERS = np.array([0.12, 0.25, 0.4, 0.65])
-"""Scales of a logistic distribution of the log total."""
+TOTAL_AT_TYPICAL_SIZE, TYPICAL_LINES, TOTAL_DOUBT = 4, 200, 0.9
+SHAPES = {0.7: 0.02, 1.1: 0.08, 1.8: 0.3, 2.8: 0.4, 5: 0.2}
+"""Weibull shapes, from totals that differ a hundredfold to totals that are nearly the same."""
 GROWTH = {0.3: 0.2, 0.6: 0.5, 0.9: 0.3}
 """The total grows as the changed lines to this power, with the prior chance of each."""
 
@@ -34,7 +34,7 @@ MOST_PAST = 100
 MOST_OVERLAP = 150
 """No model is exact: however many past inspections or findings, they count as fewer than this."""
 
-_LOG_TOTALS = np.linspace(-2.5, 7.5, 51)
+_LOG_TOTALS = np.linspace(-2.5, 7.5, 61)
 
 
 def _scatter(grid: Array, deviations: Array) -> Array:
@@ -153,16 +153,16 @@ def _team_evidence(past: Sequence[Inspection]) -> Array:
 
 
 def _total_chances(totals: Array, lines: Array | None) -> Array:
-    """A log-logistic distribution, rounded to whole numbers. Its tail suits any size of document.
+    """A Weibull distribution, rounded to whole numbers.
 
-    Axes: the growth with size (just one without sizes), the scatter, the usual total, `totals`.
+    Axes: the growth with size (just one without sizes), the shape, the median total, `totals`.
     """
     growth = np.zeros((1, 1))
     if lines is not None:
         growth = np.outer(list(GROWTH), np.log(lines / TYPICAL_LINES))
     centres = np.exp(_LOG_TOTALS[:, None] + growth[:, None, None, :])
     above = [
-        1 / (1 + (edge / centres) ** (1 / TOTAL_SCATTERS[:, None, None]))
+        np.exp2(-((edge / centres) ** np.array(list(SHAPES))[:, None, None]))
         for edge in (np.maximum(totals - 0.5, 0), totals + 0.5)
     ]
     return np.asarray(above[0] - above[1] + 1e-300)
@@ -175,9 +175,8 @@ def _total_prior(totals: Array, lines: int | None, evidence: Array, runs: int) -
     )
     growth = np.log(list(GROWTH.values()) if lines else [1])
     chances = _total_chances(totals, np.array([lines]) if lines else None)
-    log_prior = growth[:, None, None] + np.log(usual)
-    belief = _belief(np.broadcast_to(log_prior, chances.shape[:3]), evidence, runs)
-    return np.tensordot(belief, chances, axes=3)
+    log_prior = growth[:, None, None] + np.log(np.outer(list(SHAPES.values()), usual))
+    return np.tensordot(_belief(log_prior, evidence, runs), chances, axes=3)
 
 
 def posterior(inspection: Inspection, experience: Experience) -> Posterior:

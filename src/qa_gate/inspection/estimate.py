@@ -68,12 +68,11 @@ def estimate(
 
     The inspection's own total and escapes are never used, even if it is among `others`.
     """
-    group = history_group(inspection, settings.split_by)
     past = [
         other
         for other in others
         if other.true_total is not None
-        and history_group(other, settings.split_by) == group
+        and comparable(inspection, other, settings.split_by)
         and set(other.names).isdisjoint(inspection.names)
     ]
     experience = Experience.of(past)
@@ -97,9 +96,9 @@ def estimate(
     )
 
 
-def history_group(inspection: Inspection, split_by: Sequence[Split]) -> tuple[object, ...]:
-    """Inspections serve as each other's history when this is equal."""
-    return tuple(getattr(inspection, key) for key in split_by)
+def comparable(inspection: Inspection, other: Inspection, split_by: Sequence[Split]) -> bool:
+    """An inspection that names no domain or technique learns from all of them."""
+    return all(getattr(inspection, key) in (None, getattr(other, key)) for key in split_by)
 
 
 def all_totals(

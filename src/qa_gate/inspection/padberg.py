@@ -40,6 +40,12 @@ class PadbergEstimate:
     reason: str | None
     """Why the estimate is discarded, if it is."""
 
+    def signature_at(self, total: int) -> Signature | None:
+        return next((s.signature for s in reversed(self.likelihood) if s.first <= total), None)
+
+    def holds(self, total: int) -> bool:
+        return any(first <= total <= (last or total) for first, last in self.ranges)
+
     def point(self, which: Point) -> int | None:
         """The paper's "median" is the midpoint of the outer bounds, and may lie in a gap."""
         if not self.ranges:
@@ -129,11 +135,15 @@ def padberg_estimate(
     )
 
 
+def needed_support(past: int, settings: PadbergSettings) -> int:
+    numerator, denominator = _exact(settings.min_share)
+    return max(settings.min_support, -(-past * numerator // denominator))
+
+
 def _reason_to_discard(
     inspection: Inspection, support: int, past: int, settings: PadbergSettings
 ) -> str | None:
-    numerator, denominator = _exact(settings.min_share)
-    needed = max(settings.min_support, -(-past * numerator // denominator))
+    needed = needed_support(past, settings)
     if not inspection.independent:
         return NOT_INDEPENDENT
     if not past:

@@ -136,6 +136,8 @@ class Record(Section):
     """In a summary: how many distinct defects they found."""
     escapes: tuple[Escape, ...] = ()
     """Defects that the review missed, found later."""
+    not_escapes: Names = ()
+    """Fixes that `inspection escapes` must not propose again."""
     true_total: Annotated[int, Field(ge=0, le=MAX_TOTAL)] | None = None
     """All defects of the change, found or escaped, once that is known."""
     notes: Text | None = None
