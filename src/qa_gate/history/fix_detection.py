@@ -33,7 +33,7 @@ __all__ = [
     "title_of",
 ]
 
-DETECTOR_VERSION = "5"
+DETECTOR_VERSION = "6"
 WEIGHTS: Mapping[str, float] = json.loads(
     files("qa_gate.history").joinpath("fix_weights.json").read_bytes()
 )
@@ -55,7 +55,8 @@ _READS = {
     "bug number": "refers to {}",
     **{f"{place}:{cue}": 'says "{}"' for place in ("title", "body") for cue in DEFECT_CUES},
 }
-_OTHER_WORK = frozenset(("verb:feature", "verb:upkeep", "title:prose"))
+_OTHER_WORK = frozenset(("verb:feature", "verb:upkeep"))
+_TITLE_FAULTS = frozenset(f"title:{cue}" for cue in DEFECT_CUES if cue != "fix")
 _HINTS = [f"title:{cue}" for cue in HINT_CUES]
 
 
@@ -160,8 +161,11 @@ class _Judge(NamedTuple):
         if self.conventions.numbered > 0.6 and "bug number" in evidence:
             del evidence["bug number"]
             evidence.pop("title:bug", None)
+        other_work = not _OTHER_WORK.isdisjoint(evidence)
+        if other_work and "fixes" in evidence and _TITLE_FAULTS.isdisjoint(evidence):
+            return _FEATURE  # "Fixes #1" closes feature requests too.
         score = self.weights["bias"] + sum(self.weights.get(sign, 0.0) for sign in evidence)
-        if "title:fix" in evidence or ("branch" in evidence and _OTHER_WORK.isdisjoint(evidence)):
+        if "title:fix" in evidence or ("branch" in evidence and not other_work):
             score = max(score, 1.0)
         if score <= -_NAMED_CAUSE:
             return _Verdict(score)

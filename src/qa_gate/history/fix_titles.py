@@ -59,7 +59,7 @@ _CHORE_FIX = re.compile(
     )
 )
 _TEST_CHORE = re.compile(_fix_of("tests?|test ?cases?"))
-_CLAIM = re.compile(rf"{_FIX}\b")
+_CLAIM = re.compile(rf"{_FIX}\b(?!:? #)")
 _CLAUSE_END = re.compile(r"[,;.]\s| and |\n")
 _HARM = re.compile(
     r"crash|segfault|panic|leak|deadlock|regression(?! test)|\bcaus(?:e[sd]|ing) (?!by)"
