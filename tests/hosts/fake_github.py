@@ -83,7 +83,10 @@ class FakeGitHub(Server):
             "state": self.state,
             "requested_teams": [],  # The example's own do not fit the description.
             "user": user(self.author),
-            "labels": [pull["labels"][0] | {"name": name} for name in self.labels],
+            "labels": [
+                pull["labels"][0] | {"name": name, "archived_at": None, "archived_by": None}
+                for name in self.labels
+            ],
             "head": pull["head"] | {"sha": self.head, "ref": "work", "repo": source},
             "base": pull["base"] | {"ref": "main"},
         }
@@ -142,5 +145,5 @@ class FakeGitHub(Server):
     def _commit(self, _, prefix):
         for commit in self.kept_commits:
             if commit.startswith(prefix):
-                return 200, openapi.example("commit") | {"sha": commit}, {}
+                return 200, openapi.example("commit") | {"sha": commit, "files": []}, {}
         return 422, {"message": "No commit found", "documentation_url": self.url}, {}

@@ -1,11 +1,61 @@
 """Settings for the gate and its comment."""
 
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, WithJsonSchema
+
 from qa_gate.config.documents import Section
 
 
+def _parse_percentile(value: object) -> float:
+    try:
+        number = float(str(value).strip().removesuffix("%").replace(",", "."))
+    except ValueError:
+        raise ValueError(f"{value!r} is not a percentile; write it like 80") from None
+    if 0 < number < 1 and "%" not in str(value):
+        raise ValueError(f"{value} is ambiguous; write {number * 100:g}, or {number:g}%")
+    if not 0 <= number < 100:
+        raise ValueError(f"{value} is out of range; use at least 0 and less than 100")
+    return number
+
+
+Percentile = Annotated[
+    float, BeforeValidator(_parse_percentile), WithJsonSchema({"type": ["string", "number"]})
+]
+
+
+class Domain(Section):
+    name: str
+    """The `domain` of the past inspections to learn from."""
+    paths: tuple[str, ...]
+    """The code that belongs to it, written as in `.gitignore`."""
+
+
 class GateSettings(Section):
-    pass
+    """With no rule switched on, the gate only advises."""
+
+    inspect_above: Percentile | None = None
+    """A change at or above this risk percentile needs an inspection."""
+    require_coverage: bool = False
+    """The inspection must cover what the report says to read, and still match it."""
+    max_remaining: Annotated[float, Field(ge=0)] | None = None
+    """At most this many defects may be left to find after the inspection."""
+    decide_on: Literal["estimate", "upper"] = "estimate"
+    """Whether the estimate or the interval's upper bound is held against `max_remaining`."""
+    waiver_label: str = "qa-gate-waived"
+    """The pull request label that waives the gate."""
+    domains: tuple[Domain, ...] = ()
+    """Which past inspections to learn from, by what a change touches. Otherwise, all of them."""
 
 
 class CommentSettings(Section):
-    pass
+    when: Literal["always", "risky"] = "always"
+    """`risky` comments only on risky changes, critical paths and gates that do not pass."""
+    risky_above: Percentile = 75
+    """The risk percentile from which a change counts as risky."""
+    template: str | None = None
+    """A Jinja template of your own, as a path from the top of the repository."""
+    annotations: bool = True
+    """Mark the functions to read in GitHub's diff."""
+    experts: bool = True
+    """Name people who know the code to read. Nobody is notified."""

@@ -1,0 +1,85 @@
+"""What a change's own inspection proves. Its author wrote the record, so claims are checked."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pathspec import GitIgnoreSpec
+
+from qa_gate.config import Config
+from qa_gate.gate.coverage import Coverage
+from qa_gate.inspection.estimate import Estimate, estimate
+from qa_gate.inspection.records import person
+from qa_gate.inspection.rounds import Inspection
+from qa_gate.ranking.result import Ranking
+
+
+@dataclass(frozen=True)
+class People:
+    """Who opened the pull request and who reviewed it, as its host says."""
+
+    author: str
+    reviewers: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Objection:
+    kind: Literal["author", "did not review", "unnamed", "unverifiable"]
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    records: tuple[str, ...]
+    estimate: Estimate
+    deciding_number: int | None
+    """What the limit is held against. None never passes."""
+    coverage: Coverage
+    objections: tuple[Objection, ...]
+    """Why the inspection does not count for the gate."""
+    reviewers_checked: bool
+
+
+def objections_to(inspections: Sequence[Inspection], people: People | None) -> Iterator[Objection]:
+    records = [record for inspection in inspections for record in inspection.records]
+    if not all(record.reviewers for record in records):
+        yield Objection("unnamed")
+    if people is None:
+        yield Objection("unverifiable")
+        return
+    named = {person(name): name for record in records for name in record.reviewers}
+    if author := named.pop(person(people.author), None):
+        yield Objection("author", (author,))
+    reviewed = set(map(person, people.reviewers))
+    if absent := tuple(name for key, name in named.items() if key not in reviewed):
+        yield Objection("did not review", absent)
+
+
+def harshest_estimate(
+    inspections: Sequence[Inspection], past: Sequence[Inspection], ranking: Ranking, config: Config
+) -> tuple[Estimate, int | None]:
+    """The estimate that leaves the most defects, and the number in it that decides.
+
+    The config picks the history. The record's own domain and technique are tried as well, so they
+    can make the gate stricter but never kinder.
+    """
+    claimed = config.inspection
+    domains: list[str | None] = [
+        " ".join(domain.name.split()).casefold()
+        for domain in config.gate.domains
+        if any(GitIgnoreSpec.from_lines(domain.paths).match_files(f.path for f in ranking.files))
+    ]
+    trusted_keys = {"team_size", "domain"} if domains else {"team_size"}
+    split_by = tuple(key for key in claimed.split_by if key in trusted_keys)
+    trusted = claimed.model_copy(update={"split_by": split_by})
+    estimates = []
+    for inspection in inspections:
+        for domain in domains or [None]:
+            bare = inspection.without_claims(ranking.changed_lines or None, domain)
+            estimates.append(estimate(bare, past, trusted))
+        if inspection.domain or inspection.technique:
+            own = replace(bare, domain=inspection.domain, technique=inspection.technique)
+            estimates.append(estimate(own, past, claimed))
+    numbers = [(each, each.deciding_number(config.gate.decide_on == "upper")) for each in estimates]
+    return max(numbers, key=lambda pair: math.inf if pair[1] is None else pair[1])

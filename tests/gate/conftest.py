@@ -1,0 +1,36 @@
+import time
+
+import pytest
+
+from tests.gate.scenario import pull_request_event
+from tests.hosts.fake_github import FakeGitHub
+
+
+@pytest.fixture
+def github(monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    with FakeGitHub() as server:
+        yield server
+
+
+@pytest.fixture
+def job(repo, github, tmp_path, monkeypatch):
+    """Runs `check` as a GitHub job would, by default for the pull request as it is now."""
+
+    def job(*options, event="pull_request", payload=None, clone=repo, **variables):
+        github.head = repo.git("rev-parse", "work")
+        environment = github.environment(
+            tmp_path, event, payload or pull_request_event(github.head)
+        )
+        files = {name: tmp_path / name for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+        for file in files.values():
+            file.write_text("")
+        with monkeypatch.context() as patch:
+            for name, value in (environment | files | variables).items():
+                patch.setenv(name, str(value))
+            result = clone.run("check", *options)
+        outputs, result.summary = (file.read_text("utf-8") for file in files.values())
+        result.outputs = dict(line.split("=", 1) for line in outputs.splitlines())
+        return result
+
+    return job
