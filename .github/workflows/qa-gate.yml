@@ -1,0 +1,29 @@
+name: qa-gate
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
+  pull_request_review:
+    types: [submitted]
+  # Warms the cache. Keep it to the default branch: a push is never gated.
+  push:
+    branches: ["main"]
+  merge_group:
+
+permissions: {}
+
+concurrency:
+  group: qa-gate-${{ github.event.pull_request.number || github.ref }}
+
+jobs:
+  qa-gate:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    permissions:
+      contents: read
+      pull-requests: write # for the comment
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./

@@ -1,0 +1,108 @@
+name: qa-gate
+description: Tells reviewers where to look first, and estimates the defects that their review leaves.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  token:
+    description: Fetches history, reads reviews and labels, and writes the comment.
+    default: ${{ github.token }}
+  paths:
+    description: Rank only these files or folders, one on each line.
+    default: ""
+  budget:
+    description: The share of review effort to spend, such as 20%. The config's, if empty.
+    default: ""
+  comment:
+    description: Whether to comment on the pull request, true or false.
+    default: "true"
+  comment-key:
+    description: Jobs with different keys keep separate comments. The paths, if empty.
+    default: ""
+  working-directory:
+    description: Where the repository is checked out.
+    default: .
+  python:
+    description: A Python 3.11 to 3.13 with pip to install into. Python 3.13 is set up if empty.
+    default: ""
+
+outputs:
+  verdict:
+    description: advisory, passed, failed, waived or skipped.
+    value: ${{ steps.check.outputs.verdict }}
+  risk-percentile:
+    description: The percentage of recent changes that were less risky. Empty if unknown.
+    value: ${{ steps.check.outputs.risk-percentile }}
+  remaining:
+    description: The estimate of the defects left after the inspection. Empty without one.
+    value: ${{ steps.check.outputs.remaining }}
+  comment:
+    description: created, updated, unchanged, not needed, superseded, failed or off.
+    value: ${{ steps.check.outputs.comment }}
+  reports:
+    description: A folder with qa-gate.json, qa-gate.md and qa-gate.sarif.
+    value: ${{ steps.check.outputs.reports }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      if: inputs.python == ''
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.13"
+        update-environment: false
+
+    - name: Install qa-gate
+      id: install
+      shell: bash
+      env:
+        PYTHON: ${{ inputs.python || steps.python.outputs.python-path }}
+      run: bash "$GITHUB_ACTION_PATH/.github/install-action"
+
+    - id: restore
+      if: github.event_name != 'merge_group'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/qa-gate-cache
+        key: qa-gate-${{ steps.install.outputs.version }}-${{ github.sha }}
+        restore-keys: qa-gate-${{ steps.install.outputs.version }}-
+
+    - name: Run qa-gate check
+      id: check
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        PYTHON: ${{ steps.install.outputs.python }}
+        PATHS: ${{ inputs.paths }}
+        BUDGET: ${{ inputs.budget }}
+        COMMENT: ${{ inputs.comment }}
+        COMMENT_KEY: ${{ inputs.comment-key }}
+      run: |
+        options=(--fetch --cache-dir "$RUNNER_TEMP/qa-gate-cache")
+        options+=(--reports "$RUNNER_TEMP/qa-gate-reports-$RANDOM$RANDOM")
+        case "$COMMENT" in
+          true | True | TRUE) ;;
+          false | False | FALSE) options+=(--no-comment) ;;
+          *) echo "::error::The input 'comment' must be true or false." && exit 2 ;;
+        esac
+        [[ -z "$BUDGET" ]] || options+=("--budget=$BUDGET")
+        [[ -z "$COMMENT_KEY" ]] || options+=("--comment-key=$COMMENT_KEY")
+        options+=(--)
+        while read -r path; do
+          [[ -z "$path" ]] || options+=("$path")
+        done <<<"$PATHS"
+        # -I keeps the checkout off Python's path, so none of its code can run.
+        "$PYTHON" -I -X utf8 -m qa_gate check "${options[@]}"
+
+    # What a pull request saves only it can read, so it saves only when it had to start cold.
+    - if: >-
+        !cancelled() && steps.check.outputs.verdict != '' && steps.restore.outputs.cache-hit != 'true'
+        && (github.event_name == 'push'
+        || github.event_name == 'pull_request' && steps.restore.outputs.cache-matched-key == '')
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/qa-gate-cache
+        key: qa-gate-${{ steps.install.outputs.version }}-${{ github.sha }}

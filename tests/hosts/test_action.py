@@ -1,0 +1,171 @@
+"""The real action.yml under act, in a network namespace that has only loopback."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.gate.scenario import CONFIG, module, open_pull_request, pull_request_event
+from tests.hosts.fake_github import TOKEN, FakeGitHub
+from tests.hosts.tools import program, tool_file
+from tests.support import PROJECT, Repo
+
+ISOLATED = ["unshare", "--net"] + (
+    [] if os.name == "posix" and not os.getuid() else ["--map-root-user"]
+)
+ACTION_FILES = "action.yml .github pyproject.toml constraints.txt README.md LICENSE src templates"
+HOSTILE_KEY = '"; touch pwned; $(touch pwned)'
+
+# Stand-ins for the three actions that ours calls, which need GitHub's own services.
+STAND_INS = {
+    "setup-python": ('echo "python-path=$TEST_PYTHON" >>"$GITHUB_OUTPUT"', "python-path"),
+    "restore": (
+        'if [ -d "$TEST_CACHE" ]; then cp -R "$TEST_CACHE" "$FOLDER"; '
+        'echo "cache-matched-key=old" >>"$GITHUB_OUTPUT"; fi',
+        "cache-matched-key",
+    ),
+    "save": ('cp -R "$FOLDER" "$TEST_CACHE" && echo "Saved the cache"', "none"),
+}
+CHECK_OUT = 'git init -q . && git remote add origin "$TEST_ORIGIN" && ' + (
+    "git fetch -q --depth=1 origin refs/pull/7/merge && git checkout -q FETCH_HEAD"
+)
+STATE = (
+    "env | grep -E '^(PATH|VIRTUAL_ENV|UV_|PYTHON|pythonLocation)' | sort; git status --porcelain"
+)
+STEPS = [
+    {"run": f'{CHECK_OUT} && ({STATE}) >"$RUNNER_TEMP/before"'},
+    {
+        "id": "gate",
+        "uses": "acme/qa-gate@v1",
+        "with": {"paths": "pool.py\n my app/ \n", "comment-key": HOSTILE_KEY, "budget": "30%"},
+    },
+    {
+        "if": "always()",
+        "env": {"OUT": "${{ steps.gate.outputs.verdict }}/${{ steps.gate.outputs.comment }}"},
+        "run": f'({STATE}) | diff - "$RUNNER_TEMP/before" && echo "Undisturbed: $OUT"',
+    },
+]
+
+
+def test_the_first_push_creates_the_comment_and_the_second_edits_it(tmp_path):
+    act, wheels = program("act"), tool_file("wheels")
+    tool_file("api.github.com.json")
+    if not (shutil.which("unshare") and shutil.which("ip")) or subprocess.call([*ISOLATED, "true"]):
+        pytest.skip("act runs only in a network namespace, and none can be made here")
+    command = [*ISOLATED, sys.executable, "-m", "tests.hosts.test_action", tmp_path, act, wheels]
+    done = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    first, second = json.loads(done.stdout)
+
+    assert (first["status"], first["writes"]) == (0, ["POST"]), first["log"]
+    assert "Undisturbed: advisory/created" in first["log"]
+    assert "Saved the cache" in first["log"]
+
+    assert (second["status"], second["writes"]) == (1, ["POST", "PATCH"]), second["log"]
+    assert "Undisturbed: failed/updated" in second["log"]
+    assert "Saved the cache" not in second["log"]
+    for push in (first, second):
+        (body,) = push["bodies"]
+        assert push["head"] in body
+        assert "my app/b.py" in body
+        assert HOSTILE_KEY in body
+        assert TOKEN not in push["log"]
+
+
+def lay_out_actions(folder):
+    """Returns the options that make act take each action from this folder."""
+    (folder / "ours").mkdir(parents=True)
+    for name in ACTION_FILES.split():
+        copy = shutil.copytree if (PROJECT / name).is_dir() else shutil.copy
+        copy(PROJECT / name, folder / "ours" / name)
+    options = {f"acme/qa-gate@v1={folder / 'ours'}"}
+    for step in yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]:
+        if "uses" in step:
+            path, commit = step["uses"].split("@")
+            script, output = STAND_INS[path.split("/")[-1]]
+            run = {
+                "id": "s",
+                "shell": "bash",
+                "env": {"FOLDER": "${{ inputs.path }}"},
+                "run": script,
+            }
+            action = {
+                "inputs": {name: {} for name in step["with"]},
+                "outputs": {
+                    output: {"value": "${{ steps.s.outputs.NAME }}".replace("NAME", output)}
+                },
+                "runs": {"using": "composite", "steps": [run]},
+            }
+            Repo(folder).write({f"{path}/action.yml": yaml.safe_dump(action)})
+            repository = "/".join(path.split("/")[:2])
+            options.add(f"{repository}@{commit}={folder / repository}")
+    return [f"--local-repository={option}" for option in options]
+
+
+def push(repo, github, folder, command):
+    """Make the test merge as GitHub would, and run the workflow."""
+    github.head = repo.git("rev-parse", "work")
+    repo.git("switch", "--quiet", "--detach", "main")
+    repo.git("update-ref", "refs/pull/7/merge", repo.merge("work", "Test merge"))
+    variables = github.environment(folder, "pull_request", pull_request_event(github.head))
+    wanted = ("GITHUB_API_URL", "GITHUB_SERVER_URL", "GITHUB_REPOSITORY")
+    options = [f"--env={name}={variables[name]}" for name in wanted]
+    options += [
+        f"--env=GITHUB_GRAPHQL_URL={github.url}/graphql",
+        f"--eventpath={folder}/event.json",
+    ]
+    environment = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(folder),
+        "ACT_DISABLE_VERSION_CHECK": "1",
+    }
+    environment["DOCKER_HOST"] = f"unix://{folder}/none.sock"
+    done = subprocess.run(
+        command + options, cwd=repo.path, env=environment, capture_output=True, text=True
+    )
+    seen = {"head": github.head, "writes": github.writes, "bodies": github.bodies}
+    return seen | {"status": done.returncode, "log": done.stdout + done.stderr}
+
+
+def two_pushes(folder, act, wheels):
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    repo = Repo.create(folder / "repo")
+    # Python would import these from the current folder, if it were allowed to.
+    traps = dict.fromkeys(("pip.py", "typer.py", "qa_gate/__init__.py"), "open('pwned', 'w')")
+    open_pull_request(repo, files={"pool.py": module("a"), "my app/b.py": module("b")} | traps)
+    variables = {
+        "TEST_PYTHON": (wheels / "python").read_text().strip(),
+        "TEST_CACHE": str(folder / "saved-cache"),
+        "TEST_ORIGIN": repo.path.as_uri(),
+        "PIP_NO_INDEX": "1",
+        "PIP_FIND_LINKS": str(wheels),
+        "UV_OFFLINE": "1",
+        "UV_FIND_LINKS": str(wheels),
+    }
+    job = {"runs-on": "ubuntu-latest", "env": variables, "steps": STEPS}
+    (folder / "workflow.yml").write_text(
+        yaml.safe_dump({"on": "pull_request", "jobs": {"gate": job}})
+    )
+    command = [act, "pull_request", "--platform=ubuntu-latest=-self-hosted", "--no-cache-server"]
+    command += [
+        "--action-offline-mode",
+        "--container-daemon-socket=-",
+        f"--secret=GITHUB_TOKEN={TOKEN}",
+    ]
+    command += [f"--workflows={folder}/workflow.yml", *lay_out_actions(folder / "actions")]
+    with FakeGitHub() as github:
+        first = push(repo, github, folder, command)
+        repo.git("switch", "--quiet", "main")
+        repo.commit("Ask for inspections", {CONFIG: "gate: {inspect_above: 0}"})
+        repo.git("switch", "--quiet", "work")
+        repo.commit("Go on", {"pool.py": module("c")})
+        return first, push(repo, github, folder, command)
+
+
+if __name__ == "__main__":
+    print(json.dumps(two_pushes(*map(Path, sys.argv[1:]))))
