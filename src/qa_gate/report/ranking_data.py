@@ -24,6 +24,7 @@ def as_json(ranking: Ranking) -> dict[str, Any]:
         "selected_risk_share": ranking.selected_risk_share,
         "files": [_file(file) for file in ranking.files],
         "skipped": [dict(vars(file)) for file in ranking.skipped],
+        "unread": list(ranking.unread),
     }
 
 
@@ -40,6 +41,7 @@ def _unit(unit: RankedUnit) -> dict[str, Any]:
     return {name: value for name, value in vars(unit).items() if name != "path"} | {
         "changed_lines": [list(span) for span in unit.changed_lines],
         "reasons": list(unit.reasons),
+        "drivers": dict(unit.drivers),
     }
 
 

@@ -11,7 +11,8 @@ from qa_gate.ranking.result import RankedFile, Ranking
 from qa_gate.report import html
 from qa_gate.report import ranking_words as words
 
-_MOST_TILES = 40
+_MOST_TILES = 30
+_LEAST_RISK_TO_OPEN = 0.05
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class _Tile:
     risk_share: float
     effort_share: float
     box: tuple[float, float, float, float]
+
+    @property
+    def label(self) -> str:
+        """The last two folders: a tile has no room for a long path."""
+        return "/".join(self.folder.split("/")[-3:])
 
     @property
     def heat(self) -> int:
@@ -93,7 +99,8 @@ def _folders(files: Sequence[RankedFile]) -> dict[str, list[RankedFile]]:
         children = defaultdict(list)
         for file in inside:
             children[file.path[: file.path.find("/", len(folder)) + 1] or folder].append(file)
-        if folder and len(children) > 1 and len(done) + len(closed) + len(children) > _MOST_TILES:
+        crowded = len(done) + len(closed) + len(children) > _MOST_TILES
+        if folder and len(children) > 1 and (crowded or _risk(inside) < _LEAST_RISK_TO_OPEN):
             done[folder] = inside
             continue
         if folder in children:

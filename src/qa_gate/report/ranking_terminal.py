@@ -9,8 +9,8 @@ from qa_gate.ranking.result import RankedFile, RankedUnit, Ranking
 from qa_gate.report import ranking_words as words
 from qa_gate.report.text import counted, printable
 
-_MOST_UNITS = 15
-_MOST_FILES = 10
+_MOST_UNITS = 12
+_MOST_FILES = 8
 _COLUMNS = ("Effort", "Risk", "Past defects")
 _BOLD, _DIM, _CYAN = "1", "2", "36"
 
@@ -21,19 +21,20 @@ class _Screen:
     color: bool
 
     def paint(self, text: str, style: str) -> str:
-        return f"\x1b[{style}m{text}\x1b[0m" if self.color and style else text
+        return f"\x1b[{style}m{text}\x1b[0m" if self.color and style and text else text
 
     def text(self, text: str, style: str = "", indent: int = 0) -> Iterator[str]:
         for line in _wrap(text, self.width - indent):
             yield " " * indent + self.paint(line, style)
 
     def row(self, label: str, cells: Sequence[str], style: str = "") -> Iterator[str]:
-        """A label, with the figures to the right of its first line."""
+        """A label with figures to its right: on a line of their own, rather than break it."""
         figures = "{:>8}{:>6}{:>14}".format(*cells)
-        room = self.width - len(figures)
-        first, *rest = _wrap(label, room) or [""]
-        yield self.paint(first, style) + " " * (room - cell_len(first)) + figures
-        yield from (self.paint(line, style) for line in rest)
+        figures = " " + figures.lstrip()
+        lines = _wrap(label, self.width)
+        last = lines.pop() if cell_len(lines[-1] + figures) < self.width else ""
+        yield from (self.paint(line, style) for line in lines)
+        yield self.paint(last, style) + figures.rjust(self.width - cell_len(last))
 
     def heading(self, title: str) -> Iterator[str]:
         yield ""
@@ -64,7 +65,7 @@ def _units(screen: _Screen, title: str, units: list[RankedUnit], ranking: Rankin
     yield from screen.heading(title)
     for unit in units[:_MOST_UNITS]:
         file = files[unit.path]
-        yield from screen.row(words.unit_name(unit), _figures(unit, file), _BOLD)
+        yield from screen.row(words.unit_title(unit), _figures(unit, file), _BOLD)
         # Terminals and editors open path:line.
         yield from screen.text(f"{unit.path}:{words.unit_lines(unit, '-')}", _CYAN, indent=2)
         yield from screen.text(words.unit_reasons(unit), indent=2)

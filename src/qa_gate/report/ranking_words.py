@@ -20,12 +20,17 @@ def unit_name(unit: RankedUnit) -> str:
     return (unit.name or OUTSIDE_FUNCTIONS) + (" (deleted)" if unit.deleted else "")
 
 
+def unit_title(unit: RankedUnit) -> str:
+    """Its name, told apart from the code outside functions in other files."""
+    return unit_name(unit) if unit.name else f"{unit.path.rpartition('/')[2]}, {unit_name(unit)}"
+
+
 def unit_lines(unit: RankedUnit, dash: str = "–") -> str:
     """A function's span. Lines outside functions may lie far apart, so they are listed."""
     spans = ((unit.start_line, unit.end_line),)
     listed = spans if unit.name else unit.changed_lines or spans
     words = [f"{start}{dash}{end}" if end > start else str(start) for start, end in listed]
-    return ", ".join(words[:3]) + (f" and {len(words) - 3:,} more" if len(words) > 3 else "")
+    return ", ".join(words[:3]) + (f" (+{len(words) - 3:,})" if len(words) > 3 else "")
 
 
 def unit_reasons(unit: RankedUnit) -> str:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from qa_gate.source.languages import Language
+
 _CONDITIONAL = re.compile(r"\n[ \t]*+#[ \t]*+(if|el|endif)(?:\w*+[ \t]*+(0)\b)?(?:\\\n|[^\n])*+")
 _DIRECTIVE = r"#(?:\\\n|[^\n])*+"
 _C_BODY = re.compile(r"(\)\s*+\{)((?:[ \t]*+\n(?:[ \t#]|\w++:|(?=\n))(?:\\\n|[^\n])*+)++)(?=\n\})")
@@ -62,14 +64,16 @@ def balanced_parts(text: str) -> Iterator[tuple[int, str]]:
         lines += part.count("\n")
 
 
-def thin_c_bodies(text: str) -> str:
-    """Keep only what lizard counts in the body of a C function. It then reads far fewer tokens."""
+def thinned(text: str, language: Language) -> str:
+    """The same lines with fewer tokens, leaving out only what does not count for lizard."""
+    if language.name == "C":
+        text = _C_BODY.sub(_thin_c_body, text)
+    return re.sub(r"\n[ \t]+", "\n", text)
 
-    def thin(body: re.Match[str]) -> str:
-        if _unclosed(body[2]) != (0, 0):
-            return body[0]
-        return body[1] + ";".join(_C_ESSENTIALS.findall(body[2])).replace(";\n", "\n").replace(
-            "\n;", "\n"
-        )
 
-    return _C_BODY.sub(thin, text)
+def _thin_c_body(body: re.Match[str]) -> str:
+    if _unclosed(body[2]) != (0, 0):
+        return body[0]
+    # Out of its context, lizard would take && for a C++ reference.
+    essentials = ";".join(_C_ESSENTIALS.findall(body[2])).replace("&&", "||")
+    return body[1] + essentials.replace(";\n", "\n").replace("\n;", "\n")

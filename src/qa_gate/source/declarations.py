@@ -30,7 +30,8 @@ _SIGNATURE_END = re.compile(r"\s*+(?:[)}>\]][^(]*=>|\)\s*:|>\s*\()")
 _TYPE = re.compile(
     r"([ \t]*+)(?:[\w()]++ ){0,4}?"
     r"(?:(?:class|trait|object|struct|enum|extension|interface|contract) ++"
-    r"|impl\b(?:<(?:->|[^<>]|<(?:[^<>]|<[^<>]*+>)*+>)*+>)? ++(?:.*? for )?[&\[(]?(?:'\w+ |mut |dyn |\w+::)*)"
+    r"|impl\b(?:<(?:->|[^<>]|<(?:[^<>]|<[^<>]*+>)*+>)*+>)? ++"
+    r"(?:.*? for )?[&\[(]?(?:'\w+ |mut |dyn |\w+::)*)"
     r"(?!extends\b)(\w+)"
 )
 _RECEIVER = re.compile(r"func \((?:\w+ )?\*?(\w+)[^)]*\) \w")

@@ -18,7 +18,8 @@ def _prose(keywords: list[str], words: int) -> str:
 
 
 _C_KEYWORDS = "const static struct enum union unsigned long int char void extern inline else"
-_CLOSED_UNOPENED = r"(?:[^\0*/]++|/(?!\*)|\*(?!/))*+(?:(?<=[\s*])\*/|(?<=\w[\w.])\*/(?=\r?\n))"
+# Globs and regular expressions hold */ too, but not with space around it.
+_CLOSED_UNOPENED = r"(?:[^\0*/]++|/(?!\*)|\*(?!/))*+(?<=[\s*])\*/\s"
 # One starred line that ends a statement is more likely a product, continued.
 _PRODUCT = r"[ \t]*+\* (?! |\w+ \w)[^\n\0]*;\r?\n(?:\0|\Z)"
 _ALL_STARRED = rf"(?!{_PRODUCT})(?:[ \t]*+\*++(?:[ \t\r][^\n\0]*+)?\n)++(?:\0|\Z)"

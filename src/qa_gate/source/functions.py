@@ -9,7 +9,7 @@ from pathlib import Path
 
 from qa_gate.source.languages import Language
 
-_OWN_VERSION = 2
+_OWN_VERSION = 4
 
 
 @dataclass(frozen=True)

@@ -46,12 +46,10 @@ def lizard_functions(content: bytes, language: Language) -> list[Function]:
         for number, line in enumerate(text.split("\n") if text != stripped else (), 1)
         if not line and code[number]
     ]
-    if language.name == "C":
-        text = braces.thin_c_bodies(text)
     found = [
         function
         for lines_before, part in braces.balanced_parts(text)
-        for function in _parse(re.sub(r"\n[ \t]+", "\n", part), language, deadline, lines_before)
+        for function in _parse(braces.thinned(part, language), language, deadline, lines_before)
     ]
     return declarations.complete(declarations.credit(found, blanked, len(code)), code, language)
 

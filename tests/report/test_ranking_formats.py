@@ -1,0 +1,169 @@
+import csv
+import html
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from datetime import date
+
+import pytest
+from rich.cells import cell_len
+
+from qa_gate.ranking.result import PastFix, RankedFile, RankedUnit, Ranking, SkippedFile
+from qa_gate.report import ranking_data, ranking_html, ranking_terminal
+
+HOSTILE = '=<img src=x onerror=alert(1)>"[red]\x1b[2J\n\udcff</script>'
+
+
+def file(path, name, effort, risk, selected=False, beyond_budget=None, effort_from="complexity"):
+    reasons = (f"{effort} new lines", "no test changed with it")
+    figures = {"effort": effort, "expected_defects": risk, "density": risk / effort}
+    shared = {"path": path, "risk_share": risk, "selected": selected, "reasons": reasons, **figures}
+    lines = {"start_line": 88, "end_line": 141, "changed_lines": ((90, 90), (99, 104))}
+    unit = RankedUnit(name=name, deleted=False, beyond_budget=beyond_budget, **lines, **shared)
+    past = {"past_defects": 3, "past_fixes": (PastFix("c" * 40, date(2026, 5, 1), name),)}
+    return RankedFile(
+        old_path=None, effort_from=effort_from, experts=(name,), units=(unit,), **past, **shared
+    )
+
+
+def ranking(*files, **changes):
+    files = files or (
+        file("src/pool.py", "Pool.acquire", 9, 0.3, selected=True),
+        file("src/net/retry.py", "backoff", 10, 0.2, selected=True),
+        file("src/net/parse.py", "parse", 70, 0.45, beyond_budget="main risk"),
+        file("deploy.sh", "", 11, 0.05, effort_from="lines"),
+    )
+    skipped = (SkippedFile("a_test.go", "test"), SkippedFile("b_test.go", "test"))
+    scope = ("a" * 40, "b" * 40, False, "everything since release v1.2.0")
+    whole = Ranking(*scope, "default", True, 900, 120, 0.2, 87.0, 200, 300, files, skipped)
+    return replace(whole, **changes)
+
+
+def prose(result):
+    return " ".join(ranking_terminal.render(result).split())
+
+
+def test_the_terminal_says_what_to_read_and_why():
+    text = prose(ranking())
+    in_order = [
+        "Ranked everything since release v1.2.0 (aaaaaaa..bbbbbbb).",
+        "Start with these 2 functions. They take 19% of the review effort and hold about 50%",
+        "riskier than 87% of the last 200 changes",
+        "Also read, beyond the budget",
+        "parse 70 45% 3 src/net/parse.py:88-141",
+        "Pool.acquire 9 30% 3 src/pool.py:88-141 9 new lines; no test changed with it",
+        "deploy.sh ~11 5% 3",
+        "~ Effort from lines",
+        "2 files not ranked: test (2).",
+    ]
+    assert re.search(".*".join(map(re.escape, in_order)), text)
+    assert "safe" not in text and "\x1b" not in text
+
+
+@pytest.mark.parametrize(
+    ("result", "words"),
+    [
+        (ranking(file("a.c", "", 2, 1.0), changed_lines=7), "Small: read it all. It has 7 changed"),
+        (ranking(file("a.c", "", 2, 1.0), changed_lines=7), "a.c:90, 99-104"),
+        (ranking(file("a.c", "f", 40, 1.0, True)), "this function. It takes 100% of the review"),
+        (ranking(file("a.c", "f", 40, 1.0, True)), "Nothing fits in the budget of 20%."),
+        (ranking(file("a.c", "f", 40, 1.0, False, "critical")), "critical path; 40 new lines"),
+        (ranking(adapted=False), "The starting model ranked alone"),
+        (ranking(files=()), "No code to rank."),
+        (ranking(files=(), skipped=()), "Nothing changed."),
+        (
+            ranking(*[file(f"{n}.c", "f", 1, 0.01, True) for n in range(100)]),
+            "and 88 more, with 88%",
+        ),
+    ],
+)
+def test_special_cases_are_put_in_words(result, words):
+    assert words in prose(result)
+    assert ranking_html.render(result).count("<h1>") == 1
+
+
+@pytest.mark.parametrize("width", [40, 80, 120])
+def test_long_and_wide_text_is_wrapped_and_not_lost(width):
+    path, name = "ソース/" * 20 + "x" * 100 + ".py", "Long" * 19
+    result = ranking(file(path, name, 20, 0.5, True), file("b.py", HOSTILE, 20, 0.5, True))
+    text = ranking_terminal.render(result, width)
+    assert max(map(cell_len, text.splitlines())) <= width
+    assert path in "".join(text.split()) and name in "".join(text.split())
+    assert "\x1b" not in text and text.encode()
+    colored = ranking_terminal.render(result, width, color=True)
+    assert colored != text == re.sub(r"\x1b\[\d+m", "", colored)
+
+
+def test_json_has_the_promised_fields():
+    data = ranking_data.as_json(ranking())
+    assert json.loads(json.dumps(data)) == data
+    assert data.keys() >= {"base", "head", "model", "budget"} and data["schema"] == 1
+    first = data["files"][0]
+    assert first.keys() >= {"path", "effort", "expected_defects", "density", "past_defects"}
+    assert first["selected"] and first["reasons"] and first["past_fixes"][0]["date"] == "2026-05-01"
+    assert first["units"][0].keys() >= {"name", "start_line", "end_line", "effort", "selected"}
+    assert data["skipped"][0] == {"path": "a_test.go", "reason": "test"}
+
+
+def test_csv_lists_every_path_and_holds_no_formula():
+    text = ranking_data.render_csv(ranking(file(HOSTILE, "@f", 20, 1.0, True)))
+    unit, *skipped = csv.DictReader(io.StringIO(text))
+    assert unit["path"].startswith("'=") and unit["name"] == "'@f"
+    assert (unit["effort"], unit["selected"], unit["past_defects"]) == ("20", "true", "3")
+    assert [row["skipped"] for row in skipped] == ["test", "test"]
+
+
+def test_the_page_is_self_contained_and_repeatable():
+    page = ranking_html.render(ranking())
+    assert page == ranking_html.render(ranking())
+    assert "<svg" in page and not re.search(r'https?:|src=|href="(?!#|data:)', page)
+
+
+def in_browser(tmp_path, page, script, *flags):
+    """What the script returns, run at the end of the page."""
+    browser = shutil.which("chromium") or shutil.which("chromium-browser")
+    if browser is None:
+        pytest.skip("Chromium is not installed")
+    probe = f"<script>document.body.textContent = JSON.stringify((() => {{{script}}})())</script>"
+    path = tmp_path / "page.html"
+    path.write_text(page.replace("</body>", probe + "</body>"))
+    switches = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    switches += " disable-component-update disable-sync dump-dom"
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        switches += " no-sandbox"
+    command = [browser, *(f"--{switch}" for switch in switches.split()), *flags]
+    command += [f"--user-data-dir={tmp_path / 'profile'}", path.as_uri()]
+    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+    return json.loads(html.unescape(dom.partition("<body>")[2].partition("</body>")[0]))
+
+
+def test_a_large_page_sorts_filters_and_turns_dark(tmp_path):
+    files = [file(f"src/d{n % 7}/f{n}.c", "f", n + 1, 1 / 5000, n < 99) for n in range(4999)]
+    page = ranking_html.render(ranking(*files, file(f"x/{HOSTILE}", HOSTILE, 1, 1 / 5000, True)))
+    script = """
+        const $ = (selector) => document.querySelector(selector);
+        const shown = () => [...document.querySelectorAll("#files tbody tr:not([hidden])")]
+            .map((row) => row.cells[1].dataset.sort);
+        const seen = { first: shown(), images: document.images.length };
+        $("#files th:nth-child(3) button").click();
+        seen.sorted = shown()[0];
+        $("#files .more").click();
+        seen.more = shown().length;
+        $('.map [data-folder="src/d3/"]').click();
+        seen.folders = [...new Set(shown().map((path) => path.split("/")[1]))];
+        $("#filter").value = "F4321";
+        $("#filter").dispatchEvent(new Event("input"));
+        seen.filtered = shown();
+        seen.text = getComputedStyle(document.body).color;
+        seen.chart = getComputedStyle($(".chart text")).fill;
+        return seen;
+    """
+    seen = in_browser(tmp_path, page, script, "--blink-settings=preferredColorScheme=0")
+    assert seen["first"] == [file.path for file in files[:50]]
+    assert (seen["images"], seen["sorted"], seen["more"]) == (0, files[-1].path, 200)
+    assert (seen["folders"], seen["filtered"]) == (["d3"], ["src/d2/f4321.c"])
+    assert seen["chart"] == seen["text"] == "rgb(228, 233, 239)"
