@@ -127,6 +127,8 @@ def test_fixes(message):
         "Added a timeout option.  This fixes #12",
         "Add a timeout option\n\nFixes #12",
         "Fixed docstring.  This fixes #45",
+        "build: fix the version guard",
+        "Fix linter warning about sprintf",
         "Corrige errata",
         "修复错别字",
     ],

@@ -33,7 +33,7 @@ __all__ = [
     "title_of",
 ]
 
-DETECTOR_VERSION = "6"
+DETECTOR_VERSION = "7"
 WEIGHTS: Mapping[str, float] = json.loads(
     files("qa_gate.history").joinpath("fix_weights.json").read_bytes()
 )
@@ -195,7 +195,7 @@ class _Judge(NamedTuple):
             return _CHORE
         if kind and kind.name == "fix":
             return _Verdict(_CERTAIN, kind.source, declared=True)
-        # Where types are not the custom, "perf:" or "build:" may name a part of the product.
+        # Where types are not the custom, "perf:" or "style:" may name a part of the product.
         if kind and (kind.name != "area" or self.conventions.typed > 0.3):
             return _CHORE
         return None

@@ -12,8 +12,8 @@ _TYPES = {
         "fix": "fix bugfix hotfix bug",
         "feat": "feat feature enh imp",
         "refactor": "refactor cln",
-        "chore": "chore docs doc test tests ci deps maint mnt tst bld sty",
-        "area": "perf build style release ref",
+        "chore": "chore build docs doc test tests ci deps maint mnt tst bld sty",
+        "area": "perf style release ref",
     }.items()
     for spelling in spellings.split()
 }
@@ -44,12 +44,12 @@ _CHORE_OPENING = re.compile(
     r"|(?:fixup|squash)!|release v?\d|up(?:date|grade) (?:deps|dependenc)"
 )
 _CHORE_WORD = re.compile(
-    r"\b(?:typos?|typofix\w*|(?:mis)?spelling|grammatical|clippy|flake8|pep8|mypy|pyright|rubocop"
+    r"\b(?:typos?|typofix\w*|(?:mis)?spelling|grammatical|clippy|flake8|pyflakes|pep8|mypy|pyright|rubocop"
     r"|checkstyle|checkpatch|shellcheck|gofmt|rustfmt)\b|" + FOREIGN_CHORE
 )
 _CHORE_FIX = re.compile(
     r" (?:flaky tests?|merge conflicts?|(?:review|pr) (?:comments|feedback)|review$"
-    r"|(?:compiler?|build|unused \w+) warnings?"
+    r"|(?:compiler?|build|linter|unused \w+) warnings?"
     r"|in (?:the )?(?:docs|documentation|readme|changelog|docstrings?))\b|"
     + _fix_of(
         r"\w*docs?|documentation|docstrings?|readme|changelog|comments?|grammar|wording|warnings?"
