@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from qa_gate.cli.shared import progress_bar
-from qa_gate.errors import InputError, QaGateError
+from qa_gate.cli.shared import Budget, print_json, progress_bar, read_budget, write
+from qa_gate.errors import QaGateError
 from qa_gate.report.text import printable
 
 app = typer.Typer(no_args_is_help=True)
@@ -49,7 +49,7 @@ def evaluate(
             metavar="NAME", help="Run only rf, ad, dd, blend, smallest or optimal. Repeatable."
         ),
     ] = None,
-    budget: Annotated[str, typer.Option(metavar="SHARE", help="Of the total effort.")] = "20%",
+    budget: Budget = None,
     repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Runs over the folds.")] = 10,
     folds: Annotated[int, typer.Option(metavar="N", min=2, help="Fewer in a small table.")] = 10,
     trees: Annotated[int, typer.Option(metavar="N", min=1, help="Trees in a forest.")] = 500,
@@ -76,21 +76,20 @@ def evaluate(
       qa-gate evaluate *.arff --defects bugs --effort loc --drop bug_density --charts charts
     """
     from qa_gate.api import evaluation
-    from qa_gate.config.ranking import parse_share
     from qa_gate.report import evaluation as report
 
-    try:
-        share = parse_share(budget)
-    except ValueError as error:
-        raise InputError(f"--budget: {error}") from None
+    share = read_budget(budget) or evaluation.Protocol.budget
     models = tuple(dict.fromkeys(map(str.lower, model or evaluation.Protocol.models)))
     protocol = evaluation.Protocol(models, repeats, folds, trees, share, seed)
     columns = evaluation.Columns(defects, effort, drop or (), keep or ())
     with progress_bar() as progress:
         study = evaluation.evaluate(tables, columns, protocol, jobs=jobs or -1, progress=progress)
-    render = {"text": report.as_text, "json": report.as_json, "csv": report.as_csv}[output_format]
-    print(render(study))
-    if output_format is TableFormat.csv:
+    if output_format is TableFormat.json:
+        print_json(report.as_json(study))
+    elif output_format is TableFormat.text:
+        write(report.as_text(study))
+    else:
+        write(report.as_csv(study))
         for table in study.tables:
             for note in table.notes:
                 print(printable(f"{table.name}: {note}"), file=sys.stderr)

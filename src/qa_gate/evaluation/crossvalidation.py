@@ -1,5 +1,6 @@
 """Mende and Koschke's protocol: repeated, stratified cross-validation, scored fold by fold."""
 
+import signal
 import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -72,7 +73,9 @@ def fit_folds(
     task = f"{table.name}: {learner}"
     progress(task, 0, len(folds))
     fits = []
-    for fit in Parallel(jobs, return_as="generator")(
+    # Ctrl-C is left to this process, which then ends the workers.
+    workers = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    for fit in Parallel(jobs, return_as="generator", **workers)(
         delayed(_fit)(table, learner, rows, protocol.trees, protocol.seed + number)
         for number, rows in enumerate(folds)
     ):

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,7 +84,9 @@ class _Reader:
         self._drop = set(map(column_key, columns.drop))
         self._keep = set(map(column_key, columns.keep))
         self._notes: list[str] = []
-        sheet = read_sheet(path, [columns.defects, columns.effort])
+        # openpyxl warns of each feature that it would lose on saving, and nothing is saved.
+        with warnings.catch_warnings(action="ignore"):
+            sheet = read_sheet(path, [columns.defects, columns.effort])
         self.header = sheet.header.cells
         self._defects = self._find("--defects", columns.defects)
         self._effort = self._find("--effort", columns.effort)

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, astuple
@@ -38,7 +37,7 @@ def as_text(study: Study) -> str:
     return "\n\n".join("\n".join(map(printable, block)) for block in blocks)
 
 
-def as_json(study: Study) -> str:
+def as_json(study: Study) -> dict[str, Any]:
     tables = [
         {
             "dataset": table.name,
@@ -50,7 +49,7 @@ def as_json(study: Study) -> str:
         }
         for table in study.tables
     ]
-    document = {
+    return {
         "schema": 1,
         **asdict(study.protocol),
         "datasets": tables,
@@ -58,7 +57,6 @@ def as_json(study: Study) -> str:
         "means": {model: asdict(means) for model, means in study.means.items()},
         "comparison": study.comparison and asdict(study.comparison),
     }
-    return json.dumps(document, indent=2, allow_nan=False)
 
 
 def as_csv(study: Study) -> str:
@@ -67,7 +65,7 @@ def as_csv(study: Study) -> str:
     writer = csv.DictWriter(text, records[0], lineterminator="\n")
     writer.writeheader()
     writer.writerows(record | {"dataset": csv_cell(record["dataset"])} for record in records)
-    return text.getvalue().rstrip("\n")
+    return text.getvalue()
 
 
 def as_charts(study: Study) -> dict[str, str]:
