@@ -61,6 +61,10 @@ SAMPLES = {
         "func (p *Pool) Get(a int) {\n\tRun: func() {\n\t\tif a {\n\t\t}\n\t}\n\tb := c(a)\n}\n",
         [("Pool.Get", 1, 7, 1, 1), ("Pool.Get.Run", 2, 5, 2, 0)],
     ),
+    "strings.go": (
+        "func f() {\n\tq := `a\n\tb`\n}\nfunc g() {\n}\n",
+        [("f", 1, 4, 1, 0), ("g", 5, 6, 1, 0)],
+    ),
     "a.rs": (
         "impl<T> Show for Pool<T> {\n    #[inline]\n    fn show(a: T) {\n        a?;\n    }\n}\n",
         [("Pool.show", 2, 5, 2, 1)],

@@ -19,6 +19,7 @@ def keys(path, text):
         ("a.py", '\ufeff"""Doc.\n"""\ndef f():\n    r"""Doc."""\n    # c\n    x = "#"\n', [3, 6]),
         ("a.py", 'run(\n    """\n    # text\n    """\n)\n', [1, 2, 3, 4, 5]),
         ("a.py", '"""Doc."""\r\n# c\r\nx = 1', [3]),
+        ("a.py", "# c\rrun()\n", [1]),
         ("a.go", "//go:build linux\n// c\ns := `\n// text\n`\n", [1, 3, 4, 5]),
         (
             "a.rs",
@@ -107,6 +108,7 @@ def test_any_text_keeps_its_lines(language, texts):
         ("a.ts", "function f(a?: T) { return a?.b ?? p.catch(g) }", 1),
         ("a.js", "`if ${a ? b : c}`", 1),
         ("a.rs", "run(|| a || b)?;", 2),
+        ("a.rs", "impl A for B {\nfor (a, b) in c {}", 1),
         ("a.sql", "CASE WHEN a AND b THEN 1 END CASE", 3),
         ("a.css", "a { content: if }", 0),
     ],

@@ -27,8 +27,9 @@ class _Tile:
 
     @property
     def label(self) -> str:
-        """The last two folders: a tile has no room for a long path."""
-        return "/".join(self.folder.split("/")[-3:])
+        """A small tile has no room for a long path."""
+        *parents, name, _ = self.folder.split("/")
+        return f"…/{name}/" if parents and self.risk_share < 0.06 else self.folder
 
     @property
     def heat(self) -> int:

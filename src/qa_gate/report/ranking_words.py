@@ -30,7 +30,7 @@ def unit_lines(unit: RankedUnit, dash: str = "–") -> str:
     spans = ((unit.start_line, unit.end_line),)
     listed = spans if unit.name else unit.changed_lines or spans
     words = [f"{start}{dash}{end}" if end > start else str(start) for start, end in listed]
-    return ", ".join(words[:3]) + (f" (+{len(words) - 3:,})" if len(words) > 3 else "")
+    return ", ".join(words[:3]) + (f" (+{len(words) - 3:,} more)" if len(words) > 3 else "")
 
 
 def unit_reasons(unit: RankedUnit) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from qa_gate.source.languages import Language
 
-_OWN_VERSION = 4
+_OWN_VERSION = 5
 
 
 @dataclass(frozen=True)

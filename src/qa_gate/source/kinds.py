@@ -30,6 +30,7 @@ class Kind(StrEnum):
     LFS = "Git LFS pointer"
     TOO_LARGE = "larger than 2 MB"
     UTF16 = "UTF-16 text"
+    CR_LINES = "lines end in CR alone, so git sees only one"
 
 
 # Folder names, in lower case. The outermost one that matches decides.
@@ -218,6 +219,8 @@ def content_kind(content: bytes) -> Kind:
         return Kind.BINARY
     if content.startswith(b"version https://git-lfs."):
         return Kind.LFS
+    if content.find(b"\n", 0, -1) < 0 <= content.find(b"\r", 0, -2):
+        return Kind.CR_LINES
     header = content[:_HEADER_BYTES].removeprefix(b"\xef\xbb\xbf")
     notice = b"generated" in header.lower() and _GENERATED_NOTICE.search(header)
     if notice and not _OUTPUT.search(header, 0, notice.start()):

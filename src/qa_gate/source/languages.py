@@ -52,7 +52,7 @@ LANGUAGES = (
     ),
     Language("GDScript", "gd", syntax.PYTHON, indentation_matters=True),
     Language("Go", "go", syntax.GO, "if for case && ||"),
-    Language("Rust", "rs", syntax.RUST, "if for while loop => && || )?"),
+    Language("Rust", "rs", syntax.RUST, "if for-in while loop => && || )?"),
     Language("Ruby", "rb rake", syntax.RUBY, _WORDS.replace("case", "?")),
     Language("PHP", "php", syntax.PHP, _C + " foreach elseif match"),
     Language("Swift", "swift", syntax.KOTLIN, _C + " guard"),

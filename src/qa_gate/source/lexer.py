@@ -141,6 +141,8 @@ def _mark_depths(lines: list[bytes], keys: list[bytes]) -> list[bytes]:
 
 _ASSERTION = re.compile(rb"assert\b(?<!\wassert)[^\n]*")
 _OPERATORS = {
+    # Rust's loop, as opposed to `impl Trait for Type`.
+    "for-in": r"for (?<!\wfor )(?=[^\n;]{1,200}? in\b)",
     # A ternary or `??`, but no optional type and no wildcard.
     "?": r"\?(?<=\s\?)(?![>,.]| extends| super)",
     # Rust writes a closure without parameters as `||`.
@@ -164,7 +166,7 @@ def _decisions(language: Language) -> re.Pattern[bytes]:
     closed = r"(?<!end[ -]{0})" if language.ignores_case else r"(?<![.$]{0})"
     tokens = (
         (r"{0}\b(?<!\w{0})" + closed).format(token)
-        if token[0].isalpha()
+        if token.isidentifier()
         else _OPERATORS.get(token, re.escape(token))
         for token in language.decisions.split()
     )

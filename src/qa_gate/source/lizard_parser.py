@@ -69,7 +69,7 @@ def _parse(
         if language.name not in _FED_STRIPPED:
             tokens = file_analyzer.comment_counter(tokens, reader)
         tokens = file_analyzer.condition_counter(file_analyzer.line_counter(tokens, reader), reader)
-        for _ in reader(tokens, reader):
+        for _ in _until(deadline, reader(tokens, reader)):
             pass
     except TimeoutError as error:
         raise UnparsableError("the parser did not finish") from error
@@ -90,7 +90,9 @@ def _parse(
 
 
 def _until(deadline: float, tokens: Iterable[str]) -> Iterator[str]:
-    for count, token in enumerate(tokens):
-        if not count % 256 and time.thread_time() > deadline:
+    # The wall clock is far cheaper to read, and never behind.
+    earliest = time.monotonic() + deadline - time.thread_time()
+    for token in tokens:
+        if time.monotonic() > earliest and time.thread_time() > deadline:
             raise TimeoutError
         yield token

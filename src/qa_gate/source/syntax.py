@@ -20,7 +20,7 @@ class Syntax:
 
 
 def line(opener: str) -> str:
-    return opener + r"[^\n\0]*+"
+    return opener + r"[^\r\n\0]*+"  # many compilers run what follows a lone CR
 
 
 def block(opener: str, closer: str) -> str:
