@@ -104,7 +104,7 @@ def _summary(row: dict[str, str]) -> Record:
 
 
 def least_possible_error(teams: int, seed: int) -> float:
-    """The error of the best estimate there is, when the simulator and the team are known exactly."""
+    """The error of the best estimate there is, given the simulator and the team."""
     world = replace(STANDARD, between_teams=0, correlation_between_teams=0)
     quantiles = stats.norm.ppf((np.arange(40) + 0.5) / 40)[:, None]
     skill = special.expit(special.logit(world.skill) + world.between_reviews * quantiles)

@@ -6,14 +6,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from qa_gate.api.project import find_root, load_config
+from qa_gate.config.files import find_root, load_config
 from qa_gate.config.inspection import InspectionSettings, Split
 from qa_gate.errors import InputError
 from qa_gate.inspection.estimate import Estimate, estimate
-from qa_gate.inspection.files import read_records, record_paths, write_record
+from qa_gate.inspection.files import pool_files, read_records, record_paths, write_record
 from qa_gate.inspection.matrices import Rows, read_matrix
 from qa_gate.inspection.records import RECORD_SUFFIXES, RECORDS_FOLDER, Record
-from qa_gate.inspection.rounds import pool_rounds, record_name
+from qa_gate.inspection.rounds import record_name
 from qa_gate.inspection.sheets import read_cells
 from qa_gate.inspection.validation import Validation, validate
 
@@ -39,7 +39,7 @@ def estimate_file(
     # A file with the same name in the history is the same record, or a copy of it.
     own = set(map(record_name, records))
     past = [path for path in _paths(root, history) if record_name(path.name) not in own]
-    inspections = pool_rounds(read_records(past) | records)
+    inspections = pool_files(read_records(past) | records)
     (inspection,) = (each for each in inspections if str(file) in each.names)
     return estimate(inspection, inspections, _settings(root, split_by))
 
@@ -48,7 +48,7 @@ def validate_folder(
     history: Path | None = None, split_by: Sequence[Split] | None = None
 ) -> Validation:
     root = _root_of(history or Path())
-    inspections = pool_rounds(read_records(_paths(root, history)))
+    inspections = pool_files(read_records(_paths(root, history)))
     complete = [each for each in inspections if each.true_total is not None]
     if len(complete) < 2:
         raise InputError(

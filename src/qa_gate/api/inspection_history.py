@@ -12,10 +12,15 @@ from qa_gate.history.fingerprints import diff_fingerprints
 from qa_gate.history.fixes import day_of, list_fixes
 from qa_gate.inspection.editing import add_escapes
 from qa_gate.inspection.escapes import Proposal, propose
-from qa_gate.inspection.files import read_bytes, read_records, record_paths, write_atomically
+from qa_gate.inspection.files import (
+    pool_files,
+    read_bytes,
+    read_records,
+    record_paths,
+    write_atomically,
+)
 from qa_gate.inspection.locating import Locator
 from qa_gate.inspection.records import Escape, Record, ReviewedFile
-from qa_gate.inspection.rounds import pool_rounds
 from qa_gate.report.text import printable
 
 _MOST_FILES = 5_000
@@ -59,7 +64,7 @@ def _as_text(path: str) -> str:
 def find_escapes(project: Project, head: str = "HEAD") -> list[Proposal]:
     """Time counts up to the latest change in `head`, so a stale clone matures nothing."""
     repository = project.repository
-    inspections = pool_rounds(read_records(record_paths(records_folder(repository.root))))
+    inspections = pool_files(read_records(record_paths(records_folder(repository.root))))
     if not inspections:
         return []
     tip = repository.resolve(head)

@@ -1,5 +1,6 @@
 """`inspection`: record who found what, and estimate the defects that remain."""
 
+import gc
 import os
 from enum import StrEnum
 from pathlib import Path
@@ -71,7 +72,7 @@ def new(
 
     from qa_gate.api import inspection as api
     from qa_gate.api.inspection_history import draft_name, draft_record
-    from qa_gate.api.project import find_root
+    from qa_gate.config.files import find_root
     from qa_gate.inspection.records import Record
 
     record, name = Record(date=date.today(), reviewers=(), defects=()), str(date.today())
@@ -163,7 +164,13 @@ def estimate(
     from qa_gate.api.inspection import estimate_file
     from qa_gate.report import inspection, inspection_data
 
-    result = estimate_file(file, history, _keys(split_by))
+    # A thousand records make many objects and no garbage. Looking for it takes a fifth of the time.
+    gc.disable()
+    try:
+        result = estimate_file(file, history, _keys(split_by))
+    finally:
+        gc.freeze()
+        gc.enable()
     if plot is not None:
         from qa_gate.report.inspection_charts import save_charts
 

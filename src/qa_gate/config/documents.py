@@ -21,6 +21,7 @@ MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
 _MAX_PROBLEMS = 5
+_TOO_DEEP = f"nesting is over the limit of {MAX_DEPTH} levels; flatten it"
 
 # YAML reserves a leading @, but people type @name. This private character stands in for it.
 _AT = "\U0010fffd"
@@ -45,6 +46,10 @@ class PlacedError(ValueError):
     def __init__(self, place: Place, cause: str) -> None:
         super().__init__(cause)
         self.place = place
+
+
+class LoneValue(list[Any]):
+    """A list that was written as one value, without brackets."""
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
@@ -77,7 +82,7 @@ class Section(BaseModel):
             if key not in takes_list:
                 raise PlacedError((key,), f"unknown key; {suggest(key, takes_list)}")
             if takes_list[key] and (value is None or isinstance(value, str | dict)):
-                tidy[key] = [] if value is None else [value]
+                tidy[key] = [] if value is None else LoneValue([value])
             elif value is not None:
                 tidy[key] = value
         return tidy
@@ -126,7 +131,7 @@ class _Reader:
         self._text = text
         self._name = name
         self._next: Any = None
-        self._lines: dict[Place, int] = {(): 0}
+        self._starts: dict[Place, Any] = {}
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._values = 0
 
@@ -152,10 +157,10 @@ class _Reader:
         error = problem.get("ctx", {}).get("error")
         place = (*problem["loc"], *getattr(error, "place", ()))
         keys = ".".join(part for part in place if isinstance(part, str))
-        while place not in self._lines:
+        while place and place not in self._starts:
             place = place[:-1]
         cause = f"`{keys}`: {_cause(problem)}" if keys else _cause(problem)
-        return str(self._error(self._lines[place], cause))
+        return str(self._error(_line(self._starts[place]) if place else 0, cause))
 
     def _value(self, event: Any, place: Place) -> Any:
         before = self._values
@@ -169,7 +174,7 @@ class _Reader:
         elif kind is yaml.AliasEvent:
             return self._alias(event)
         elif len(place) >= MAX_DEPTH:
-            raise self._at(event, f"nesting is over the limit of {MAX_DEPTH} levels; flatten it")
+            raise self._at(event, _TOO_DEEP)
         elif kind is yaml.SequenceStartEvent:
             value = self._list(place)
         else:
@@ -201,7 +206,7 @@ class _Reader:
         items: list[Any] = []
         while type(event := self._next()) is not yaml.SequenceEndEvent:
             inner = (*place, len(items))
-            self._lines[inner] = event.start_mark.line
+            self._starts[inner] = event
             if (item := self._value(event, inner)) is not None:
                 items.append(item)
         return items
@@ -214,9 +219,9 @@ class _Reader:
             key = event.value.replace(_AT, "@")
             inner = (*place, key)
             if key in pairs:
-                first = self._lines[inner] + 1
+                first = _line(self._starts[inner]) + 1
                 raise self._at(event, f"`{key}` is repeated (first on line {first}); keep one")
-            self._lines[inner] = event.start_mark.line
+            self._starts[inner] = event
             pairs[key] = self._value(self._next(), inner)
         return pairs
 
@@ -225,8 +230,12 @@ class _Reader:
         mark = error.context_mark if unclosed else error.problem_mark
         line = getattr(mark, "line", 0)
         written = "".join(self._text.split("\n")[line : line + 1])
+        if "nesting" in str(error.problem):
+            return self._error(line, _TOO_DEEP)
         if re.match(r" *\t", written):
             mend = "indent with spaces, not tabs"
+        elif "\xa0" in self._text:
+            mend = "replace the no-break spaces in this file with plain ones"
         elif written.startswith(("<<<<<<<", "=======", ">>>>>>>")):
             mend = "resolve the merge conflict"
         elif unclosed:
@@ -236,10 +245,14 @@ class _Reader:
         return self._error(line, f"this is not valid YAML ({error.problem}); {mend}")
 
     def _at(self, event: Any, cause: str) -> InputError:
-        return self._error(event.start_mark.line, cause)
+        return self._error(_line(event), cause)
 
     def _error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self._name}:{line + 1}: {cause}")
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line)
 
 
 def _cause(problem: Mapping[str, Any]) -> str:

@@ -8,6 +8,7 @@ that a review unlike the team's past can say so. docs/estimators.md gives each c
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +31,8 @@ GROWTH = {0.3: 0.2, 0.6: 0.5, 0.9: 0.3}
 """The total grows as the changed lines to this power, with the prior chance of each."""
 
 STARTING_WEIGHT = 0.1
+REMEMBERED = 200
+"""Teams change, so only this many of the latest inspections teach."""
 MOST_PAST = 100
 MOST_OVERLAP = 150
 """No model is exact: however many past inspections or findings, they count as fewer than this."""
@@ -40,7 +43,7 @@ _LOG_TOTALS = np.linspace(-2.5, 7.5, 61)
 def _scatter(grid: Array, deviations: Array) -> Array:
     """For each deviation and each centre on the grid, a normal distribution over the grid."""
     rows = normalised(-(((grid[:, None] - grid) / deviations[:, None, None]) ** 2) / 2, axis=2)
-    return rows.reshape(-1, len(grid))
+    return rows.reshape(-1, len(grid)) + 1e-50
 
 
 def _log_normal(grid: Array, mean: float, deviation: float) -> Array:
@@ -126,6 +129,10 @@ class Experience:
         return _blend(starting, learned)
 
 
+def latest(past: Sequence[Inspection], count: int = REMEMBERED) -> list[Inspection]:
+    return sorted(past, key=lambda run: (run.records[-1].date or date.min, run.name))[-count:]
+
+
 def _belief(log_prior: Array, evidence: Array, runs: int) -> Array:
     return normalised(log_prior + evidence / (1 + runs / MOST_PAST))
 
@@ -147,9 +154,10 @@ def _team_evidence(past: Sequence[Inspection]) -> Array:
         + (total - found) * np.log(recorded)
         - total * np.log1p(recorded - missed)
     )
-    cells = np.exp(log_cells - log_cells.max(axis=(0, 2), keepdims=True))
+    # The floor keeps clear of numbers so small that arithmetic on them is slow.
+    cells = np.exp(np.maximum(log_cells - log_cells.max(axis=(0, 2), keepdims=True), -200))
     cells = cells.reshape(len(RECORDED), len(past), len(SKILLS), len(CORRELATIONS))
-    return np.asarray(np.log(_SKILL_BY_TEAM @ cells @ _CORRELATION_BY_TEAM.T + 1e-300).sum(axis=1))
+    return np.asarray(np.log(_SKILL_BY_TEAM @ cells @ _CORRELATION_BY_TEAM.T).sum(axis=1))
 
 
 def _total_chances(totals: Array, lines: Array | None) -> Array:
@@ -160,9 +168,10 @@ def _total_chances(totals: Array, lines: Array | None) -> Array:
     growth = np.zeros((1, 1))
     if lines is not None:
         growth = np.outer(list(GROWTH), np.log(lines / TYPICAL_LINES))
-    centres = np.exp(_LOG_TOTALS[:, None] + growth[:, None, None, :])
+    shapes = np.array(list(SHAPES))[:, None, None]
+    scales = -np.exp(-shapes * _LOG_TOTALS[:, None])
     above = [
-        np.exp2(-((edge / centres) ** np.array(list(SHAPES))[:, None, None]))
+        np.exp2(np.maximum(scales * (edge / np.exp(growth))[:, None, None, :] ** shapes, -900))
         for edge in (np.maximum(totals - 0.5, 0), totals + 0.5)
     ]
     return np.asarray(above[0] - above[1] + 1e-300)

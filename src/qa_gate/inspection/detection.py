@@ -25,6 +25,7 @@ SECOND_LOOK = 0.5
 """What a reviewer's return in a later round is worth, beside a fresh pair of eyes."""
 
 _EASE = np.linspace(-9, 7, 65)
+_CHANCE = 1 / (1 + np.exp(-_EASE))
 _EVENNESS = {1.0: 0.05, 4.0: 0.25, 30.0: 0.7}
 _TINY = 1e-300
 
@@ -66,13 +67,13 @@ def detection(rounds: tuple[Round, ...]) -> Detection:
         fresh = 1 - (1 - SECOND_LOOK) * each.returning / each.reviewers
         abilities = _abilities(each.counts) if each.independent else (0.0,) * each.reviewers
         logits = _EASE + np.array(abilities)[:, None] + math.log(fresh)
-        log_missed = -np.logaddexp(0, logits).sum(axis=0)
+        log_missed = -np.log1p(np.exp(logits)).sum(axis=0)
         log_findings += _log_findings(each, logits, log_unseen, log_missed)
         log_unseen = log_unseen + log_missed
     unseen = np.exp(log_unseen)
     missed = unseen @ _EASE_BY_CELL + _TINY
     log_overlap = log_findings - sum(each.found for each in rounds) * np.log1p(-missed)
-    return Detection(log_overlap, missed, (unseen / (1 + np.exp(-_EASE))) @ _EASE_BY_CELL / missed)
+    return Detection(log_overlap, missed, unseen * _CHANCE @ _EASE_BY_CELL / missed)
 
 
 def _log_findings(each: Round, logits: Array, log_unseen: Array, log_missed: Array) -> Array:

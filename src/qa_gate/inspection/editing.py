@@ -13,9 +13,10 @@ from qa_gate.inspection.records import Escape, parse_record
 
 def add_escapes(content: bytes, name: str, escapes: Sequence[Escape], total: int | None) -> bytes:
     """Append escapes and set `true_total`. The result is read back, and must say just that."""
-    before, text = parse_record(content, name), decode(content, name)
+    text = decode(content, name)
     newline = "\r\n" if "\r\n" in text else "\n"
     text += "" if text.endswith("\n") else newline
+    before = parse_record(text.encode(), name)
     changes: dict[str, object] = {"escapes": (*before.escapes, *escapes)}
     for escape in escapes:
         # JSON is YAML, on one line, and valid in either style of list.

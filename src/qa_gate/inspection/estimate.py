@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from qa_gate.config.inspection import InspectionSettings, Split
-from qa_gate.inspection.bayes import Experience, Posterior, posterior
+from qa_gate.inspection.bayes import Experience, Posterior, latest, posterior
 from qa_gate.inspection.classical import Total, classical_totals
 from qa_gate.inspection.padberg import PadbergEstimate, measure, padberg_estimate
 from qa_gate.inspection.rounds import Inspection
@@ -75,7 +75,7 @@ def estimate(
         and comparable(inspection, other, settings.split_by)
         and set(other.names).isdisjoint(inspection.names)
     ]
-    experience = Experience.of(past)
+    experience = Experience.of(latest(past))
     bayes = posterior(inspection, experience)
     padberg = padberg_estimate(inspection, measure(past, settings.padberg), settings.padberg)
     methods = all_totals(inspection, bayes, padberg, settings)

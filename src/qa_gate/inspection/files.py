@@ -14,6 +14,7 @@ import yaml
 from qa_gate.config.documents import MAX_BYTES
 from qa_gate.errors import InputError, QaGateError
 from qa_gate.inspection.records import RECORD_SUFFIXES, Record, parse_record
+from qa_gate.inspection.rounds import BrokenLinkError, Inspection, pool_rounds
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -36,6 +37,16 @@ def record_paths(folder: Path) -> list[Path]:
 
 def read_records(paths: Iterable[Path]) -> dict[str, Record]:
     return {str(path): parse_record(read_bytes(path), str(path)) for path in paths}
+
+
+def pool_files(records: Mapping[str, Record]) -> list[Inspection]:
+    """Pool records that were read from files, in which a broken link's line can be found."""
+    try:
+        return pool_rounds(records)
+    except BrokenLinkError as error:
+        above = re.split(rb"(?m)^[^\w#\n]*follows", read_bytes(Path(error.path)))[0]
+        line = len(above.split(b"\n"))
+        raise InputError(f"{error.path}:{line}: `follows`: {error.cause}") from None
 
 
 class _Dumper(yaml.SafeDumper):

@@ -1,7 +1,7 @@
 """Find the reviewer-by-defect matrix among a spreadsheet's cells."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,8 +11,10 @@ from qa_gate.inspection.sheets import Cells
 
 Rows = Literal["defects", "reviewers"]
 
-_YES = re.compile(r"(?i)1([.,]0+)?|x|y|yes|true|found|ja|oui|wahr|vrai|[✓✔✅☑×+]\ufe0f?")
-_NO = re.compile(r"(?i)0([.,]0+)?|n|no|false|missed|nein|non|falsch|faux|[-–—☐]")
+_YES = re.compile(
+    r"(?i)[1１]([.,]0+)?(e[+-]?0+)?|x|y|yes|true|found|ja|oui|wahr|vrai|[✓✔✅☑×+]\ufe0f?"
+)
+_NO = re.compile(r"(?i)[0０]([.,]0+)?(e[+-]?0+)?|n|no|false|missed|nein|non|falsch|faux|[-–—☐]")
 _DEFECT = r"defect|bug|issue|finding|fault|problem"
 _REVIEWER = r"reviewer|inspector|reader|person|tester"
 _TOTAL = re.compile(
@@ -67,11 +69,17 @@ def _is_mark(text: str) -> bool:
     return bool(_YES.fullmatch(text) or _NO.fullmatch(text))
 
 
+def _is_prose(texts: Collection[str]) -> bool:
+    """Numbers, or one word over and over, are more likely a reviewer's own kind of mark."""
+    return len(set(texts)) > 1 and all(re.search(r"[^\W\d]{3}", text) for text in texts)
+
+
 def read_matrix(cells: Cells, name: str, rows: Rows | None = None) -> Matrix:
     lines: dict[int, dict[int, str]] = {}
     for (row, column), text in cells.items():
         lines.setdefault(row, {})[column] = text
-    if not any(len(line) > 1 for line in lines.values()) and not any(map(_is_mark, cells.values())):
+    # A header alone is a review that found nothing.
+    if not any(map(_is_mark, cells.values())) and sum(len(row) > 1 for row in lines.values()) != 1:
         raise InputError(
             f"{name}: there is no matrix here; give a row for each defect and a column for each "
             "reviewer, with 1 or x where they found it"
@@ -86,13 +94,18 @@ def read_matrix(cells: Cells, name: str, rows: Rows | None = None) -> Matrix:
 def _without_titles(table: _Table) -> _Table:
     """The header is the wordiest row up to the first that holds a mark."""
     first = table.columns[0]
-    words = {}
+    words: dict[int, int] = {}
+    marked = []
     for row, line in table.lines.items():
         texts = [text for column, text in line.items() if column != first]
-        words[row] = sum(not _is_mark(text) for text in texts)
+        if count := sum(not _is_mark(text) for text in texts):
+            words[row] = count
         if any(map(_is_mark, texts or line.values())):
-            break
-    header = max(reversed(words), key=words.__getitem__)
+            marked.append(row)
+            # A title such as "Round, 1" holds a mark too.
+            if words or len(line) > 2:
+                break
+    header = max(reversed(words), key=words.__getitem__) if words else marked[0]
     lines = {row: line for row, line in table.lines.items() if row >= header}
     if any(
         text.startswith("0") and _is_mark(text) for line in lines.values() for text in line.values()
@@ -113,12 +126,15 @@ def _with_labels(table: _Table, rows: Rows | None) -> _Table:
     )
     marks = [_is_mark(line[first]) for line in body if first in line]
     if (not names_labels or (not corner and marks and len(body) > 1)) and all(marks):
-        lines, first = {row: {0: ""} | line for row, line in lines.items()}, 0
+        first, label = 0, "R{}" if rows == "reviewers" else ""
+        lines = {row: {0: label.format(n)} | lines[row] for n, row in enumerate(lines, 1)}
     if not (corner and names_labels and first) and all(
         _is_mark(text) for column, text in top.items() if column != first
     ):
         letter = "D" if rows == "reviewers" else "R"
-        header = {column: f"{letter}{n}" for n, column in enumerate(set(columns) - {first}, 1)}
+        header = {
+            column: f"{letter}{n}" for n, column in enumerate(sorted({*columns} - {first}), 1)
+        }
         if rows is None:
             raise InputError(
                 f"{table.name}: there is no header row; add one with the reviewers' names, or "
@@ -189,7 +205,7 @@ def _matrix(table: _Table) -> Matrix:
         odd = [row for row, text in texts.items() if not _is_mark(text)]
         if field:
             fields[field] = column
-        elif field == "" or (odd and len(odd) == len(texts) and len(texts[odd[0]]) > 3):
+        elif field == "" or (odd and len(odd) == len(texts) and _is_prose(texts.values())):
             ignored.append(heading or f"column {column}")
         elif odd:
             cause = f"{texts[odd[0]]!r} is no mark; write 1, x or yes, or else 0, no or nothing"
@@ -211,6 +227,6 @@ def _matrix(table: _Table) -> Matrix:
         fixed = bool(_YES.fullmatch(defect.pop("fixed", "")))
         if finders := [name for at, name in reviewers.items() if _YES.fullmatch(line.get(at, ""))]:
             matrix.defects.append(defect | {"found_by": finders, "fixed": fixed})
-        else:
+        elif defect:
             matrix.escapes.append(defect)
     return matrix

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
-from qa_gate.config.documents import PlacedError, Section, parse_document, suggest
+from qa_gate.config.documents import LoneValue, PlacedError, Section, parse_document, suggest
 
 RECORDS_FOLDER = ".qa-gate/inspections"
 RECORD_SUFFIXES = (".yml", ".yaml")
@@ -26,7 +26,7 @@ def person(name: str) -> str:
 
 def _split_at_commas(items: Any) -> Any:
     """`ana, ben` without brackets is a list too."""
-    if isinstance(items, list) and len(items) == 1 and isinstance(items[0], str):
+    if isinstance(items, LoneValue) and isinstance(items[0], str):
         return [item.strip() for item in re.split("[,;]", items[0]) if item.strip()]
     return items
 
@@ -128,7 +128,7 @@ class Record(Section):
     """False if reviewers saw each other's findings. Their overlap is then no evidence."""
     reviewers: Names = ()
     """Everyone who reviewed, also those who found nothing."""
-    defects: tuple[Defect, ...] = ()
+    defects: tuple[Defect, ...] = Field((), json_schema_extra={"type": ["array", "null"]})
     """Each distinct defect that this round found."""
     counts: Annotated[tuple[Count, ...], BeforeValidator(_split_at_commas)] = ()
     """In a summary: how many defects each reviewer found."""

@@ -1,6 +1,7 @@
 """Pool the rounds of review on one change into one inspection."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,6 +10,12 @@ from typing import NamedTuple
 from qa_gate.config.documents import suggest
 from qa_gate.errors import InputError
 from qa_gate.inspection.records import Defect, Record, person
+
+
+class BrokenLinkError(InputError):
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(f"{path}: `follows`: {cause}")
+        self.path, self.cause = path, cause
 
 
 class Round(NamedTuple):
@@ -105,9 +112,9 @@ def _first_round(
         if earlier is None:
             mend = suggest(follows, [name for name in paths if paths[name] != path])
             mend = mend if mend.endswith("?") else "name a record in the same folder"
-            raise InputError(f"{path}: `follows`: there is no record {follows!r}; {mend}")
+            raise BrokenLinkError(path, f"there is no record {follows!r}; {mend}")
         if earlier in seen:
-            raise InputError(f"{path}: `follows` goes in a circle; remove it from the first round")
+            raise BrokenLinkError(path, "it goes in a circle; remove it from the first round")
         seen.add(path := earlier)
     return path, len(seen)
 
@@ -176,4 +183,4 @@ def _add_findings(findings: list[Finding], record: Record) -> list[frozenset[str
 
 
 def _label(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()

@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 from typing import get_args
 
 from qa_gate.config.inspection import InspectionSettings, PadbergSettings, Point, Split
-from qa_gate.inspection.bayes import Experience
+from qa_gate.inspection.bayes import REMEMBERED, Experience, latest
 from qa_gate.inspection.estimate import comparable
 from qa_gate.inspection.padberg import measure, needed_support
 from qa_gate.inspection.rounds import Inspection
@@ -84,11 +84,13 @@ def leave_one_out(
     trials = {}
     for members in groups.values():
         past = [other for other in complete if comparable(complete[members[0]], other, split_by)]
-        experience, signatures = Experience.of(past), measure(past, settings.padberg)
+        recent = latest(past, REMEMBERED + 1)
+        experience, signatures = Experience.of(recent), measure(past, settings.padberg)
         for index in members:
             each = complete[index]
             others = signatures - measure([each], settings.padberg)
-            trials[index] = trial(each, experience.without(each), others, settings)
+            dropped = next((run for run in recent if run is each), recent[0])
+            trials[index] = trial(each, experience.without(dropped), others, settings)
     return [trials[index] for index in sorted(trials)]
 
 

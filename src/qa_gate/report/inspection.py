@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from qa_gate.inspection.bayes import REMEMBERED
 from qa_gate.inspection.classical import Total
 from qa_gate.inspection.estimate import Estimate, Remaining
 from qa_gate.inspection.padberg import Range
@@ -98,7 +99,8 @@ def _padberg(estimate: Estimate) -> str:
 def _basis(estimate: Estimate) -> Iterator[str]:
     inspection = estimate.inspection
     if estimate.past:
-        yield f"The model learned from {counted(estimate.past, 'past inspection')}."
+        some = f"the latest {REMEMBERED} of " if estimate.past > REMEMBERED else ""
+        yield f"The model learned from {some}{counted(estimate.past, 'past inspection')}."
     else:
         yield "The model rests on its starting prior: no comparable inspection has a `true_total`."
     if not inspection.changed_lines and not estimate.past:

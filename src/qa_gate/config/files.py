@@ -1,0 +1,27 @@
+"""Find and read the config without git, whose import takes a tenth of an estimate's time."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from qa_gate.config import CONFIG_PATHS, Config
+from qa_gate.config.documents import parse_document
+from qa_gate.errors import InputError
+
+
+def find_root(path: Path) -> Path:
+    """The top of the work tree that holds this folder or, outside one, the folder itself."""
+    path = path.resolve()
+    return next((top for top in (path, *path.parents) if (top / ".git").exists()), path)
+
+
+def load_config(root: Path) -> Config:
+    files = {name: root / name for name in CONFIG_PATHS}
+    return config_in({name: file.read_bytes() for name, file in files.items() if file.is_file()})
+
+
+def config_in(files: Mapping[str, bytes]) -> Config:
+    if len(files) > 1:
+        raise InputError(f"There are two configs, {' and '.join(files)}. Keep one.")
+    for name, content in files.items():
+        return parse_document(Config, content, name)
+    return Config()
