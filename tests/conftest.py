@@ -13,6 +13,7 @@ def _away_from_the_real_environment(monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("QA_GATE_TRACEBACK", "1")
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A repository together with its config and cache: what every command starts from."""
 
 import functools
+import gc
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -53,8 +54,19 @@ class Project:
         """What was known at a commit, given by its full hash. Mines what the cache lacks."""
         self.repository.require_history(commit)
         rules = rules or self.rules(commit)
-        with closing(self.cache), closing(self.cache.history(rules.key)) as database:
-            yield mine(database, self.repository.objects, rules, commit, self.progress)
+        with _rare_collection(), closing(self.cache), closing(self.cache.history(rules.key)) as db:
+            yield mine(db, self.repository.objects, rules, commit, self.progress)
+
+
+@contextmanager
+def _rare_collection() -> Iterator[None]:
+    """Mining and parsing make millions of objects and few cycles. Searching for those is slow."""
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000, 100, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def surviving_cache_faults(

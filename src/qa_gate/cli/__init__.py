@@ -1,17 +1,22 @@
 """Parse, call, print. Commands import their work when they run, so that `--help` is instant."""
 
+import io
+import os
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from qa_gate import __version__
-from qa_gate.cli import evaluation, gate, inspection, ranking
+from qa_gate.cli import backtest, evaluation, gate, inspection, ranking
 from qa_gate.errors import QaGateError
 from qa_gate.report.text import printable
 
+_CLOSED_PIPE = 141
+
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(ranking.app)
+app.add_typer(backtest.app)
 app.add_typer(evaluation.app)
 app.add_typer(gate.app)
 app.add_typer(inspection.app, name="inspection")
@@ -33,9 +38,40 @@ def _options(
 
 
 def main() -> None:
+    # The matrices are small: starting a thread for each core would cost more than it saves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="qa-gate")
+        _run()
     except QaGateError as error:
-        for line in str(error).split("\n"):
-            print(f"qa-gate: {printable(line)}", file=sys.stderr)
-        sys.exit(error.exit_status)
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        _fail(f"{error}. Check the path, its permissions and the free space.", 3)
+    except Exception as error:
+        # Python's own exit status for a crash is 1, which would read as a failed gate.
+        if os.environ.get("QA_GATE_TRACEBACK"):
+            raise
+        advice = "Please report it, with what QA_GATE_TRACEBACK=1 prints."
+        _fail(f"qa-gate failed with {type(error).__name__}: {error}\n{advice}", 3)
+
+
+def _run() -> None:
+    try:
+        try:
+            app(prog_name="qa-gate")
+        finally:
+            sys.stdout.flush()
+    except (BrokenPipeError, SystemExit) as end:
+        # Typer turns a closed pipe into status 1, which is the gate's.
+        if not any(isinstance(cause, BrokenPipeError) for cause in (end, end.__context__)):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(_CLOSED_PIPE)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    for line in message.split("\n"):
+        print(f"qa-gate: {printable(line)}", file=sys.stderr)
+    sys.exit(status)

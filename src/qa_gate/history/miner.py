@@ -4,13 +4,11 @@ Threads keep git diffing the next batches of changes on every core, while this t
 them in order. No process is started for a single commit or file.
 """
 
-import gc
 import os
 import sqlite3
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import islice
 
 from qa_gate.history.diffs import Diff, PendingDiffs, changed_paths, start_diffs
@@ -99,32 +97,17 @@ def _extend(
     history = GrowingHistory(database, rules.key, fork)
     if _everything(database, rules).position > fork:
         history.rewind()
-    with _without_cycle_collection():
-        known = [f"^{history.change(fork).commit}"] if fork else []
-        unseen = read_commits(objects, rules.mailmap, tip, *known)
-        if fork:
-            # Where dates are out of order, git lists some commits that `known` does reach.
-            unseen = {
-                name: commit for name, commit in unseen.items() if not history.change_of(name)
-            }
-        steps = steps_to(tip, unseen)
-        for done, (step, diff, side) in enumerate(_diffs(objects, rules, steps), 1):
-            replay(step, diff, side, history, rules)
-            if done % 100 == 0 or done == len(steps):
-                progress("Reading history", done, len(steps))
+    known = [f"^{history.change(fork).commit}"] if fork else []
+    unseen = read_commits(objects, rules.mailmap, tip, *known)
+    if fork:
+        # Where dates are out of order, git lists some commits that `known` does reach.
+        unseen = {name: commit for name, commit in unseen.items() if not history.change_of(name)}
+    steps = steps_to(tip, unseen)
+    for done, (step, diff, side) in enumerate(_diffs(objects, rules, steps), 1):
+        replay(step, diff, side, history, rules)
+        if done % 100 == 0 or done == len(steps):
+            progress("Reading history", done, len(steps))
     return history
-
-
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Mining makes millions of objects and no cycles; looking for them takes a fifth of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _diffs(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from stat import S_IXUSR
 
 from qa_gate.history.git import decode_path, encode_path
 from qa_gate.history.objects import UNREAD, Entry
@@ -34,7 +35,7 @@ class WorkTree:
         for path, mode, blob in self._entries():
             _, old_mode, old_blob = before.get(path, ("", "", ""))
             changes[path] = PathChange(path, path, old_mode, mode, old_blob, blob)
-            if blob == old_blob:
+            if (mode, blob) == (old_mode, old_blob):
                 del changes[path]
         return [changes[path] for path in sorted(changes)]
 
@@ -60,7 +61,10 @@ class WorkTree:
             stdin=b"".join(_quoted(path) + b"\n" for path in readable),
         )
         hashed = zip(readable, decode_path(blobs).split(), strict=True)
-        return entries + [Entry(path, "100644", blob) for path, blob in hashed]
+        return entries + [Entry(path, self._mode(path), blob) for path, blob in hashed]
+
+    def _mode(self, path: str) -> str:
+        return "100755" if (self.repository.root / path).stat().st_mode & S_IXUSR else "100644"
 
 
 def _quoted(path: str) -> bytes:

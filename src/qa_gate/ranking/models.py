@@ -1,7 +1,7 @@
 """The models that score units: the default, and the paper's forests."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -89,9 +89,15 @@ class Forest:
         scores = forest_scores(kind, *training, values, efforts, jobs=CORES)
         if self.name == "dd":
             return Scores(scores * efforts, scores)
-        return Scores(scores, self.adjusted(scores, efforts) if self.name == "ad" else scores)
+        return Scores(scores, self._adjusted(scores, efforts) if self.name == "ad" else scores)
 
-    def adjusted(self, risk: Floats, efforts: Floats) -> Floats:
+    def all_three(self, values: Floats, efforts: Floats) -> dict[str, Floats]:
+        """What RF, AD and DD would order by. The first two share their trees."""
+        risk = replace(self, name="rf").score(values, efforts).density
+        density = replace(self, name="dd").score(values, efforts).density
+        return {"rf": risk, "ad": self._adjusted(risk, efforts), "dd": density}
+
+    def _adjusted(self, risk: Floats, efforts: Floats) -> Floats:
         """E_max is the training set's, so that a unit's score does not depend on its neighbours."""
         from qa_gate.ranking.forests import adjusted_risk
 

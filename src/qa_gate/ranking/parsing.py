@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from qa_gate.history.cache import Cache, key_of
@@ -77,8 +77,7 @@ class Parser:
     def tree(self, files: Sequence[CodeFile]) -> list[ParsedFile]:
         keys = [self._key("file", [file]) for file in files]
         known = self.cache.recall(keys)
-        new = list({key: file for key, file in zip(keys, files, strict=True)}.items())
-        new = [(key, file) for key, file in new if key not in known]
+        new = [(key, file) for key, file in zip(keys, files, strict=True) if key not in known]
         for start in range(0, len(new), _FILES_AT_ONCE):
             batch = new[start : start + _FILES_AT_ONCE]
             contents = self.objects.read(file.blob for _, (file, _) in batch)
@@ -123,7 +122,7 @@ class Parser:
         fresh = {}
         results = map_on_cores(outline, jobs, sum(len(content) for content, _ in jobs))
         for source, result in zip(new, results, strict=True):
-            fresh[keys[source]] = json.dumps(astuple(result)).encode()
+            fresh[keys[source]] = _packed(result)
             self.progress("Measuring complexity", len(fresh), len(new))
         self.cache.remember(fresh)
         known |= fresh
@@ -146,6 +145,10 @@ def _parse_whole(content: bytes, language: Language, included: bool) -> bytes:
 
 def _parsed_file(units: list[list[object]], skipped: str | None, problem: str | None) -> ParsedFile:
     return ParsedFile(list(map(Unit._make, units)), skipped, problem)
+
+
+def _packed(found: Outline) -> bytes:
+    return json.dumps([[list(vars(f).values()) for f in found.functions], found.problem]).encode()
 
 
 def _outline(functions: list[tuple[str, int, int, int, int]], problem: str | None) -> Outline:

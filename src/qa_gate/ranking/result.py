@@ -8,6 +8,10 @@ SMALL_EFFORT = 15
 SMALL_LINES = 100
 
 
+def is_small(effort: int, changed_lines: int) -> bool:
+    return effort <= SMALL_EFFORT and changed_lines <= SMALL_LINES
+
+
 @dataclass(frozen=True)
 class PastFix:
     commit: str
@@ -104,7 +108,7 @@ class Ranking:
     @property
     def small(self) -> bool:
         """Whether to read it all."""
-        return self.effort <= SMALL_EFFORT and self.changed_lines <= SMALL_LINES
+        return is_small(self.effort, self.changed_lines)
 
     @property
     def selected(self) -> list[RankedUnit]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from qa_gate.ranking.features import Floats
-from qa_gate.ranking.network import Network
+from qa_gate.ranking.network import Network, StartingModel
 
 
 @dataclass(frozen=True)
@@ -49,3 +49,9 @@ def fit(tables: Sequence[Table], hidden: int = 0, penalty: float = 20.0) -> Netw
         none,
         found[0],
     )
+
+
+def fit_starting_model(
+    units: Sequence[Table], edits: Sequence[Table], trees: Sequence[Table]
+) -> StartingModel:
+    return StartingModel(fit(units), fit(edits), fit(trees))

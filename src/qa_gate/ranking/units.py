@@ -87,9 +87,15 @@ def units_of_change(files: Sequence[tuple[FileDiff, Source, Source]]) -> list[li
     edits = [_compare(file[0], old, new) for file, (old, new) in zip(files, sides, strict=True)]
     find_moves(edits)
     repeats = Counter(key for edit in edits for key in edit.added.values())
+    rehomed: list[set[int]] = [set() for _ in edits]
+    for edit, (_, new) in zip(edits, sides, strict=True):
+        changed = {new.owners[line] for line in edit.added} - {OUTSIDE}
+        for line, (source, old_line) in edit.moved_in.items():
+            if new.owners[line] in changed:
+                rehomed[source].add(old_line)
     return [
-        _FileUnits(edit, old, new, repeats).build() if edit.diff.file.blob else []
-        for edit, (old, new) in zip(edits, sides, strict=True)
+        _FileUnits(edit, old, new, repeats).build(lines) if edit.diff.file.blob else []
+        for edit, (old, new), lines in zip(edits, sides, rehomed, strict=True)
     ]
 
 
@@ -149,17 +155,18 @@ class _FileUnits:
             self.new_names[function.name].append(index)
         self.reformatted_to = {old_line: line for line, old_line in edit.reformatted.items()}
 
-    def build(self) -> list[Unit]:
+    def build(self, rehomed: set[int]) -> list[Unit]:
+        """`rehomed` are old lines that moved into a function which is a unit itself."""
         added, shifted = self.new.by_owner(self.edit.added), self.new.by_owner(self._shifted())
         deleted: dict[int, list[int]] = defaultdict(list)
         forerunners, units = {}, []
         for index, lines in self.old.by_owner(self.edit.deleted).items():
             successor = self._successor(index)
-            if successor is None:
-                units.append(self._deleted_function(index, lines))
-            else:
+            if successor is not None:
                 deleted[successor] += lines
                 forerunners[successor] = index
+            elif len(rehomed.intersection(self.old.own_lines(index))) <= len(lines):
+                units.append(self._deleted_function(index, lines))
         for index in {*added, *shifted, *deleted}:
             if not self._only_moved(forerunners.get(index, OUTSIDE), index):
                 units.append(self._unit(index, added[index], shifted[index], deleted[index]))

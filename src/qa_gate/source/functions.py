@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -97,6 +98,7 @@ def _item_end(stripped: bytes, start: int) -> int:
     return len(stripped.rstrip())
 
 
+@cache
 def parser_versions() -> str:
     """Everything that an outline depends on, found without importing the parsers."""
     versions = [f"source-{_OWN_VERSION}", "python-{}.{}".format(*sys.version_info)]

@@ -1,0 +1,68 @@
+"""The command that replays history."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from qa_gate.cli.shared import Budget, CacheDir, open_project, print_json, read_budget, write
+from qa_gate.errors import InputError
+
+app = typer.Typer(no_args_is_help=True)
+
+
+class BacktestFormat(StrEnum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+    html = "html"
+
+
+@app.command()
+def backtest(
+    changes: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Judge the last N that are a year old.")
+    ] = 1000,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Write each scored unit here, as CSV."),
+    ] = None,
+    head: Annotated[str | None, typer.Option(metavar="REV", help="The end of history.")] = None,
+    whole_tree: Annotated[
+        bool, typer.Option("--all", help="Judge rankings of the whole tree instead.")
+    ] = False,
+    budget: Budget = None,
+    forests: Annotated[
+        bool, typer.Option(help="Compare with the paper's forests, which takes longer.")
+    ] = True,
+    output_format: Annotated[BacktestFormat, typer.Option("--format")] = BacktestFormat.text,
+    cache_dir: CacheDir = None,
+) -> None:
+    """See how the ranking would have done on this repository's past.
+
+    Each change is scored as `rank` would have scored it on its day, and judged by the fixes of
+    the following year.
+
+    \b
+    Examples:
+      qa-gate backtest
+      qa-gate backtest --changes 300 --no-forests --export units.csv
+      qa-gate backtest --format html > backtest.html
+    """
+    from qa_gate.api import backtest as api
+    from qa_gate.report import backtest as report
+
+    share = read_budget(budget)
+    if export and not export.parent.is_dir():
+        raise InputError(f"--export: there is no folder {export.parent}. Create it first.")
+    with open_project(cache_dir) as project:
+        result = api.backtest(project, changes, head, whole_tree, share, forests)
+    if export:
+        export.write_text(report.as_csv(result), encoding="utf-8", newline="")
+    if output_format is BacktestFormat.json:
+        print_json(report.as_json(result))
+    elif output_format is BacktestFormat.html:
+        write(report.as_html(result))
+    else:
+        write(report.as_text(result, markdown=output_format is BacktestFormat.markdown))
