@@ -1,44 +1,160 @@
-"""Trace a fix to the lines that introduced its defect (SZZ: Śliwerski, Zimmermann and Zeller)."""
+"""Trace a fix to the lines that introduced its defect (SZZ: Śliwerski, Zimmermann and Zeller).
 
-from collections import Counter
+Every change that wrote a line which the fix removes, or a line close to one of its hunks, is a
+suspect. The likeliest takes all the blame: a second guess is wrong far more often than right.
+"""
+
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from qa_gate.history.describe import PlacedChange, PlacedEdit
 from qa_gate.history.fix_detection import named_commits
 from qa_gate.history.history import History
-from qa_gate.history.records import origin_of, position_of
+from qa_gate.history.patches import Hunk
+from qa_gate.history.records import DAY, Change, origin_of, position_of, version_id
 
-_NEIGHBOURHOOD = 3
+# Evidence, where the lines that one hunk removes count 1 together.
+_MOVED = 0.5
+_NEIGHBOUR = 0.1
+_INCIDENTAL = 0.1
+_REACH = 10
+_AGE_POWER = 0.65
+_WORD_POWER = 1.25
+
+# Imports and lone brackets change along with a repair, and are seldom what was wrong.
+_INCIDENTAL_LINE = re.compile(rb"(?:import|#include|from[\w.]+import)[^(=]*\(?$|\W*(?:else\W*)?$")
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
+_STEM_LETTERS = 6
+_EMPTY_WORD = re.compile(
+    "add(ed)?|and|are|branch|bug|fix(e[ds])?|for|from|into|major|medium|merge|minor|not|pull"
+    "|request|that|the|this|use|via|was|when|with",
+    re.IGNORECASE,
+)
+
+Shares = dict[int, float]
+"""A weight for each origin."""
 
 
-def trace(fix: PlacedChange, history: History, references: bool) -> dict[int, float]:
+@dataclass(slots=True)
+class _Suspect:
+    evidence: float = 0.0
+    removed: Shares = field(default_factory=dict)
+    nearest: Shares = field(default_factory=dict)
+    """Its closest line on each side of a hunk. Those further off may be another function's."""
+
+    @property
+    def lines(self) -> Shares:
+        return self.removed or self.nearest
+
+
+def trace(fix: PlacedChange, history: History, references: bool) -> Shares:
     """Each origin's share of the defect. The shares sum to 1, unless nothing is to blame."""
     edits = [placed for placed in fix.edits if placed.changes_code]
-    removed = [origin for placed in edits for origin in _removed(placed)]
-    nearby = [origin for placed in edits for origin in _nearby(placed)]
-    blamed: list[int] = []
+    suspects = _suspects(edits)
     if references:
-        for position in _named_changes(fix, history):
-            blamed += _lines_of(position, removed, nearby, edits, history)
-    if not blamed and (suspects := removed or nearby):
-        newest = max(map(position_of, suspects))
-        blamed = [origin for origin in suspects if position_of(origin) == newest]
-    return {origin: count / len(blamed) for origin, count in Counter(blamed).items()}
+        named = [
+            suspects[position].lines if position in suspects else _far(position, edits, history)
+            for position in _named_changes(fix, history)
+        ]
+        if any(named):
+            return _one_defect([lines for lines in named if lines])
+
+    if len(suspects) < 2:
+        return _one_defect([suspect.lines for suspect in suspects.values()])
+
+    def odds(position: int) -> float:
+        return suspects[position].evidence * _plausibility(history.change(position), fix.change)
+
+    return _one_defect([suspects[max(suspects, key=odds)].lines])
 
 
-def _removed(placed: PlacedEdit) -> Iterator[int]:
-    for line in placed.edit.deleted or placed.edit.moved_out:
-        if line < len(placed.old_origins) and placed.old_origins[line] > 0:
-            yield placed.old_origins[line]
+def _one_defect(blamed: list[Shares]) -> Shares:
+    """Split a weight of 1 evenly over the changes, and each one's part over its lines."""
+    shares = {}
+    for lines in blamed:
+        whole = len(blamed) * sum(lines.values())
+        shares.update({origin: weight / whole for origin, weight in lines.items()})
+    return shares
 
 
-def _nearby(placed: PlacedEdit) -> Iterator[int]:
-    """Missing code was missing from what was written around it."""
-    for hunk in placed.edit.diff.hunks:
-        if any(hunk.new_start + line in placed.edit.added for line in range(hunk.new_count)):
-            first = max(1, hunk.old_start - _NEIGHBOURHOOD)
-            around = placed.old_origins[first : hunk.old_start + hunk.old_count + _NEIGHBOURHOOD]
-            yield from (origin for origin in around if origin > 0)
+def _suspects(edits: list[PlacedEdit]) -> dict[int, _Suspect]:
+    """By position. Each hunk has one vote, so a tidy-up beside the repair cannot drown it."""
+    suspects: dict[int, _Suspect] = defaultdict(_Suspect)
+    for placed in edits:
+        origins = placed.old_origins
+        for hunk in placed.edit.diff.hunks:
+            removed, importance = _read_hunk(hunk, placed)
+            if not importance:
+                continue
+            for line, weight in removed.items():
+                if line < len(origins) and (origin := origins[line]) > 0:
+                    suspect = suspects[position_of(origin)]
+                    suspect.evidence += weight / len(removed)
+                    suspect.removed[origin] = weight
+            # Missing code was missing from what was written around it.
+            for side in _sides(hunk, placed, removed):
+                seen = set()
+                for distance, origin in enumerate(side, 1):
+                    suspect = suspects[position := position_of(origin)]
+                    suspect.evidence += _NEIGHBOUR * importance / distance
+                    if position not in seen:
+                        seen.add(position)
+                        suspect.nearest[origin] = importance / distance
+    return suspects
+
+
+def _read_hunk(hunk: Hunk, placed: PlacedEdit) -> tuple[dict[int, float], float]:
+    """The weight of each line that it takes away, and that of its weightiest line on any side."""
+    edit = placed.edit
+    removed = {
+        line: _weight(edit.deleted[line]) if line in edit.deleted else _MOVED
+        for line in range(hunk.old_start, hunk.old_start + hunk.old_count)
+        if line in edit.deleted or line in edit.moved_out
+    }
+    importance = max(removed.values(), default=0.0)
+    for line in range(hunk.new_start, hunk.new_start + hunk.new_count):
+        if importance == 1:
+            break
+        if line in edit.added:
+            importance = max(importance, _weight(edit.added[line]))
+        elif line in edit.moved_in:
+            importance = max(importance, _MOVED)
+    return removed, importance
+
+
+def _weight(code: bytes) -> float:
+    return _INCIDENTAL if _INCIDENTAL_LINE.match(code) else 1.0
+
+
+def _sides(hunk: Hunk, placed: PlacedEdit, removed: dict[int, float]) -> Iterator[list[int]]:
+    """The origins of the code above a hunk, of that which it only reindents, and of that below."""
+    origins, start, end = placed.old_origins, hunk.old_start, hunk.old_start + hunk.old_count
+    above = origins[max(1, start - _REACH) : start][::-1]
+    inside = [
+        origin for line, origin in enumerate(origins[start:end], start) if line not in removed
+    ]
+    for side in (above, inside[:_REACH], origins[end : end + _REACH]):
+        yield [origin for origin in side if origin > 0]
+
+
+def _plausibility(suspect: Change, fix: Change) -> float:
+    """Code that has long stood is less often at fault; a change on the fix's topic, more often.
+
+    The powers are those of a conditional logit, fitted on causes that developers named. Size,
+    authorship and past fixes are left out, as the ranking would only learn them back.
+    """
+    days = max(0, fix.time - suspect.time) / DAY
+    shared_words = len(_topic(suspect.title) & _topic(fix.title))
+    return float((1 + shared_words) ** _WORD_POWER / (1 + days) ** _AGE_POWER)
+
+
+@lru_cache(maxsize=4096)
+def _topic(title: str) -> frozenset[str]:
+    words = (word for word in _WORD.findall(title) if not _EMPTY_WORD.fullmatch(word))
+    return frozenset(word[:_STEM_LETTERS].lower() for word in words)
 
 
 def _named_changes(fix: PlacedChange, history: History) -> list[int]:
@@ -47,15 +163,13 @@ def _named_changes(fix: PlacedChange, history: History) -> list[int]:
     return sorted({change.position for change in named if change and change.role == "work"})
 
 
-def _lines_of(
-    position: int, removed: list[int], nearby: list[int], edits: list[PlacedEdit], history: History
-) -> list[int]:
-    """A named change's lines: those closest to the fix or, with none left, its whole edits."""
-    in_fixed_files = (origin for placed in edits for origin in placed.old_origins if origin > 0)
-    for origins in (removed, nearby, in_fixed_files):
-        if lines := [origin for origin in origins if position_of(origin) == position]:
-            return lines
+def _far(position: int, edits: list[PlacedEdit], history: History) -> Shares:
+    """A named change far from the fix: its lines in the fixed files or else its whole edits."""
+    first, end = origin_of(version_id(position)), origin_of(version_id(position + 1))
+    lines = [origin for placed in edits for origin in placed.old_origins if first <= origin < end]
+    if lines:
+        return dict.fromkeys(lines, 1.0)
     versions = [made for made in history.versions(position, position) if made.added + made.deleted]
     fixed_files = {placed.parent.file for placed in edits if placed.parent}
     same_files = [version for version in versions if version.file in fixed_files]
-    return [origin_of(version.id) for version in same_files or versions]
+    return {origin_of(version.id): 1.0 for version in same_files or versions}
