@@ -1,0 +1,90 @@
+"""Score tracing on fixes whose developers said which commit introduced the defect.
+
+    python benchmarks/tracing.py ORACLE CLONES [--cache-dir DIR]
+
+ORACLE is a folder of `*-links.csv` files with the columns `repo`, `fix_commits` and
+`bug_commits`; several hashes in a cell are joined by `;`. CLONES holds a full clone of each
+repository, named without its owner.
+
+It scores what `qa-gate fixes REV... --no-references` prints, over fix-to-commit pairs. The commits
+of one row are one fix. A row that is traced to nothing counts as a miss.
+"""
+
+import argparse
+import csv
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from qa_gate.api.fixes import fixes
+from qa_gate.api.project import Project
+
+
+@dataclass(frozen=True)
+class Link:
+    table: str
+    source: str
+    repository: str
+    fixes: tuple[str, ...]
+    causes: frozenset[str]
+
+
+def read_links(oracle: Path) -> list[Link]:
+    return [
+        Link(
+            path.stem,
+            row.get("source") or row.get("pattern", ""),
+            row["repo"].rpartition("/")[2],
+            tuple(row["fix_commits"].split(";")),
+            frozenset(row["bug_commits"].split(";")),
+        )
+        for path in sorted(oracle.glob("*-links.csv"))
+        for row in csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
+    ]
+
+
+def traced(links: Sequence[Link], clones: Path, cache: Path | None) -> dict[str, tuple[str, ...]]:
+    """The commits that each fix is traced to."""
+    found = {}
+    for name in sorted({link.repository for link in links}):
+        project = Project.open(clones / name, cache_dir=cache and cache / name)
+        revisions = [fix for link in links if link.repository == name for fix in link.fixes]
+        for fix in fixes(project, revisions, references=False):
+            found[fix.commit] = fix.introduced_by
+    return found
+
+
+def score(links: Sequence[Link], found: dict[str, tuple[str, ...]]) -> str:
+    answers = [{commit for fix in link.fixes for commit in found[fix]} for link in links]
+    right = sum(len(answer & link.causes) for answer, link in zip(answers, links, strict=True))
+    given, wanted = sum(map(len, answers)), sum(len(link.causes) for link in links)
+    figures = (right / max(1, given), right / wanted, 2 * right / (given + wanted))
+    untraced = sum(not answer for answer in answers)
+    return f"{len(links):5}{untraced:10}" + "".join(f"{figure:11.3f}" for figure in figures)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("oracle", type=Path)
+    parser.add_argument("clones", type=Path)
+    parser.add_argument("--cache-dir", type=Path, help="keep the caches here, not in the clones")
+    arguments = parser.parse_args()
+    links = read_links(arguments.oracle)
+    if not links:
+        parser.error(f"{arguments.oracle} holds no *-links.csv file with rows.")
+    found = traced(links, arguments.clones, arguments.cache_dir)
+    groups = defaultdict(list)
+    for link in links:
+        groups[link.table, ""].append(link)
+        groups[link.table, f"by source: {link.source}"].append(link)
+        groups[link.table, f"in {link.repository}"].append(link)
+    print(f"{'':32}{'rows':>5}{'untraced':>10}{'precision':>11}{'recall':>11}{'F1':>11}")
+    for (table, part), rows in sorted(groups.items()):
+        print(f"{'  ' + part if part else table:32}{score(rows, found)}")
+
+
+if __name__ == "__main__":
+    main()
