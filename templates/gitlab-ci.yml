@@ -7,7 +7,7 @@ qa-gate:
   needs: []
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH # warms the cache
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH # Code Quality compares with this report
   resource_group: qa-gate-$CI_COMMIT_REF_SLUG
   cache:
     key: qa-gate

@@ -256,3 +256,17 @@ def test_a_wrong_event_file_is_named(repo, job):
     open_pull_request(repo)
     result = job(payload={"pull_request": {"number": 7}})
     assert (result.status, "GITHUB_EVENT_PATH" in result.err) == (2, True)
+
+
+def test_an_edit_to_a_merged_pull_request_is_not_gated(repo, job):
+    payload = pull_request_event(open_pull_request(repo, STRICT))
+    payload["pull_request"]["state"] = "closed"
+    assert job(payload=payload).outputs["verdict"] == "skipped"
+
+
+def test_an_advisory_gate_reports_an_inspection_without_asking_who_reviewed(repo, github, job):
+    open_pull_request(repo)
+    commit_record(repo, record(repo))
+    github.fail("GET", "reviews", 500, times=99)
+    assert job().outputs["remaining"].isdigit()
+    assert "**Inspection:** 3 reviewers found 0 defects" in github.bodies[0]

@@ -19,9 +19,11 @@ from qa_gate.hosts.host import Host, HostError, PullRequest
 from qa_gate.inspection.files import read_bytes, record_paths
 from qa_gate.inspection.records import RECORDS_FOLDER
 from qa_gate.inspection.rounds import Inspection
-from qa_gate.ranking.result import Ranking
+from qa_gate.ranking.result import Ranking, SkippedFile
+from qa_gate.source.kinds import Kind, content_kind
 
 _MAX_RECOVERED_COMMITS = 50
+_BY_CONTENT = {Kind.GENERATED, Kind.MINIFIED, Kind.BINARY, Kind.TOO_LARGE, Kind.UTF16, Kind.LFS}
 
 
 @dataclass(frozen=True)
@@ -75,11 +77,13 @@ def check(
         _records_at_head(repository, ranking, in_work_tree=head is None),
         review.number if review else None,
     )
-    inspections = [each for each in own.inspections if not paths or _concerns(each, ranking)]
+    hidden = _hidden_code(project, ranking.base, ranking.skipped)
+    code = {*hidden, *(file.path for file in ranking.files)}
+    inspections = [each for each in own.inspections if not paths or _concerns(each, code)]
     evidence = None
     if inspections:
-        evidence = _evidence(project, ranking, inspections, trusted or ranking.base, review)
-    verdict = judge(ranking, evidence, project.config.gate)
+        evidence = _evidence(project, ranking, hidden, inspections, trusted or ranking.base, review)
+    verdict = judge(ranking, evidence, project.config.gate, hidden)
     if review and verdict.status == "failed":
         verdict = replace(verdict, waiver=review.waiver(project.config.gate.waiver_label))
     config_problems = _config_problems(repository, ranking.base, ranking.head) if trusted else ()
@@ -95,27 +99,43 @@ def _records_at_head(
     return {f"{RECORDS_FOLDER}/{file.name}": read_bytes(file) for file in files}
 
 
-def _concerns(inspection: Inspection, ranking: Ranking) -> bool:
+def _hidden_code(project: Project, base: str, skipped: Sequence[SkippedFile]) -> tuple[str, ...]:
+    """Files that were code until this change made them look generated, binary or too large."""
+    suspects = {file.path for file in skipped if file.reason in _BY_CONTENT}
+    if not suspects or project.config.gate.advisory:
+        return ()
+    objects, rules = project.repository.objects, project.rules(base).paths
+    before = objects.read_files(
+        entry
+        for entry in objects.tree(base)
+        if entry.path in suspects and rules.kind(entry.path) in (Kind.CODE, Kind.UNKNOWN)
+    )
+    return tuple(path for path, content in before.items() if content_kind(content) is Kind.CODE)
+
+
+def _concerns(inspection: Inspection, paths: set[str]) -> bool:
     """In a monorepo, a record of other files is another job's business."""
     listed = {spelling(file.path) for record in inspection.records for file in record.files}
-    return not listed or any(spelling(file.path) in listed for file in ranking.files)
+    return not listed or any(spelling(path) in listed for path in paths)
 
 
 def _evidence(
     project: Project,
     ranking: Ranking,
+    hidden: Sequence[str],
     inspections: Sequence[Inspection],
     trusted: str,
     review: Review | None,
 ) -> Evidence:
     repository = project.repository
     records = [record for inspection in inspections for record in inspection.records]
-    covered = coverage(repository, ranking, records)
+    covered = coverage(repository, ranking, hidden, records)
     if review and covered.lost_commits and not covered.complete:
         review.recover(covered.lost_commits)
-        covered = coverage(repository, ranking, records)
+        covered = coverage(repository, ranking, hidden, records)
     past = past_inspections(repository.read_files(trusted, RECORDS_FOLDER))
     estimate, number = harshest_estimate(inspections, past, ranking, project.config)
+    review = None if project.config.gate.advisory else review
     return Evidence(
         records=tuple(name for inspection in inspections for name in inspection.names),
         estimate=estimate,

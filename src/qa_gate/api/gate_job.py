@@ -1,8 +1,9 @@
 """One run of `check`, locally or in CI: find the range and the policy, check, and publish."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -18,7 +19,6 @@ from qa_gate.hosts.comments import Outcome, marker, publish
 from qa_gate.hosts.detect import detect_host, in_ci
 from qa_gate.hosts.host import Event, Host, HostError, Skipped
 from qa_gate.inspection.files import read_bytes
-from qa_gate.report import gate_markdown
 
 _GITHUB_COMMENT_SIZE = 65_000
 _MAX_KEY = 500
@@ -47,7 +47,8 @@ class Request:
 @dataclass(frozen=True)
 class Job:
     verdict: Verdict
-    markdown: str
+    markdown: Callable[[], str]
+    """Rendered on demand, which spares a local run the template engine."""
     enforced: bool
     """Whether the verdict decides the exit status."""
     warnings: Sequence[str]
@@ -84,8 +85,8 @@ def _run_without_host(request: Request, ci: bool, progress: Progress) -> Job:
     project = _project(request, repository, trusted, progress)
     head = request.head or ("HEAD" if ci else None)
     verdict = check(project, request.base, head, request.paths, request.budget, trusted)
-    warnings: list[str] = []
-    markdown = _markdown(project, verdict, trusted, None, request.key, warnings)
+    warnings = _gaps_in_history(verdict)
+    markdown = cache(lambda: _markdown(project, verdict, trusted, None, request.key, warnings))
     return Job(verdict, markdown, enforced=True, warnings=warnings)
 
 
@@ -109,16 +110,23 @@ def _run_on_host(request: Request, host: Host, event: Event, progress: Progress)
     if not review and not request.base:
         # What was pushed is in already, and only a pull request has a review to judge.
         verdict = Verdict(verdict.ranking, verdict.settings, None)
-    warnings: list[str] = []
-    markdown = _markdown(project, verdict, trusted, host, request.key, warnings)
+    warnings = _gaps_in_history(verdict)
+    markdown = cache(lambda: _markdown(project, verdict, trusted, host, request.key, warnings))
     if not review:
         return Job(verdict, markdown, enforced=True, warnings=warnings)
     wanted = verdict.worth_a_comment(project.config.comment)
     outcome: Outcome = "off"
     if request.comment:
-        outcome = _comment(review, head, request.key, markdown, wanted, warnings)
+        outcome = _comment(review, head, request.key, markdown(), wanted, warnings)
     annotate = wanted and event.enforced and project.config.comment.annotations
     return Job(verdict, markdown, event.enforced, warnings, outcome, annotate)
+
+
+def _gaps_in_history(verdict: Verdict) -> list[str]:
+    unread = verdict.ranking.unread[:5]
+    return [
+        f"The clone lacks old versions of {path}, so its past is incomplete." for path in unread
+    ]
 
 
 def _project(
@@ -160,6 +168,8 @@ def _markdown(
     key: str,
     warnings: list[str],
 ) -> str:
+    from qa_gate.report import gate_markdown
+
     settings = project.config.comment
     size = host.max_comment_size - len(marker(key)) if host else _GITHUB_COMMENT_SIZE
 

@@ -30,7 +30,7 @@ def render(job: Job | Skipped, form: str, width: int = 80, color: bool = False) 
         return annotations.as_json(data) if form == "json" else f"qa-gate skipped: {job.reason}.\n"
     if form == "json":
         return annotations.as_json(gate_data.as_json(job.verdict) | {"comment": job.comment})
-    return job.markdown if form == "markdown" else gate_data.as_text(job.verdict, width, color)
+    return job.markdown() if form == "markdown" else gate_data.as_text(job.verdict, width, color)
 
 
 def deliver(job: Job | Skipped, environment: Mapping[str, str], reports: Path | None) -> list[str]:

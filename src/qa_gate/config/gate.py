@@ -47,6 +47,11 @@ class GateSettings(Section):
     domains: tuple[Domain, ...] = ()
     """Which past inspections to learn from, by what a change touches. Otherwise, all of them."""
 
+    @property
+    def advisory(self) -> bool:
+        limits = (self.inspect_above, self.max_remaining)
+        return limits == (None, None) and not self.require_coverage
+
 
 class CommentSettings(Section):
     when: Literal["always", "risky"] = "always"

@@ -32,7 +32,10 @@ class Coverage:
         return not self.uncovered and not self.stale
 
 
-def coverage(repository: Repository, ranking: Ranking, records: Sequence[Record]) -> Coverage:
+def coverage(
+    repository: Repository, ranking: Ranking, hidden: Sequence[str], records: Sequence[Record]
+) -> Coverage:
+    """`hidden` are files that must be read although they could not be ranked."""
     base = ranking.base or ranking.head
     unprinted = [record for record in records if not all(record.fingerprints.values() or [None])]
     named = _hashes(*(record.commit for record in unprinted)) + _fixes(records)
@@ -42,7 +45,7 @@ def coverage(repository: Repository, ranking: Ranking, records: Sequence[Record]
     def change_at(commit: str) -> Fingerprints:
         return diff_fingerprints(repository, repository.merge_base(base, commit), commit)
 
-    paths = {spelling(file.path): file.path for file in ranking.files}
+    paths = {spelling(path): path for path in (*(file.path for file in ranking.files), *hidden)}
     listed: set[str] = set()
     reviewed: dict[str, set[str | None]] = defaultdict(set)
     for record in records:
@@ -53,15 +56,15 @@ def coverage(repository: Repository, ranking: Ranking, records: Sequence[Record]
             listed.add(path)
             reviewed[path] |= {fingerprint or then.get(path)} - {None}
     now = diff_fingerprints(repository, base, None if ranking.uncommitted else ranking.head)
-    to_read = {unit.path for unit in ranking.to_read}
+    to_read = {*hidden, *(unit.path for unit in ranking.to_read)}
     fixes = [commit for name in _fixes(records) if (commit := found[name])]
     steps = [(parent, fix) for fix in fixes for parent in repository.parents(fix)[:1]]
     differing = [
-        file.path
-        for file in ranking.files
-        if file.path in listed or file.path in to_read
+        path
+        for path in paths.values()
+        if path in listed or path in to_read
         # None stands for no diff at all: a file that only the listed fixes touch needs no listing.
-        if not _reaches(reviewed.get(file.path, {None}), now, file.path, steps, change_at)
+        if not _reaches(reviewed.get(path, {None}), now, path, steps, change_at)
     ]
     return Coverage(
         uncovered=tuple(path for path in differing if path not in listed),

@@ -1,6 +1,6 @@
 """Apply the policy to a ranking and its inspection."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from qa_gate.config.gate import CommentSettings, GateSettings
@@ -29,6 +29,8 @@ class Verdict:
     settings: GateSettings
     evidence: Evidence | None
     """None when the change has no inspection."""
+    hidden: tuple[str, ...] = ()
+    """Files that were code at the base, and that this change put out of the ranking's reach."""
     rules: tuple[Rule, ...] = ()
     """The rules that are switched on."""
     waiver: Waiver | None = None
@@ -44,8 +46,16 @@ class Verdict:
         return "waived" if self.waiver else "failed"
 
     @property
+    def has_code(self) -> bool:
+        return bool(self.ranking.files or self.hidden)
+
+    @property
     def needs_inspection(self) -> bool:
-        return bool(self.rules) and needs_inspection(self.ranking, self.settings)
+        """A change whose risk cannot be compared is not known to be below the threshold."""
+        percentile = self.ranking.risk_percentile
+        if self.hidden or percentile is None:
+            return self.has_code
+        return self.has_code and percentile >= (self.settings.inspect_above or 0)
 
     def worth_a_comment(self, settings: CommentSettings) -> bool:
         ranking = self.ranking
@@ -60,23 +70,21 @@ class Verdict:
         return ranking.risk_percentile >= settings.risky_above
 
 
-def needs_inspection(ranking: Ranking, settings: GateSettings) -> bool:
-    """A change whose risk cannot be compared is not known to be below the threshold."""
-    percentile = ranking.risk_percentile
-    return bool(ranking.files) and (
-        percentile is None or percentile >= (settings.inspect_above or 0)
-    )
-
-
-def judge(ranking: Ranking, evidence: Evidence | None, settings: GateSettings) -> Verdict:
+def judge(
+    ranking: Ranking,
+    evidence: Evidence | None,
+    settings: GateSettings,
+    hidden: tuple[str, ...] = (),
+) -> Verdict:
     """An inspection that the change did not need is held to the rules all the same."""
+    verdict = Verdict(ranking, settings, evidence, hidden)
+    if settings.advisory:
+        return verdict
     switched_on: dict[RuleName, bool] = {
         "coverage": settings.require_coverage,
         "remaining": settings.max_remaining is not None,
     }
-    if settings.inspect_above is None and not any(switched_on.values()):
-        return Verdict(ranking, settings, evidence)
-    excused = not ranking.files or not (evidence or needs_inspection(ranking, settings))
+    excused = not verdict.has_code or not (evidence or verdict.needs_inspection)
     met: dict[RuleName, bool] = {}
     if evidence and not evidence.objections:
         remaining = evidence.deciding_number
@@ -87,4 +95,4 @@ def judge(ranking: Ranking, evidence: Evidence | None, settings: GateSettings) -
         }
     names: list[RuleName] = ["inspection", *(name for name, on in switched_on.items() if on)]
     rules = tuple(Rule(name, excused or met.get(name, False)) for name in names)
-    return Verdict(ranking, settings, evidence, rules)
+    return replace(verdict, rules=rules)

@@ -56,6 +56,8 @@ class GitHub:
                 return Skipped("no open pull request ends at that run's commit")
         elif not (pull := payload.get("pull_request")):
             return Event(required(self._environment, "GITHUB_SHA"), default)
+        if pull.get("state") == "closed":
+            return Skipped("this pull request is closed")
         return Event(
             head=pull["head"]["sha"],
             default_branch=default,

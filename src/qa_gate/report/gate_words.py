@@ -50,8 +50,6 @@ class GateWords:
             )
         if not evidence.estimate.inspection.independent:
             sentences.append("The reviewers saw each other's findings, so this is less certain.")
-        if not rules:
-            sentences += map(self._objection, evidence.objections)
         if "coverage" not in rules and evidence.coverage.stale:
             sentences.append(f"Changed since then: {self._some(evidence.coverage.stale)}.")
         return " ".join(sentences)
@@ -66,7 +64,7 @@ class GateWords:
     def text(self, rule: Rule) -> str:
         """Why the rule is met, or what would meet it."""
         evidence = self.verdict.evidence
-        if evidence is None or not self.verdict.ranking.files:
+        if evidence is None or not self.verdict.has_code:
             return self._need() if rule.name == "inspection" else self._waiting(rule)
         if rule.name == "inspection":
             return self._inspected(evidence)
@@ -81,9 +79,12 @@ class GateWords:
 
     def _need(self) -> str:
         ranking, threshold = self.verdict.ranking, self.verdict.settings.inspect_above
-        if not ranking.files:
+        if not self.verdict.has_code:
             return "Not needed: no product code changed."
-        if not threshold:
+        if self.verdict.hidden:
+            hidden = self._some(self.verdict.hidden)
+            why = f"Code that can no longer be ranked needs an inspection: {hidden}."
+        elif not threshold:
             why = "Every change needs an inspection."
         elif ranking.risk_percentile is None:
             why = "There is too little history to compare this change, so it needs an inspection."

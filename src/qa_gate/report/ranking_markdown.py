@@ -18,6 +18,7 @@ from qa_gate.report.markdown import Links, code, link, prose
 
 TEMPLATE = "comment.md.j2"
 _EXPERTS = 3
+_SPANS = 3
 
 
 def render(ranking: Ranking) -> str:
@@ -81,14 +82,23 @@ def _unit(
     commit, path = ranking.head, unit.path
     if unit.deleted and ranking.base:
         commit, path = ranking.base, file.old_path or path
-    url = links.lines(commit, path, unit.start_line, unit.end_line) if links else None
+    # Changed lines outside functions may lie far apart, so each run of them gets a link.
+    whole = ((unit.start_line, unit.end_line),)
+    spans = whole if unit.name or unit.deleted else unit.changed_lines or whole
+    lines = [
+        link(
+            f"{first}–{last}" if last > first else str(first),
+            links.lines(commit, path, first, last) if links else None,
+        )
+        for first, last in spans[:_SPANS]
+    ]
     why = prose(words.unit_reasons(unit))
     for fix in file.past_fixes:
         why = why.replace(f"({fix.commit[:7]}", f"({_commit(fix.commit, links)}")
     return {
         "path": code(unit.path),
-        "name": link(code(words.unit_name(unit)) if unit.name else words.unit_name(unit), url),
-        "lines": words.unit_lines(unit),
+        "name": code(words.unit_name(unit)) if unit.name else words.unit_name(unit),
+        "lines": ", ".join(lines + ["…"] * (len(spans) > _SPANS)),
         "effort": unit.effort,
         "risk": words.percent(unit.risk_share),
         "why": why,
