@@ -77,6 +77,24 @@ def test_a_later_fix_is_an_escape_however_the_change_was_merged(repo, how):
     assert (repo.path / RECORD).read_text() == before
 
 
+def test_a_squash_is_found_from_the_reviewed_commit_alone_and_so_is_a_rebased_fix(repo):
+    review(repo)
+    repo.git("merge", "--squash", "pool")
+    squash = repo.commit("Pooling")
+    repo.git("switch", "-c", "later")
+    fix = fix_retry(repo)
+    repo.git("switch", "main")
+    repo.commit("Add a year", {"year.py": "YEAR = 2\n"})
+    repo.git("cherry-pick", fix)
+    text = (
+        f"commit: {read(repo).commit[:8]}\nreviewers: a\ndefects: {{found_by: a, fixed_in: {fix}}}"
+    )
+    repo.write({RECORD: text})
+    found = escapes(repo)
+    assert (found["changes"], found["escapes"]) == ([squash], [])
+    assert found["found_by_review"][0]["commit"] == repo.git("rev-parse", "HEAD")
+
+
 def test_write_keeps_comments_and_the_total_waits_to_mature(repo):
     review(repo)
     merge(repo, "merge")

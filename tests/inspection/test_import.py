@@ -2,8 +2,12 @@ import zipfile
 
 import openpyxl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from qa_gate.inspection.records import parse_record
+from qa_gate.errors import InputError
+from qa_gate.inspection.matrices import read_matrix
+from qa_gate.inspection.records import Record, parse_record
 
 CLEAN = "defect,ana,ben,chi\nD1,1,0,1\nD2,0,1,0\nD3,1,1,0\nD4,1,0,0\n"
 FINDERS = [["ana", "chi"], ["ben"], ["ana", "ben"], ["ana"]]
@@ -46,6 +50,7 @@ TOTALS = with_column(CLEAN + "Total,3,2,1", "Sum", 2, 1, 2, 1, 6)
         CLEAN.replace(",1", ", Yes").replace(",0", ", no"),
         CLEAN.replace(",1", ",TRUE").replace(",0", ",FALSE").replace("defect", ""),
         "Review of pool.py,,,\nDate:,2027-01-12,,\n,,,\n" + CLEAN.replace("D3", ",,,\n\nD3"),
+        CLEAN.replace(",1", ",1E+00").replace("D1", ",-,-,-\nD1"),
         "Round,1\n" + CLEAN,
         "\n".join("," + line + ",," for line in CLEAN.splitlines()),
         CLEAN + "\nExported on Monday\n",
@@ -87,6 +92,7 @@ def test_an_idle_reviewer_a_missed_defect_and_extra_columns(folder):
         ("some words\nand more", "no matrix"),
         ("defect,owner\nleak,someone\n", "no matrix"),
         ("defect,fixed\nleak,yes\n", "no column holds"),
+        ("defect,ana,ben\nD1,1,seen\nD2,1,seen", "'seen' is no mark"),
         ("PK\x03\x04 broken", "cannot read it"),
         pytest.param(CLEAN + "D5,1,1,1\n" * 2001, "limit of 100 reviewers or 2,000", id="long"),
         pytest.param("," * 600_000, "limit of 500,000 cells", id="wide"),
@@ -124,3 +130,18 @@ def test_a_workbook_that_unpacks_past_the_limit(folder):
     with zipfile.ZipFile(folder.path / "m.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/sharedStrings.xml", bytes(21_000_000))
     assert "limit of 20,000,000 bytes" in folder.run("import", "m.xlsx").err
+
+
+PLACES = st.tuples(st.integers(1, 4), st.integers(1, 4))
+TEXTS = st.sampled_from(["1", "0", "x", "2", "ana", "ben", "defect", "Total", "D1", "file", "@"])
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.dictionaries(PLACES, TEXTS), st.sampled_from([None, "defects", "reviewers"]))
+def test_any_cells_give_a_valid_matrix_or_a_message(cells, rows):
+    try:
+        matrix = read_matrix(dict(sorted(cells.items())), "m.csv", rows)
+    except InputError as error:
+        assert str(error).startswith("m.csv:")
+    else:
+        assert Record(reviewers=matrix.reviewers, defects=matrix.defects).reviewers

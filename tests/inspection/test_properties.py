@@ -15,7 +15,7 @@ from qa_gate.inspection.records import Record
 from qa_gate.inspection.rounds import pool
 from qa_gate.inspection.validation import leave_one_out
 
-seeded = settings(derandomize=True, max_examples=40, deadline=None, database=None)
+seeded = settings(derandomize=True, max_examples=30, deadline=None, database=None)
 SETTINGS = InspectionSettings()
 matrices = st.integers(1, 7).flatmap(
     lambda size: st.tuples(

@@ -119,6 +119,7 @@ def test_no_record_is_overwritten_unasked(folder):
     folder.write("mine", CLEAN)
     assert "--force" in folder.run("new", "-o", "mine").err
     assert (folder.records / "mine.yml").read_text() == CLEAN
+    assert "no other record" in folder.run("new", "--follows", "mien").err
     assert folder.run("new", "-o", "mine", "--force").status == 0
     assert (folder.records / "mine.yml").read_text() != CLEAN
 
@@ -133,3 +134,11 @@ def test_a_full_disk_damages_no_record(folder, monkeypatch):
     assert result.status == 3
     assert "No space left" in result.err
     assert [path.read_text() for path in folder.records.iterdir()] == [CLEAN]
+
+
+def test_totals_and_limits_cover_all_rounds(folder):
+    folder.write("first", "counts: [1500, 900]\nfound: 1999")
+    folder.write("second", "follows: first\ncounts: [1]\nfound: 1\ntrue_total: 5")
+    assert "second.yml:4: `true_total`: 5 is below the 2000" in folder.run("estimate", "first").err
+    folder.write("second", "follows: first\ncounts: [2]\nfound: 2")
+    assert "over the limit of 2,000" in folder.run("estimate", "first").err

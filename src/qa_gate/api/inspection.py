@@ -80,6 +80,11 @@ def with_values(record: Record, values: Mapping[str, Any]) -> Record:
 def save(record: Record, name: str, overwrite: bool = False) -> Path:
     """Write a record under a name in the current project, or at a path."""
     path = record_path(find_root(Path()), name)
+    earlier = {record_name(other.name) for other in record_paths(path.parent) if other != path}
+    if record.follows and record_name(record.follows) not in earlier:
+        raise InputError(
+            f"--follows: {path.parent} has no other record {record.follows!r}; name one"
+        )
     write_record(path, record, overwrite)
     return path
 

@@ -68,15 +68,12 @@ def find_escapes(project: Project, head: str = "HEAD") -> list[Proposal]:
     if not inspections:
         return []
     tip = repository.resolve(head)
-    records = [record for inspection in inspections for record in inspection.records]
-    named = {each.fixed_in for r in records for each in (*r.defects, *r.escapes) if each.fixed_in}
-    named.update(commit for record in records for commit in record.not_escapes)
     with project.history(tip) as history:
         locator = Locator(repository, history, tip)
         return propose(
             [(inspection, locator.changes_of(inspection)) for inspection in inspections],
             list_fixes(history),
-            {commit: change.commit for commit in named if (change := locator.change_of(commit))},
+            locator.merged_as,
             min(day_of(history.change(history.position).time), date.today()),
             project.config.inspection.maturing_days,
         )

@@ -16,7 +16,9 @@ import numpy as np
 from qa_gate.inspection.detection import CORRELATIONS, SKILLS, Array, detection, normalised
 from qa_gate.inspection.rounds import Inspection
 
-SKILL, SKILL_DOUBT = -0.7, 0.45
+SKILL = -0.7
+SKILL_DOUBTS = {0.4: 0.8, 1.2: 0.2}
+"""Most teams are near the usual skill, and some are far from it: deviations, with their chances."""
 SKILL_SCATTERS = np.array([0.2, 0.4, 0.7])
 CORRELATION, CORRELATION_DOUBT, CORRELATION_SCATTER = -1.4, 0.7, 0.4
 RECORDED = {1.0: 0.8, 0.7: 0.1, 0.45: 0.1}
@@ -52,9 +54,13 @@ def _log_normal(grid: Array, mean: float, deviation: float) -> Array:
 
 _SKILL_BY_TEAM = _scatter(SKILLS, SKILL_SCATTERS)
 _CORRELATION_BY_TEAM = _scatter(CORRELATIONS, np.array([CORRELATION_SCATTER]))
+_SKILL_PRIOR = sum(
+    chance / doubt * np.exp(_log_normal(SKILLS, SKILL, doubt))
+    for doubt, chance in SKILL_DOUBTS.items()
+)
 _TEAM_PRIOR = (
     np.log(list(RECORDED.values()))[:, None, None]
-    + np.tile(_log_normal(SKILLS, SKILL, SKILL_DOUBT), len(SKILL_SCATTERS))[:, None]
+    + np.tile(np.log(_SKILL_PRIOR), len(SKILL_SCATTERS))[:, None]
     + _log_normal(CORRELATIONS, CORRELATION, CORRELATION_DOUBT)
 )
 

@@ -1,7 +1,7 @@
 """Find the later fixes whose defects an inspection missed."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -9,6 +9,9 @@ from qa_gate.history.fixes import Fix, day_of
 from qa_gate.history.records import Change
 from qa_gate.inspection.records import Escape
 from qa_gate.inspection.rounds import Inspection
+
+MergedAs = Callable[[str | None], str | None]
+"""Gives the change of history that holds a commit named in a record."""
 
 _FILLER = re.compile(r"an?|and|for|fix(e[ds])?|i[nst]|not|o[fn]|the|to|when|with")
 
@@ -30,14 +33,11 @@ class Proposal:
 def propose(
     inspected: Sequence[tuple[Inspection, Sequence[Change]]],
     fixes: Sequence[Fix],
-    merged_as: Mapping[str, str],
+    merged_as: MergedAs,
     today: date,
     maturing_days: int,
 ) -> list[Proposal]:
-    """`merged_as` gives the change that holds each commit named in the records.
-
-    A defect counts once: for the inspected change that is most to blame.
-    """
+    """A defect counts once: for the inspected change that is most to blame."""
     known = {change.commit for _, changes in inspected for change in changes}
     blamed: dict[str | None, list[Fix]] = {}
     for fix in reversed(fixes):
@@ -49,7 +49,7 @@ def propose(
             proposals.append(Proposal(inspection, ()))
             continue
         later = [fix for c in commits for fix in blamed.get(c, ()) if fix.commit not in commits]
-        escapes, own = _sort_out(inspection, later, merged_as)
+        escapes, own = _sort_out(inspection, later, merged_as) if later else ((), ())
         matures = day_of(max(change.time for change in changes)) + timedelta(maturing_days)
         listed = inspection.found + inspection.escapes + len(escapes)
         if inspection.true_total is None:
@@ -61,13 +61,13 @@ def propose(
 
 
 def _sort_out(
-    inspection: Inspection, fixes: Sequence[Fix], merged_as: Mapping[str, str]
+    inspection: Inspection, fixes: Sequence[Fix], merged_as: MergedAs
 ) -> tuple[tuple[Fix, ...], tuple[Fix, ...]]:
     defects = [defect for record in inspection.records for defect in record.defects]
     recorded = [escape for record in inspection.records for escape in record.escapes]
     dismissed = [commit for record in inspection.records for commit in record.not_escapes]
-    settled = {merged_as.get(c) for c in (*dismissed, *(e.fixed_in or "" for e in recorded))}
-    repairs = {merged_as.get(defect.fixed_in or "") for defect in defects}
+    settled = set(map(merged_as, (*dismissed, *(escape.fixed_in for escape in recorded))))
+    repairs = {merged_as(defect.fixed_in) for defect in defects}
     fixes = [
         fix
         for fix in fixes
@@ -81,9 +81,9 @@ def _sort_out(
     return tuple(fix for fix in fixes if fix not in own), tuple(own)
 
 
-def _untraced(listed: Iterable[Escape], merged_as: Mapping[str, str]) -> list[Escape]:
+def _untraced(listed: Iterable[Escape], merged_as: MergedAs) -> list[Escape]:
     """Those with no fix in history: still open, or fixed by a commit that was since rewritten."""
-    return [each for each in listed if each.fixed_in not in merged_as]
+    return [each for each in listed if merged_as(each.fixed_in) is None]
 
 
 def _describes(fix: Fix, listed: Iterable[Escape]) -> bool:

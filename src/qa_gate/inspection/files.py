@@ -11,10 +11,10 @@ from typing import Any
 
 import yaml
 
-from qa_gate.config.documents import MAX_BYTES
+from qa_gate.config.documents import MAX_BYTES, decode
 from qa_gate.errors import InputError, QaGateError
 from qa_gate.inspection.records import RECORD_SUFFIXES, Record, parse_record
-from qa_gate.inspection.rounds import BrokenLinkError, Inspection, pool_rounds
+from qa_gate.inspection.rounds import Inspection, PoolingError, pool_rounds
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -40,13 +40,13 @@ def read_records(paths: Iterable[Path]) -> dict[str, Record]:
 
 
 def pool_files(records: Mapping[str, Record]) -> list[Inspection]:
-    """Pool records that were read from files, in which a broken link's line can be found."""
+    """Pool records that were read from files, in which a fault's line can be found."""
     try:
         return pool_rounds(records)
-    except BrokenLinkError as error:
-        above = re.split(rb"(?m)^[^\w#\n]*follows", read_bytes(Path(error.path)))[0]
-        line = len(above.split(b"\n"))
-        raise InputError(f"{error.path}:{line}: `follows`: {error.cause}") from None
+    except PoolingError as error:
+        text = decode(read_bytes(Path(error.path)), error.path)
+        line = re.split(rf"(?m)^[^\w#\n]*{error.key}", text)[0].count("\n") + 1
+        raise InputError(f"{error.path}:{line}: `{error.key}`: {error.cause}") from None
 
 
 class _Dumper(yaml.SafeDumper):
@@ -104,12 +104,20 @@ def write_atomically(path: Path, content: bytes, overwrite: bool) -> None:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
-            if overwrite:
+            if overwrite or not _linked(draft, target):
                 draft.replace(target)
-            else:
-                # Unlike a rename, a link fails if another run has just made the file.
-                target.hardlink_to(draft)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise QaGateError(f"cannot write {path}: {error.strerror}; nothing was changed") from None
+
+
+def _linked(draft: Path, target: Path) -> bool:
+    """Unlike a rename, a link fails if another run has just made the file. Not all disks link."""
+    try:
+        target.hardlink_to(draft)
+    except FileExistsError:
+        raise
+    except OSError:
+        return False
+    return True

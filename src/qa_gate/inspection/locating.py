@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
 from qa_gate.history.fingerprints import diff_fingerprints
 from qa_gate.history.history import History
@@ -14,6 +15,8 @@ from qa_gate.inspection.records import Record
 from qa_gate.inspection.rounds import Inspection
 
 _PULL_REQUEST = re.compile(r"(?:^Merge pull request #|^Merged PR |\([#!](?=\d+\)\s*$))(\d+)")
+# Records are anyone's text, so only what looks like a hash is looked up.
+_HASH = re.compile(r"[0-9a-fA-F]{4,64}")
 _MOST_CANDIDATES = 30
 
 
@@ -22,13 +25,17 @@ class Locator:
         self._repository = repository
         self._history = history
         self._tip = tip
-        self._changes = history.changes()
+        self._merged: dict[str | None, str | None] = {None: None}
 
-    def change_of(self, commit: str | None) -> Change | None:
-        """Records are anyone's text, so only what looks like a hash is looked up."""
-        if commit and re.fullmatch(r"[0-9a-fA-F]{4,64}", commit):
-            return self._history.change_of(commit.lower())
-        return None
+    def merged_as(self, commit: str | None) -> str | None:
+        """The change that holds a commit, also if that was rebased or squashed on its way in."""
+        if commit not in self._merged:
+            record = Record(commit=commit, reviewers=(), defects=())
+            found = chain(
+                self._by_commit(record), self._by_author(record), self._by_content(record)
+            )
+            self._merged[commit] = next((change.commit for change in found), None)
+        return self._merged[commit]
 
     def changes_of(self, inspection: Inspection) -> list[Change]:
         """One change if it was merged or squashed; several if it was rebased."""
@@ -42,10 +49,10 @@ class Locator:
 
     def _by_commit(self, record: Record) -> Iterator[Change]:
         # A review of uncommitted work names the commit that it started from.
-        if record.commit != record.base and (change := self.change_of(record.commit)):
+        if record.commit != record.base and (change := self._change_of(record.commit)):
             yield change
-            if self.change_of(record.base):
-                yield from filter(None, (self.change_of(c.hash) for c in self._commits(record)))
+            if self._change_of(record.base):
+                yield from filter(None, (self._change_of(c.hash) for c in self._commits(record)))
 
     def _by_number(self, record: Record) -> Iterator[Change]:
         yield from self._numbered.get(record.pull_request, ())
@@ -59,29 +66,40 @@ class Locator:
 
     def _by_content(self, record: Record) -> Iterator[Change]:
         """A squash keeps the diffs of the reviewed files, as reviewed or as then fixed."""
-        reviewed = {pair for pair in record.fingerprints.items() if pair[1]}
-        commits = self._commits(record)
-        base = record.base if self.change_of(record.base) else None
-        base = base or next((c.parents[0] for c in reversed(commits) if c.parents), None)
-        if base is not None:
-            base = self._repository.resolve(base)
-            ends = {record.commit, *(defect.fixed_in for defect in record.defects)}
-            for end in filter(None, (self._find(end) for end in ends if not self.change_of(end))):
-                reviewed |= set(diff_fingerprints(self._repository, base, end).items())
-        start = self.change_of(base)
-        paths = {path for path, _ in reviewed}
-        touching = {position for path in paths for position in self._touching.get(path, ())}
+        base = self._find(record.base)
+        base = base or next((c.parents[0] for c in self._commits(record)[::-1] if c.parents), None)
+        wanted = self._fingerprints(record, base)
+        start = self._change_of(base)
+        touching = {position for path, _ in wanted for position in self._touching.get(path, ())}
         later = sorted(each for each in touching if not start or each > start.position)
-        for position in later[:_MOST_CANDIDATES] if start else later[::-1][:_MOST_CANDIDATES]:
+        for position in (later if start else later[::-1])[:_MOST_CANDIDATES]:
             change = self._history.change(position)
-            for parent in self._repository.parents(change.commit)[:1]:
-                if reviewed & diff_fingerprints(self._repository, parent, change.commit).items():
+            for parent in self._repository.parents(change.commit)[:1] if wanted else ():
+                same = wanted & diff_fingerprints(self._repository, parent, change.commit).items()
+                if same:
                     yield change
-                    return
+                    wanted = {pair for pair in wanted if pair[0] not in dict(same)}
+
+    def _fingerprints(self, record: Record, base: str | None) -> set[tuple[str, str]]:
+        def up_to(commit: str | None) -> set[tuple[str, str]]:
+            end = self._find(commit)
+            if not base or not end or self._change_of(end):
+                return set()
+            return set(diff_fingerprints(self._repository, base, end).items())
+
+        reviewed = {(file.path, file.fingerprint or "") for file in record.files}
+        reviewed |= up_to(record.commit)
+        paths = {path for path, _ in reviewed}
+        fixes = {defect.fixed_in for defect in record.defects}
+        return reviewed | {pair for fix in fixes for pair in up_to(fix) if pair[0] in paths}
+
+    def _change_of(self, commit: str | None) -> Change | None:
+        return (
+            self._history.change_of(commit.lower()) if commit and _HASH.fullmatch(commit) else None
+        )
 
     def _find(self, commit: str | None) -> str | None:
-        is_hash = commit and re.fullmatch(r"[0-9a-fA-F]{4,64}", commit)
-        return self._repository.find(commit) if commit and is_hash else None
+        return self._repository.find(commit) if commit and _HASH.fullmatch(commit) else None
 
     def _commits(self, record: Record) -> list[Commit]:
         """The reviewed commits, newest first, if the clone still has them."""
@@ -93,20 +111,20 @@ class Locator:
 
     @cached_property
     def _numbered(self) -> dict[int | None, list[Change]]:
-        numbered = defaultdict(list)
+        numbered: dict[int | None, list[Change]] = defaultdict(list)
         for commit in self._read(self._tip):
             # GitLab names the merge request in the body.
             named = _PULL_REQUEST.search(commit.subject) or re.search(
                 r"(?m)^See merge request \S*!(\d+)$", commit.message
             )
-            if named and (change := self.change_of(commit.hash)) and change.commit == commit.hash:
+            if named and (change := self._change_of(commit.hash)) and change.commit == commit.hash:
                 numbered[int(named[1])].append(change)
-        return dict(numbered.items())
+        return numbered
 
     @cached_property
     def _titled(self) -> dict[str, list[Change]]:
         titled = defaultdict(list)
-        for change in self._changes:
+        for change in self._history.changes():
             titled[change.title].append(change)
         return titled
 

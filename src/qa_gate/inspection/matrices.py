@@ -11,6 +11,11 @@ from qa_gate.inspection.sheets import Cells
 
 Rows = Literal["defects", "reviewers"]
 
+_SPARE_LINES = 50
+_TOO_LARGE = (
+    f"over the limit of {MAX_REVIEWERS} reviewers or {MAX_FINDINGS:,} defects; "
+    "check --rows, or split the inspection"
+)
 _YES = re.compile(
     r"(?i)[1１]([.,]0+)?(e[+-]?0+)?|x|y|yes|true|found|ja|oui|wahr|vrai|[✓✔✅☑×+]\ufe0f?"
 )
@@ -78,6 +83,8 @@ def read_matrix(cells: Cells, name: str, rows: Rows | None = None) -> Matrix:
     lines: dict[int, dict[int, str]] = {}
     for (row, column), text in cells.items():
         lines.setdefault(row, {})[column] = text
+    if max(len(lines), len(_Table(name, lines).columns)) > MAX_FINDINGS + _SPARE_LINES:
+        raise InputError(f"{name}: {_TOO_LARGE}")
     # A header alone is a review that found nothing.
     if not any(map(_is_mark, cells.values())) and sum(len(row) > 1 for row in lines.values()) != 1:
         raise InputError(
@@ -215,10 +222,7 @@ def _matrix(table: _Table) -> Matrix:
         else:
             reviewers[column] = heading
         if len(reviewers) > MAX_REVIEWERS or len(body) > MAX_FINDINGS:
-            raise InputError(
-                f"{table.name}: over the limit of {MAX_REVIEWERS} reviewers or {MAX_FINDINGS:,} "
-                "defects; check --rows, or split the inspection"
-            )
+            raise InputError(f"{table.name}: {_TOO_LARGE}")
     if not reviewers:
         raise InputError(f"{table.name}: no column holds a reviewer's marks, such as 1 or x")
     matrix = Matrix(list(reviewers.values()), [], [], ignored)

@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from qa_gate.config.documents import suggest
 from qa_gate.errors import InputError
-from qa_gate.inspection.records import Defect, Record, person
+from qa_gate.inspection.records import MAX_FINDINGS, MAX_REVIEWERS, Defect, Record, person
 
 
-class BrokenLinkError(InputError):
-    def __init__(self, path: str, cause: str) -> None:
-        super().__init__(f"{path}: `follows`: {cause}")
-        self.path, self.cause = path, cause
+class PoolingError(InputError):
+    """A key that is right in its own record, but does not fit the other rounds."""
+
+    def __init__(self, path: str, key: str, cause: str) -> None:
+        super().__init__(f"{path}: `{key}`: {cause}")
+        self.path, self.key, self.cause = path, key, cause
 
 
 class Round(NamedTuple):
@@ -112,9 +114,11 @@ def _first_round(
         if earlier is None:
             mend = suggest(follows, [name for name in paths if paths[name] != path])
             mend = mend if mend.endswith("?") else "name a record in the same folder"
-            raise BrokenLinkError(path, f"there is no record {follows!r}; {mend}")
+            raise PoolingError(path, "follows", f"there is no record {follows!r}; {mend}")
         if earlier in seen:
-            raise BrokenLinkError(path, "it goes in a circle; remove it from the first round")
+            raise PoolingError(
+                path, "follows", "it goes in a circle; remove it from the first round"
+            )
         seen.add(path := earlier)
     return path, len(seen)
 
@@ -147,7 +151,9 @@ def pool(records: Mapping[str, Record]) -> Inspection:
     listed = tuple(records.values())
     found = sum(each.found for each in rounds)
     summarised.update(member for each in findings for member in each.finders)
-    totals = [record.true_total for record in listed if record.true_total is not None]
+    if found > MAX_FINDINGS or len(reviewers) > MAX_REVIEWERS:
+        limit = f"{MAX_FINDINGS:,} findings or {MAX_REVIEWERS} reviewers"
+        raise PoolingError([*records][-1], "follows", f"the rounds are over the limit of {limit}")
     escapes = sum(len(record.escapes) for record in listed)
     return Inspection(
         names=tuple(records),
@@ -158,12 +164,20 @@ def pool(records: Mapping[str, Record]) -> Inspection:
         findings=None if any(record.counts for record in listed) else tuple(findings),
         found=found,
         escapes=escapes,
-        # A total below what later rounds found was set too early, and is not the truth.
-        true_total=max(totals) if totals and max(totals) >= found else None,
+        true_total=_true_total(records, found),
         domain=next((_label(r.domain) for r in reversed(listed) if r.domain), None),
         technique=next((_label(r.technique) for r in reversed(listed) if r.technique), None),
         changed_lines=max((record.changed_lines or 0 for record in listed), default=0) or None,
     )
+
+
+def _true_total(records: Mapping[str, Record], found: int) -> int | None:
+    stated = [(r.true_total, path) for path, r in records.items() if r.true_total is not None]
+    total, path = max(stated, default=(None, ""))
+    if total is not None and total < found:
+        cause = f"{total} is below the {found} defects found; count those of all rounds"
+        raise PoolingError(path, "true_total", cause)
+    return total
 
 
 def _add_findings(findings: list[Finding], record: Record) -> list[frozenset[str]]:
