@@ -1,6 +1,7 @@
 """Print our Figures 3, 5 and 6 beside Mende and Koschke's, and check that they agree.
 
-    python benchmarks/paper.py ../shared/data/defect-datasets --trees 100 --repeats 1
+    python benchmarks/paper.py ../shared/data/defect-datasets --trees 100 --repeats 1 \
+        --noisy-repeats 5
 
 The folder holds the 15 data sets and `paper-figures.csv`, the paper's printed numbers.
 Exits with 1 if a check fails. The checks on means apply only to a run of all the sets.
@@ -43,6 +44,7 @@ def main():
     parser.add_argument("--sets", nargs="+", help="only these, such as kc1")
     parser.add_argument("--trees", type=int, default=Protocol.trees)
     parser.add_argument("--repeats", type=int, default=Protocol.repeats)
+    parser.add_argument("--noisy-repeats", type=int, help="for the small sets and pc2")
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--resume", metavar="DIR", help="keep fits here; empty it if code changes")
     args = parser.parse_args()
@@ -52,22 +54,30 @@ def main():
     if unknown := set(args.sets or ()) - set(every_set):
         parser.error(f"no such set: {', '.join(unknown)}")
     paper = {name: every_set[name] for name in args.sets or every_set}
-    protocol = Protocol(trees=args.trees, repeats=args.repeats)
+    noisy_repeats = args.noisy_repeats or args.repeats
     fit = Memory(args.resume, verbose=0).cache(fit_folds, ignore=["jobs", "progress"])
     ours = {}
     with progress_bar() as progress:
         for name, row in paper.items():
             table = read_set(args.data, row)
+            repeats = noisy_repeats if is_noisy(row) else args.repeats
+            protocol = Protocol(trees=args.trees, repeats=repeats)
             learners = ("rf", "dd", "blend")
             fits = {each: fit(table, each, protocol, args.jobs, progress) for each in learners}
             ours[name] = {result.model: result for result in assess(table, protocol, fits)}
 
     figures = Figures(ours, paper)
-    print(f"{args.trees} trees, {args.repeats} x {protocol.folds} folds (the paper: 500, 10 x 10)")
+    print(f"{args.trees} trees, {args.repeats} x {Protocol.folds} folds (the paper: 500, 10 x 10)")
+    print(f"{noisy_repeats} x {Protocol.folds} folds for the sets under 1,000 rows and pc2")
     figures.show()
     checks = [*figures.set_checks(), *(figures.mean_checks() if paper == every_set else ())]
     print("\nChecks", *(f"{'ok  ' if ok else 'FAIL'} {text}" for text, ok in checks), sep="\n")
     return 0 if all(ok for _, ok in checks) else 1
+
+
+def is_noisy(row):
+    """The small sets, and pc2 with its 23 defective modules, vary most with the folds."""
+    return int(row["modules"]) < 1000 or row["dataset"] == "pc2"
 
 
 def read_set(folder, row):
@@ -128,8 +138,7 @@ class Figures:
         return abs(self.ours(measure, model, sets) - self.paper(measure, model, sets))
 
     def set_checks(self):
-        """Smaller sets, and pc2 with its 23 defective modules, vary too much with the folds."""
-        large = [n for n in self.sets if int(self.rows[n]["modules"]) > 1000 and n != "pc2"]
+        large = [name for name, row in self.rows.items() if not is_noisy(row)]
         for measure, tolerance in SET_TOLERANCE.items() if large else ():
             gap, name, model = max(
                 (self.gap(measure, m, [n]), n, m) for n in large for m in FORESTS
