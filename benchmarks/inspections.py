@@ -3,7 +3,7 @@
     python benchmarks/inspections.py ../shared/data/inspections
 
 The exit status is 1 if the default estimator misses a target. The model was tuned with another
-seed, and never on the software matrices.
+seed, and not on the software matrices.
 """
 
 import argparse
