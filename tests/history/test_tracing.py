@@ -188,3 +188,17 @@ def test_fixes_are_traced_together_wherever_they_lie(repo, app):
     together = [(fix["commit"], fix["introduced_by"]) for fix in fixes(repo, *expected)]
     assert together == list(expected.items())
     assert {commit: fixes(repo, commit)[0]["introduced_by"] for commit in expected} == expected
+
+
+def test_a_fix_is_traced_on_a_branch_that_was_once_merged_as_one_change(repo, app):
+    repo.git("switch", "-c", "stable")
+    cause = app.commit("Load", at_10="load(a)")
+    repo.git("switch", "main")
+    app.commit("Log", at_10="step_10(state)", at_50="log(state)")
+    repo.merge("stable", "Bring in the loader")
+    repo.git("switch", "stable")
+    app.commit("Prepare", at_10="load(a)", at_30="prepare(state)", at_50="step_50(state)")
+    fix = app.commit(FIX, at_10="load(1)")
+    repo.git("switch", "main")
+    repo.merge("stable", "Merge branch 'stable'")
+    assert fixes(repo, fix)[0]["introduced_by"] == [cause]
