@@ -7,7 +7,8 @@ ORACLE is a folder of `*-links.csv` files with the columns `repo`, `fix_commits`
 repository, named without its owner.
 
 It scores what `qa-gate fixes REV... --no-references` prints, over fix-to-commit pairs. The commits
-of one row are one fix. A row that is traced to nothing counts as a miss.
+of one row are one fix. A row that is traced to nothing counts as a miss. Mining traces only
+fixes to product code, so the line "as mining labels them" counts every other fix as a miss too.
 """
 
 import argparse
@@ -19,6 +20,10 @@ from pathlib import Path
 
 from qa_gate.api.fixes import fixes
 from qa_gate.api.project import Project
+from qa_gate.history.fixes import Fix
+
+TUNED_ON = ("curl", "haproxy")
+"""The tracer's constants were chosen on these repositories."""
 
 
 @dataclass(frozen=True)
@@ -44,19 +49,21 @@ def read_links(oracle: Path) -> list[Link]:
     ]
 
 
-def traced(links: Sequence[Link], clones: Path, cache: Path | None) -> dict[str, tuple[str, ...]]:
-    """The commits that each fix is traced to."""
+def traced(links: Sequence[Link], clones: Path, cache: Path | None) -> dict[str, Fix]:
     found = {}
     for name in sorted({link.repository for link in links}):
         project = Project.open(clones / name, cache_dir=cache and cache / name)
         revisions = [fix for link in links if link.repository == name for fix in link.fixes]
         for fix in fixes(project, revisions, references=False):
-            found[fix.commit] = fix.introduced_by
+            found[fix.commit] = fix
     return found
 
 
-def score(links: Sequence[Link], found: dict[str, tuple[str, ...]]) -> str:
-    answers = [{commit for fix in link.fixes for commit in found[fix]} for link in links]
+def score(links: Sequence[Link], found: dict[str, Fix]) -> str:
+    answers = [
+        {cause for fix in link.fixes if fix in found for cause in found[fix].introduced_by}
+        for link in links
+    ]
     right = sum(len(answer & link.causes) for answer, link in zip(answers, links, strict=True))
     given, wanted = sum(map(len, answers)), sum(len(link.causes) for link in links)
     figures = (right / max(1, given), right / wanted, 2 * right / (given + wanted))
@@ -81,9 +88,14 @@ def main() -> None:
         groups[link.table, ""].append(link)
         groups[link.table, f"by source: {link.source}"].append(link)
         groups[link.table, f"in {link.repository}"].append(link)
+        if link.repository not in TUNED_ON:
+            groups[link.table, "apart from " + " and ".join(TUNED_ON)].append(link)
+    in_product_code = {commit: fix for commit, fix in found.items() if fix.files}
     print(f"{'':32}{'rows':>5}{'untraced':>10}{'precision':>11}{'recall':>11}{'F1':>11}")
     for (table, part), rows in sorted(groups.items()):
         print(f"{'  ' + part if part else table:32}{score(rows, found)}")
+        if not part:
+            print(f"{'  as mining labels them':32}{score(rows, in_product_code)}")
 
 
 if __name__ == "__main__":
