@@ -23,7 +23,7 @@ from qa_gate.ranking.parsing import Parser
 from qa_gate.ranking.training import Table, fit_starting_model
 
 CHANGES = 6000
-DEFECTIVE, CLEAN = 700, 400
+DEFECTIVE, CLEAN = 600, 250
 USUAL_FILES = 12
 
 
@@ -65,7 +65,7 @@ def edit_table(history):
 def tree_table(history, parser):
     found = [
         (row, label, 1.0, change.position)
-        for change in yearly_trees(history)[-4:]
+        for change in yearly_trees(history)[-3:]
         for tree in [tree_example(change, history, parser)]
         for row, label in zip(tree.features, tree.defects, strict=True)
     ]

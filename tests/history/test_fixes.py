@@ -94,6 +94,19 @@ def test_a_branch_that_takes_pull_requests_opens_whatever_its_name(repo, origin)
     assert [commit for commit, _ in links(repo)] == commits[::-1]
 
 
+def test_a_branch_that_goes_on_after_it_was_merged_as_one_change(repo, origin):
+    repo.git("switch", "-c", "phoenix")
+    repo.commit("Add a step", {"app.py": module("first", "parse", "step")})
+    repo.git("switch", "main")
+    repo.commit("Add a header", {"app.py": "import os\n" + module("first", "parse")})
+    repo.merge("phoenix", "Take the step")
+    repo.git("switch", "phoenix")
+    fix = repo.commit(FIX, {"app.py": module("first", "parse", "step", parse=1)})
+    repo.git("switch", "main")
+    repo.merge("phoenix", "Merge branch 'stable'")
+    assert links(repo) == [(fix, [origin])]
+
+
 def test_hundreds_of_commits_in_one_merge_open(repo, origin):
     repo.git("switch", "-c", "rewrite")
     fix, tip = mend(repo), "HEAD"

@@ -100,7 +100,8 @@ def test_user_settings_change_no_byte(two_commits, monkeypatch, tmp_path):
         diff.renames=false diff.external=false diff.odd.textconv=false diff.context=9
         log.showSignature=true core.quotePath=false color.ui=always core.abbrev=5
         diff.orderFile=nonesuch i18n.logOutputEncoding=UTF-16 diff.interHunkContext=9
-        status.showUntrackedFiles=no log.follow=true core.bigFileThreshold=1 format.pretty=oneline"""
+        status.showUntrackedFiles=no log.follow=true core.bigFileThreshold=1
+        format.pretty=oneline"""
     for setting in settings.split():
         repo.git("config", *setting.split("="))
     (tmp_path / "global").write_text((repo.path / ".git/config").read_text())

@@ -78,7 +78,7 @@ def test_formatting_makes_no_unit(repo, after):
     ("path", "before", "after"),
     [
         ("a.c", C_FILE, C_FILE.replace("    if", "/*\n    if").replace("b);\n", "b);\n*/\n")),
-        ("a.py", "def f():\n  for a in b:\n    c()\n    d()\n", "def f():\n  for a in b:\n    c()\n  d()\n"),
+        ("a.py", "for a in b:\n  c()\n  d()\n", "for a in b:\n  c()\nd()\n"),
         ("a.py", "def f():\n  return 'a b'\n", "def f():\n  return 'ab'\n"),
         ("a.py", "def f():\n  return (a)\n", "def f():\n  return (a,)\n"),
         ("a.py", "def f():\n  lock()\n  read()\n", "def f():\n  read()\n  lock()\n"),
@@ -86,7 +86,7 @@ def test_formatting_makes_no_unit(repo, after):
         ("a.sh", 'echo "$a"\n', "echo '$a'\n"),
     ],
     ids=["commented out", "dedented", "in a string", "tuple", "swapped", "char", "shell quotes"],
-)  # fmt: skip
+)
 def test_what_only_looks_like_formatting_makes_a_unit(repo, path, before, after):
     assert len(units(change(repo, {path: before}, {path: after}))) == 1
 
@@ -153,7 +153,7 @@ def test_a_change_cannot_mark_its_own_code_as_generated(repo):
 
 
 def test_many_files_are_parsed_on_several_cores_with_the_same_result(repo, monkeypatch):
-    expected = change(repo, {}, {f"f{n}.py": module(f"a{n}", f"b{n}") for n in range(8)})
+    expected = change(repo, {}, {f"f{n}.py": module(f"a{n}") + "assert a or b\n" for n in range(8)})
     tree = ranked(repo, "--all")
     monkeypatch.setattr("qa_gate.ranking.workers._WORTH_PROCESSES", 0)
     assert ranked(repo, "--base=HEAD~", "--cache-dir=../other") == expected

@@ -45,9 +45,6 @@ def fixes(
             for commit, parent in parents.items():
                 if (before := history.change_of(parent)) and before.commit == parent:
                     trace(commit, history.at(before.position))
-                    # A branch that was once merged as one change has a gap in its origins.
-                    if not before.on_main_line and not traced[commit].introduced_by:
-                        del traced[commit]
     # For the rest, such as a fix inside a pull request, its own branch is mined as the main line.
     for commit, parent in parents.items():
         if commit not in traced:

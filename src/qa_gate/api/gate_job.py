@@ -8,8 +8,9 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from qa_gate.api.gate import Review, check
-from qa_gate.api.project import Project, config_at, find_root
+from qa_gate.api.project import Project, config_at
 from qa_gate.config.documents import decode
+from qa_gate.config.files import find_root
 from qa_gate.errors import InputError
 from qa_gate.gate.verdict import Verdict
 from qa_gate.history.deepen import Origin

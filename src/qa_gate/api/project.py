@@ -2,15 +2,14 @@
 
 import functools
 import gc
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from qa_gate.config import CONFIG_PATHS, Config
-from qa_gate.config.documents import parse_document
-from qa_gate.errors import InputError
+from qa_gate.config.files import config_in, load_config
 from qa_gate.history.cache import CACHE_FAULTS, Cache
 from qa_gate.history.history import History
 from qa_gate.history.miner import mine
@@ -85,24 +84,5 @@ def surviving_cache_faults(
     return run
 
 
-def find_root(path: Path) -> Path:
-    """The top of the work tree that holds this folder or, outside one, the folder itself."""
-    path = path.resolve()
-    return next((top for top in (path, *path.parents) if (top / ".git").exists()), path)
-
-
-def load_config(path: Path) -> Config:
-    files = {name: find_root(path) / name for name in CONFIG_PATHS}
-    return _config_in({name: file.read_bytes() for name, file in files.items() if file.is_file()})
-
-
 def config_at(repository: Repository, commit: str) -> Config:
-    return _config_in(repository.read_files(commit, *CONFIG_PATHS))
-
-
-def _config_in(files: Mapping[str, bytes]) -> Config:
-    if len(files) > 1:
-        raise InputError(f"There are two configs, {' and '.join(files)}. Keep one.")
-    for name, content in files.items():
-        return parse_document(Config, content, name)
-    return Config()
+    return config_in(repository.read_files(commit, *CONFIG_PATHS))

@@ -41,7 +41,7 @@ def rank(
     tree = repository.objects.tree(known)
     rules = MiningRules.read(repository.objects, tree, config)
     changed = chosen.paths(repository)
-    wanted = _path_filter(paths, [file.path for file in (*tree, *changed)])
+    wanted = _path_filter(paths, [file.path for file in tree] + [file.path for file in changed])
     parser = Parser(repository.objects, project.cache, rules.paths, project.progress)
     with project.history(known, rules) as history:
         ranker = Ranker(history, rules, parser, starting_model(), config, wanted)
@@ -82,7 +82,8 @@ def explain(
     """A file's place in the change or, if the change does not touch it, in the whole tree."""
     path = posixpath.normpath(path)
     ranking = rank(project, base, head, whole_tree, model=model)
-    if ranking.base and path not in {file.path for file in (*ranking.files, *ranking.skipped)}:
+    changed = [file.path for file in ranking.files] + [file.path for file in ranking.skipped]
+    if ranking.base and path not in changed:
         ranking = rank(project, head=head, whole_tree=True, model=model)
     file = next((file for file in ranking.files if file.path == path), None)
     skipped = next((file.reason for file in ranking.skipped if file.path == path), None)

@@ -3,7 +3,7 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -45,16 +45,10 @@ class PlainFormat(StrEnum):
     json = "json"
 
 
-class ModelChoice(StrEnum):
-    default = "default"
-    rf = "rf"
-    ad = "ad"
-    dd = "dd"
-
-
 WholeTree = Annotated[bool, typer.Option("--all", help="Rank the whole tree, not a change.")]
 Model = Annotated[
-    ModelChoice | None, typer.Option(help="The default model, or one of the paper's forests.")
+    Literal["default", "rf", "ad", "dd"] | None,
+    typer.Option(help="The default model, or one of the paper's forests."),
 ]
 
 
@@ -87,7 +81,7 @@ def rank(
     share = read_budget(budget)
     with open_project(cache_dir) as project:
         wanted = [_from_top(project, path) for path in paths or ()]
-        ranking = api.rank(project, base, head, whole_tree, wanted, share, model and model.value)
+        ranking = api.rank(project, base, head, whole_tree, wanted, share, model)
     _name_unread(ranking)
     if output_format is RankFormat.text:
         from qa_gate.report import ranking_terminal
@@ -135,7 +129,7 @@ def explain(
 
     with open_project(cache_dir) as project:
         file = _from_top(project, path)
-        explanation = api.explain(project, file, base, head, whole_tree, model and model.value)
+        explanation = api.explain(project, file, base, head, whole_tree, model)
     if output_format is PlainFormat.json:
         print_json(report.as_json(explanation))
     else:

@@ -87,8 +87,10 @@ class Replay:
     forests: bool
 
     def changes(self, count: int) -> list[Trial]:
-        chosen = [change for change in old_enough(self.history) if is_reviewable(change)][-count:]
-        found = examples(chosen, self.history, self.parser)
+        return self.trials(list(filter(is_reviewable, old_enough(self.history)))[-count:])
+
+    def trials(self, changes: Sequence[Change]) -> list[Trial]:
+        found = examples(changes, self.history, self.parser)
         return [
             trial
             for _, group in groupby(found, lambda e: forest_checkpoint(e.change.position - 1))

@@ -15,9 +15,9 @@ _WAIT_SECONDS = 600
 
 _HISTORY_TABLES = """
 CREATE TABLE IF NOT EXISTS changes (
-    position INTEGER PRIMARY KEY, hash, on_main_line, role, time, author COLLATE NOCASE,
-    experience, title, fix_reason, commits, files, added, deleted, tests_changed, conventions);
-CREATE INDEX IF NOT EXISTS changes_by_author ON changes (author);
+    position INTEGER PRIMARY KEY, hash, on_main_line, role, time, author, experience, title,
+    fix_reason, commits, files, added, deleted, tests_changed, conventions, person);
+CREATE INDEX IF NOT EXISTS changes_by_person ON changes (person);
 CREATE INDEX IF NOT EXISTS fixes ON changes (position, time) WHERE fix_reason IS NOT NULL;
 CREATE TABLE IF NOT EXISTS commits (hash PRIMARY KEY, position) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS versions (

@@ -3,7 +3,7 @@
 Mining and ranking both go through here, so a change looks the same to the model in either.
 """
 
-import json
+from array import array
 from dataclasses import dataclass
 from typing import Literal
 
@@ -60,17 +60,18 @@ def describe(step: Step, diff: Diff, history: History, rules: MiningRules) -> Pl
         new_files=sum(not edit.diff.file.old_blob for edit in code),
         tests_changed=diff.tests_changed,
     )
-    earlier = history.change(history.position).conventions if history.position else "[]"
-    conventions = Conventions(*json.loads(earlier))
+    earlier = history.change(history.position).conventions if history.position else b""
+    conventions = Conventions(*array("f", earlier))
     author, role = step.author, _role(step, edits, shape, rules)
-    title = title_of(step.commit.message, step.branch_messages)[:_TITLE_LENGTH]
+    branch_messages = step.branch_messages
+    title = title_of(step.commit.message, branch_messages)[:_TITLE_LENGTH]
     reason = None
     if _lists(rules.forced_fixes, step):
         reason, role = "listed as a fix in the config", "work"
     elif role == "work" and code and not _lists(rules.forced_out, step):
         reason = fix_reason(
             step.commit.message,
-            branch_messages=step.branch_messages,
+            branch_messages=branch_messages,
             author=author,
             shape=shape,
             conventions=conventions,
@@ -93,7 +94,7 @@ def describe(step: Step, diff: Diff, history: History, rules: MiningRules) -> Pl
         added=shape.added,
         deleted=shape.deleted,
         tests_changed=shape.tests_changed,
-        conventions=json.dumps([round(share, 4) for share in vars(conventions).values()]),
+        conventions=array("f", vars(conventions).values()).tobytes(),
     )
     return PlacedChange(step, change, edits)
 

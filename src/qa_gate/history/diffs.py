@@ -112,9 +112,9 @@ def sort_out(
         language: Language | None = rules.language(file.path)
         if kind is Kind.UNKNOWN:
             language = language_of_script(scripts.get(_blobs(file)[0], b""))
-        if reason := _unreadable(file, sizes) if language else kind:
-            diffs[number].skipped.append((file, reason))
-            if reason is _MISSING:
+        if obstacle := _unreadable(file, sizes) if language else kind:
+            diffs[number].skipped.append((file, obstacle))
+            if obstacle is _MISSING:
                 diffs[number].missing |= {b: file.path for b in _blobs(file) if b not in sizes}
         elif language:
             code[number][file] = language

@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 
 from qa_gate.history.diffs import FileDiff
 from qa_gate.history.patches import Hunk
-from qa_gate.source.lexer import count_decisions, strip_fragments
+from qa_gate.source.languages import Language
+from qa_gate.source.lexer import WHITESPACE, count_decisions, strip_fragments
 
-WHITESPACE = b" \t\r\f\v"
 # git's own threshold for calling a block moved.
 _MOVED_LETTERS = 20
 _MOVE_CANDIDATES = 4
-_TRAILING_COMMA = re.compile(rb",(?=[\]})])")
+_LAST_COMMA = re.compile(rb"(),(?=[\]})]|$)")
+# In `(x,)` and `y = x,` the comma makes a tuple.
+_LAST_COMMA_OUTSIDE_TUPLES = re.compile(rb"((?<![\w)\]])\([^(),]*,\))|,(?=[\]})])")
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 Lines = dict[int, bytes]
@@ -69,13 +71,13 @@ def compare_hunks(
         old = {line: key for line, key in enumerate(old_side, hunk.old_start) if key}
         new = {line: key for line, key in enumerate(new_side, hunk.new_start) if key}
         if old and new:
-            _pair_reformatted(old, new, edit.reformatted)
+            _pair_reformatted(old, new, edit.reformatted, diff.language)
         edit.deleted.update(old)
         edit.added.update(new)
     return edit
 
 
-def _pair_reformatted(old: Lines, new: Lines, pairs: dict[int, int]) -> None:
+def _pair_reformatted(old: Lines, new: Lines, pairs: dict[int, int], language: Language) -> None:
     """Move the lines of a hunk that hold the same code from `old` and `new` to `pairs`."""
     if not set(old.values()).isdisjoint(new.values()):
         places = defaultdict(list)
@@ -85,24 +87,18 @@ def _pair_reformatted(old: Lines, new: Lines, pairs: dict[int, int]) -> None:
             if places.get(key):
                 pairs[line] = places[key].pop()
                 del new[line], old[pairs[line]]
-    if old and new and _same_but_for_wrapping(b"".join(old.values()), b"".join(new.values())):
+    if old and new and _same_code(b"".join(old.values()), b"".join(new.values()), language):
         pairs.update(spread(list(new), list(old)))
         old.clear()
         new.clear()
 
 
-def _same_but_for_wrapping(old: bytes, new: bytes) -> bool:
-    if old == new:
-        return True
-    if old.translate(None, b",'\"") != new.translate(None, b",'\""):
-        return False
-    # In `(x,)` the comma makes a tuple, so one may come or go only in a longer list.
-    return _without_style(old) == _without_style(new)
-
-
-def _without_style(code: bytes) -> bytes:
-    code = code.replace(b"'", b'"')
-    return _TRAILING_COMMA.sub(b"", code) if len(re.findall(rb",(?![\]})])", code)) else code
+def _same_code(old: bytes, new: bytes, language: Language) -> bool:
+    """Formatters that wrap a list also give it a last comma."""
+    if old == new or old.replace(b",", b"") != new.replace(b",", b""):
+        return old == new
+    commas = _LAST_COMMA_OUTSIDE_TUPLES if language.name in ("Python", "Rust") else _LAST_COMMA
+    return commas.sub(rb"\1", old) == commas.sub(rb"\1", new)
 
 
 def spread(new_lines: Sequence[int], old_lines: Sequence[int]) -> dict[int, int]:

@@ -30,7 +30,7 @@ class Git:
         with tempfile.TemporaryFile() as stream:
             stream.write(stdin)
             stream.seek(0)
-            status, output, errors = git.Git(self.folder).execute(  # type: ignore[call-overload]
+            status, output, errors = git.Git(self.folder).execute(
                 ["git", *arguments],
                 istream=stream,
                 env=self.environment,

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from qa_gate.history.git import decode_path, encode_path
-from qa_gate.history.origins import Origins, OriginStore, no_origins
+from qa_gate.history.objects import Objects
+from qa_gate.history.origins import Origins, OriginStore, no_origins, with_unknown_lines
+from qa_gate.history.patches import parse_hunks
 from qa_gate.history.records import (
     FILE_BITS,
     Change,
@@ -26,21 +28,25 @@ _HASH_BYTES = 8
 
 
 class History:
-    def __init__(self, database: sqlite3.Connection, key: str, position: int) -> None:
+    def __init__(
+        self, database: sqlite3.Connection, objects: Objects, key: str, position: int
+    ) -> None:
         self.key = key
         """Names the settings that it was mined with."""
         self.position = position
         self._database = database
+        self._objects = objects
         self._origins = OriginStore(database)
         self._changes: dict[int, Change] = {}
         self._latest_of_path: dict[str, Version | None] = {}
         self._latest_of_file: dict[int, Version] = {}
+        self._experience: dict[str, int] = {}
 
     def at(self, position: int) -> Self:
         """The same history as it was known earlier."""
         earlier = copy.copy(self)
         earlier.position = min(position, self.position)
-        earlier._latest_of_path, earlier._latest_of_file = {}, {}
+        earlier._latest_of_path, earlier._latest_of_file, earlier._experience = {}, {}, {}
         return earlier
 
     def change(self, position: int) -> Change:
@@ -67,15 +73,17 @@ class History:
         return self.change(found[0][0]) if len(found) == 1 else None
 
     def experience(self, author: str) -> int:
-        query = """SELECT experience + 1 FROM changes WHERE author = ? AND position <= ?
-            ORDER BY position DESC LIMIT 1"""
-        found = self._database.execute(query, (author, self.position)).fetchone()
-        return found[0] if found else 0
+        if author.lower() not in self._experience:
+            query = """SELECT experience + 1 FROM changes WHERE person = ? AND position <= ?
+                ORDER BY position DESC LIMIT 1"""
+            found = self._database.execute(query, (author.lower(), self.position)).fetchone()
+            self._experience[author.lower()] = found[0] if found else 0
+        return self._experience[author.lower()]
 
     def _select_changes(self, condition: str, *values: object) -> list[Change]:
         query = f"SELECT * FROM changes WHERE {condition} ORDER BY position"
         rows = self._database.execute(query, values)
-        return [Change(row[0], row[1].hex(), *row[2:]) for row in rows]
+        return [Change(row[0], row[1].hex(), *row[2:-1]) for row in rows]
 
     def version(self, path: str, blob: str) -> Version | None:
         """The file with this content or, where history never shows it, its latest version."""
@@ -87,8 +95,14 @@ class History:
         return self._last_version("path = ? AND blob = ?", encode_path(path), wanted) or latest
 
     def origins(self, version: Version | None, blob: str) -> Origins:
-        known = version and blob and version.blob == short_blob(blob)
-        return self._origins.of(version.id) if version and known else no_origins()
+        if not version or not blob:
+            return no_origins()
+        origins = self._origins.of(version.id)
+        if version.blob == short_blob(blob):
+            return origins
+        # Rare: a branch went on from a commit inside a pull request. Its other lines are known.
+        patch = self._objects.run("diff", "-U0", f"{version.blob:015x}", blob, "--")
+        return with_unknown_lines(origins, parse_hunks(patch))
 
     def latest(self, file: int) -> Version:
         """A file's last version on any branch, which holds all of its past."""
@@ -159,7 +173,8 @@ class GrowingHistory(History):
     def add_change(self, change: Change, commits: Iterable[str]) -> None:
         self.position = change.position
         self._changes[change.position] = change
-        row = (change.position, bytes.fromhex(change.commit), *change[2:])
+        self._experience[change.author.lower()] = change.experience + 1
+        row = (change.position, bytes.fromhex(change.commit), *change[2:], change.author.lower())
         self._insert("changes", [row])
         self._insert("commits", [(commit_key(commit), change.position) for commit in commits])
 

@@ -17,7 +17,7 @@ _LONGEST_PULL_REQUEST = 100
 _LONG_LIVED = (
     r"(?:main|master|trunk|dev|devel|develop|development|stable|maint|maintenance|staging"
     r"|production|releases?|(?:releases?|stable|maint|maintenance|support|branch)[-/_]v?\d[\w.-]*"
-    r"|v?\d+(?:[._-](?:\d+|x))+(?:[-_/](?:maintenance|stable|branch|release|lts))?)"
+    r"|v?\d+(?:[._-](?:\d+|x))+(?:[-_/](?:maintenance|stable|branch|release|lts|snapshot|dev))?)"
 )
 LONG_LIVED_BRANCH = re.compile(_LONG_LIVED, re.IGNORECASE)
 _MERGES_LONG_LIVED = re.compile(

@@ -37,8 +37,8 @@ def mine(
         database.execute("BEGIN IMMEDIATE")
         # Another run may have done the work while we waited.
         if not _mined(database, objects, rules, tip):
-            cached = _everything(database, rules).position
-            fork = _fork(_everything(database, rules), objects, tip)
+            cached = _everything(database, objects, rules).position
+            fork = _fork(_everything(database, objects, rules), objects, tip)
             history = _extend(database, objects, rules, fork, tip, progress)
             if cached - fork > max(_SMALL_REWIND, history.position - fork):
                 # A look at an old branch must not cost the cache its main line: never commit.
@@ -46,9 +46,9 @@ def mine(
         database.execute("COMMIT")
 
 
-def _everything(database: sqlite3.Connection, rules: MiningRules) -> History:
+def _everything(database: sqlite3.Connection, objects: Objects, rules: MiningRules) -> History:
     (last,) = database.execute("SELECT coalesce(max(position), 0) FROM changes").fetchone()
-    return History(database, rules.key, last)
+    return History(database, objects, rules.key, last)
 
 
 def _main_line_position(history: History, commit: str) -> int:
@@ -59,7 +59,7 @@ def _main_line_position(history: History, commit: str) -> int:
 def _mined(
     database: sqlite3.Connection, objects: Objects, rules: MiningRules, tip: str
 ) -> History | None:
-    everything = _everything(database, rules)
+    everything = _everything(database, objects, rules)
     history = everything.at(_main_line_position(everything, tip))
     return history if history.position and not _found_since(history, objects) else None
 
@@ -94,8 +94,8 @@ def _extend(
     tip: str,
     progress: Progress,
 ) -> History:
-    history = GrowingHistory(database, rules.key, fork)
-    if _everything(database, rules).position > fork:
+    history = GrowingHistory(database, objects, rules.key, fork)
+    if _everything(database, objects, rules).position > fork:
         history.rewind()
     known = [f"^{history.change(fork).commit}"] if fork else []
     unseen = read_commits(objects, rules.mailmap, tip, *known)

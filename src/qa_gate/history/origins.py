@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from qa_gate.history.patches import Hunk
 from qa_gate.history.records import origin_of
 
 Origins: TypeAlias = "array[int]"
@@ -32,7 +33,12 @@ def spliced(old: Origins, splices: Sequence[Splice]) -> Origins:
             new += no_origins(start - max(len(old), copied) - 1)
         new.extend(inserted)
         copied = start + count
-    return new + old[copied:]
+    new += old[copied:]
+    return new
+
+
+def with_unknown_lines(old: Origins, hunks: Sequence[Hunk]) -> Origins:
+    return spliced(old, [(hunk.old_start, hunk.old_count, [0] * hunk.new_count) for hunk in hunks])
 
 
 def pack(version: int, splices: Sequence[Splice]) -> bytes:

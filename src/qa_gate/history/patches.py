@@ -40,20 +40,24 @@ def parse_patch(patch: bytes) -> Iterator[tuple[int, list[Hunk] | None]]:
     """The hunks of each file in a `-U0` patch of files named by number; None if it is binary."""
     # Each line of content starts with a sign, so none can pass for a header.
     for text in (b"\n" + patch).split(b"\ndiff --git ")[1:]:
-        hunks = [
-            Hunk(
-                int(old_start) + (old_count == b"0"),
-                int(old_count or 1),
-                int(new_start) + (new_count == b"0"),
-                int(new_count or 1),
-                section,
-                old and old[2:].replace(b"\n-", b"\n") + b"\n",
-                new and new[2:].replace(b"\n+", b"\n") + b"\n",
-            )
-            for old_start, old_count, new_start, new_count, section, old, new in _HUNK.findall(text)
-        ]
+        hunks = parse_hunks(text)
         if number := _FILE.match(text):
             yield int(number[1]), None if not hunks and b"\nBinary files " in text else hunks
+
+
+def parse_hunks(patch: bytes) -> list[Hunk]:
+    return [
+        Hunk(
+            int(old_start) + (old_count == b"0"),
+            int(old_count or 1),
+            int(new_start) + (new_count == b"0"),
+            int(new_count or 1),
+            section,
+            old and old[2:].replace(b"\n-", b"\n") + b"\n",
+            new and new[2:].replace(b"\n+", b"\n") + b"\n",
+        )
+        for old_start, old_count, new_start, new_count, section, old, new in _HUNK.findall(patch)
+    ]
 
 
 def parse_raw(output: bytes) -> list[list[PathChange]]:

@@ -54,8 +54,8 @@ class Change(NamedTuple):
     deleted: int
     """Files and lines count only product code that really changed."""
     tests_changed: bool
-    conventions: str
-    """The style of the messages up to here, as JSON."""
+    conventions: bytes
+    """The style of the messages up to here, as packed floats."""
 
 
 class Past(NamedTuple):

@@ -8,7 +8,14 @@ from qa_gate.history.duplicates import counted_once
 from qa_gate.history.edits import spread
 from qa_gate.history.history import GrowingHistory
 from qa_gate.history.mainline import Step
-from qa_gate.history.origins import SNAPSHOT_DEPTH, Origins, Splice, pack, spliced
+from qa_gate.history.origins import (
+    SNAPSHOT_DEPTH,
+    Origins,
+    Splice,
+    pack,
+    spliced,
+    with_unknown_lines,
+)
 from qa_gate.history.records import (
     FILE_BITS,
     Change,
@@ -80,8 +87,7 @@ def _carried(
     side = history.version(file.path, blob) if blob else None
     origins = history.origins(side, blob)
     if merged:
-        resolved = [(hunk.old_start, hunk.old_count, [0] * hunk.new_count) for hunk in merged.hunks]
-        origins = spliced(origins, resolved)
+        origins = with_unknown_lines(origins, merged.hunks)
     return side, [
         (
             hunk.old_start,
@@ -117,7 +123,7 @@ def _add_version(
     if change.role != "carrier" or not parent:
         lines_added = sum(hunk.new_count for hunk in hunks)
         past = past.after(change.time, fixed, lines_added, sum(hunk.old_count for hunk in hunks))
-    base = parent if len(placed.old_origins) > 1 else None
+    base = parent if parent and file.old_blob and parent.blob == short_blob(file.old_blob) else None
     if base is None or base.depth >= SNAPSHOT_DEPTH:
         base, splices = None, [(1, 0, origins[1:])]
     version = Version(

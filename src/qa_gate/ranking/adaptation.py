@@ -1,7 +1,7 @@
 """What a repository's own history adds to the starting model, from the diff stream alone."""
 
 import json
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -41,7 +41,7 @@ class Adaptation:
     def correction(self, network: Network, values: Floats) -> Floats:
         if not self.slopes:
             return np.zeros(len(values))
-        return self.level + network.standardised(values) @ np.array(self.slopes)
+        return np.asarray(self.level + network.standardised(values) @ np.array(self.slopes))
 
 
 def checkpoint(position: int, spacing: int) -> int:
@@ -61,7 +61,7 @@ def past_edits(history: History, changes: int) -> list[PastEdit]:
 
 
 def defects_of(edits: Sequence[PastEdit], history: History) -> Floats:
-    weights: dict[int, float] = Counter()
+    weights: dict[int, float] = defaultdict(float)
     for defects in defects_by_change(history, edits[0].change.position).values():
         for defect in defects:
             weights[split_origin(defect.origin)[0]] += defect.weight

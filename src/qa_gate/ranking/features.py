@@ -1,5 +1,6 @@
 """What the models see. Ranking, the backtest and training all take their features from here."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from qa_gate.source.languages import Language
 Floats = NDArray[np.float64]
 Features = dict[str, float]
 
+_WORD = re.compile("[A-Z]?[a-z]{3,}|[A-Z]{3,}")
 _NEVER = 3650.0
 _RECENT_DAYS = 180
 
@@ -50,11 +52,11 @@ def as_matrix(rows: Sequence[Mapping[str, float]], names: Sequence[str]) -> Floa
 def edit_features(change: Change, shape: tuple[int, int, int, int, int], past: Past) -> Features:
     """All that the diff stream knows of one file's edit, with no parsing.
 
+    The gate's risk percentile rests on these, so none comes from a message that could be reworded.
     `shape` is the file's lines, its added and deleted lines of code, decisions and hunks.
     """
     lines, added, deleted, decisions, hunks = shape
-    return _past_features(past, change.time) | {
-        "file_lines": lines,
+    return _past_features(past, lines, change.time) | {
         "file_added": added,
         "file_deleted": deleted,
         "file_decisions": decisions,
@@ -64,7 +66,6 @@ def edit_features(change: Change, shape: tuple[int, int, int, int, int], past: P
         "change_added": change.added,
         "change_deleted": change.deleted,
         "change_commits": change.commits,
-        "change_is_fix": float(bool(change.fix_reason)),
         "tests_changed": float(change.tests_changed),
         "experience": change.experience,
     }
@@ -81,9 +82,11 @@ def features_of_version(change: Change, made: Version, past: Past) -> Features:
     return edit_features(change, shape, past)
 
 
-def _past_features(past: Past, time: int) -> Features:
+def _past_features(past: Past, lines: int, time: int) -> Features:
     fading = past.fading(time)
     return {
+        "file_lines": lines,
+        "fix_density": 1000 * past.fixes / (lines + 50),
         "past_changes": past.changes,
         "past_fixes": past.fixes,
         "recent_changes": past.recent_changes * fading,
@@ -105,14 +108,16 @@ def change_subjects(
     units = [unit for file in parsed for unit in file.units]
     added = sum(unit.facts["added"] for unit in units)
     largest = max((unit.facts["added"] for unit in units), default=0)
-    subjects = []
+    title, subjects = _words(change.title), []
     for placed, file in zip(edits, parsed, strict=True):
         if not file.units:
             continue
         diff, origins = placed.edit.diff, placed.old_origins
         shared = features_of_edit(change, placed) | {
             "file_units": len(file.units),
+            "file_in_title": len(title & _words(diff.file.path.rpartition(".")[0][-40:])),
             "change_units": len(units),
+            "change_is_fix": float(bool(change.fix_reason)),
             "file_share": 100 * len(placed.edit.added) / max(1, change.added),
         }
         rows = [
@@ -123,14 +128,22 @@ def change_subjects(
             | {
                 "share_of_change": 100 * unit.facts["added"] / max(1, added),
                 "share_of_largest": 100 * unit.facts["added"] / max(1, largest),
+                "name_in_title": len(title & _words(unit.name)),
+                "fresh_share": 10 * unit.facts["fresh_names"] / (unit.facts["names"] + 1),
+                "names_per_line": 10 * unit.facts["names"] / (unit.facts["added"] + 1),
                 "share_of_unit": 100 * unit.facts["added"] / unit.size,
             }
             for unit in file.units
         ]
         paths = (diff.file.path, diff.file.old_path)
-        facts = (diff.language, placed.parent, origins, placed.past, file, rows)
-        subjects.append(Subject(*paths, *facts))
+        subjects.append(
+            Subject(*paths, diff.language, placed.parent, origins, placed.past, file, rows)
+        )
     return subjects
+
+
+def _words(text: str) -> set[str]:
+    return {word[:6].lower() for word in _WORD.findall(text)}
 
 
 def tree_subject(code: CodeFile, file: ParsedFile, history: History) -> Subject:
@@ -139,8 +152,7 @@ def tree_subject(code: CodeFile, file: ParsedFile, history: History) -> Subject:
     version = history.version(path, blob)
     origins = history.origins(version, blob)
     past = history.latest(version.file).past if version else Past()
-    shared = _past_features(past, head.time)
-    shared |= {"file_lines": len(origins) - 1, "file_units": len(file.units)}
+    shared = _past_features(past, len(origins) - 1, head.time) | {"file_units": len(file.units)}
     rows = [
         shared
         | _unit_features(unit, language)
@@ -154,6 +166,7 @@ def _unit_features(unit: Unit, language: Language) -> Features:
     return unit.facts | {
         "complexity": unit.complexity,
         "size": unit.size,
+        "branch_density": 10 * unit.complexity / (unit.size + 1),
         "outside": float(not unit.name),
         "deleted_function": float(unit.deleted),
         "unmeasured": float(not language.measured),

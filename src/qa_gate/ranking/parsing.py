@@ -9,13 +9,14 @@ from qa_gate.history.cache import Cache, key_of
 from qa_gate.history.diffs import CodeFile, FileDiff
 from qa_gate.history.objects import Objects
 from qa_gate.history.progress import Progress, no_progress
-from qa_gate.ranking.units import Source, Unit, units_of_change, units_of_file
+from qa_gate.ranking.units import Unit, units_of_change, units_of_file
 from qa_gate.ranking.workers import map_on_cores
+from qa_gate.source.code import Source
 from qa_gate.source.functions import Function, Outline, outline, parser_versions
 from qa_gate.source.kinds import Kind, PathRules, content_kind
 from qa_gate.source.languages import Language
 
-_UNITS_VERSION = 1
+_UNITS_VERSION = 3
 """Raise it when a change to units or their facts changes what the cache holds."""
 _FILES_AT_ONCE = 4000
 
@@ -68,7 +69,7 @@ class Parser:
             for file, language, _ in files:
                 found = outlines.get((file.blob, language.name))
                 units = [] if kinds[file] else next(result)
-                parsed.append(ParsedFile(units, kinds[file], found and found.problem))
+                parsed.append(ParsedFile(units, kinds[file], found.problem if found else None))
             fresh[key] = json.dumps(parsed).encode()
         self.cache.remember(fresh)
         known |= fresh

@@ -14,8 +14,9 @@ from qa_gate.ranking.features import Features, Floats
 from qa_gate.ranking.models import Model, Scores
 from qa_gate.ranking.units import Unit
 
-_WORTH_SAYING = 1.05
+_WORTH_SAYING = 1.03
 _MOST_REASONS = 3
+_YOUNG_DAYS = 90
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,9 @@ class Evidence:
         return _counted(self[name], noun, plural)
 
 
+_Phrase = Callable[[Evidence], str | None]
+
+
 def _counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
@@ -44,97 +48,107 @@ def _what_changed(of: Evidence) -> str:
     if of.unit.deleted:
         return f"function deleted ({of.count('deleted', 'line')})"
     if "added" not in of.features:
-        return f"{of.count('size', 'line')} with {_counted(of['complexity'] - 1, 'branch', 'branches')}"
+        return of.count("size", "line") + _with_branches(of["complexity"] - 1)
     if not of["added"] and of["deleted"]:
         return f"{of.count('deleted', 'line')} deleted"
     if not of["added"]:
         return f"{of.count('shifted', 'line')} moved to another block"
-    branches = f" with {of.count('decisions', 'branch', 'branches')}" if of["decisions"] else ""
     if of["new_function"]:
-        return f"new function of {of.count('added', 'line')}{branches}"
-    return f"{of.count('added', 'new line')}{branches}"
+        return f"new function of {of.count('added', 'line')}{_with_branches(of['decisions'])}"
+    return of.count("added", "new line") + _with_branches(of["decisions"])
 
 
-def _file_past(of: Evidence) -> str | None:
+def _with_branches(number: int) -> str:
+    return f" with {_counted(number, 'branch', 'branches')}" if number else ""
+
+
+def _file_fixes(of: Evidence) -> str | None:
     if fixes := of.fixes_this_year:
         more = ", ..." if len(fixes) > 1 else ""
         return f"file fixed {_times(len(fixes))} in the past year ({fixes[0].commit[:7]}{more})"
-    if of["past_fixes"]:
-        return f"file fixed {_times(of['past_fixes'])} before"
+    return f"file fixed {_times(of['past_fixes'])} before" if of["past_fixes"] else None
+
+
+def _file_activity(of: Evidence) -> str | None:
     if of["new_file"]:
         return "new file"
-    return f"file changed {_times(of['past_changes'])} before" if of["past_changes"] > 1 else None
+    if of["file_age"] < _YOUNG_DAYS:
+        return f"file is {of.count('file_age', 'day')} old"
+    return "file changed often lately" if of["recent_changes"] >= 5 else None
 
 
-def _unit_past(of: Evidence) -> str | None:
-    if of["new_function"]:
+def _unit_fixes(of: Evidence) -> str | None:
+    if of["new_function"] or not of["unit_fixes"]:
         return None
-    if of["unit_fixes"]:
-        return f"{'holds' if of.unit.name else 'touches'} lines from {of.count('unit_fixes', 'past fix', 'past fixes')}"
-    if of["unit_changes"] and of["unit_idle"] <= 90:
+    fixes = of.count("unit_fixes", "past fix", "past fixes")
+    return f"{'holds' if of.unit.name else 'touches'} lines from {fixes}"
+
+
+def _unit_activity(of: Evidence) -> str | None:
+    if of["new_function"] or not of["unit_changes"]:
+        return None
+    if of["unit_idle"] < _YOUNG_DAYS:
         days = of["unit_idle"]
         return f"last changed {_counted(days, 'day') + ' earlier' if days else 'the same day'}"
     return f"written over {of['unit_changes']} changes" if of["unit_changes"] > 2 else None
 
 
-def _saying(feature: str, phrase: str) -> Callable[[Evidence], str | None]:
-    return lambda of: phrase.format(of[feature]) if of[feature] else None
+def _long_function(of: Evidence) -> str | None:
+    is_long = of["added"] and of.unit.name and of["size"] > max(30, 2 * of["added"])
+    return f"inside a function of {of['size']} lines" if is_long else None
 
 
-_SIZE = "size of the edit"
-_GROUPS: dict[str, tuple[str, Callable[[Evidence], str | None]]] = {
-    "the file's past": (
-        "past_changes past_fixes recent_changes recent_fixes fix_rate file_age file_idle new_file",
-        _file_past,
+def _replaces(of: Evidence) -> str | None:
+    return f"replaces {of.count('deleted', 'line')}" if of["added"] and of["deleted"] else None
+
+
+def _untested(of: Evidence) -> str | None:
+    return None if of["tests_changed"] else "no test changed with it"
+
+
+def _from(least: int, feature: str, phrase: str) -> _Phrase:
+    return lambda of: phrase.format(of[feature]) if of[feature] >= least else None
+
+
+_CODE = "the amount and kind of new code"
+# A group's features, and its phrase. Features of no group belong to _CODE.
+_GROUPS: dict[str, tuple[str, _Phrase | None]] = {
+    "the file's fixes": ("past_fixes recent_fixes fix_rate fix_density", _file_fixes),
+    "the file's changes": (
+        "past_changes recent_changes file_age file_idle new_file",
+        _file_activity,
     ),
-    "the function's past": (
-        "unit_changes unit_fixes unit_authors unit_recent_changes unit_recent_fixes "
-        "unit_recent_lines unit_idle unit_age replaced_age replaced_fixes",
-        _unit_past,
+    "the function's fixes": ("unit_fixes unit_recent_fixes replaced_fixes", _unit_fixes),
+    "the function's changes": (
+        "unit_changes unit_authors unit_recent_changes unit_recent_lines unit_idle unit_age "
+        "replaced_age",
+        _unit_activity,
     ),
-    "the function's size": (
-        "complexity size parameters",
-        lambda of: (
-            f"inside a function of {of['size']} lines"
-            if of["added"] and of.unit.name and of["size"] > max(30, 2 * of["added"])
-            else None
-        ),
+    "the function's size": ("complexity size parameters branch_density", _long_function),
+    "being outside functions": ("outside", None),
+    "code removed": ("deleted deleted_decisions dropped_names", _replaces),
+    "scattered edits": ("places", _from(3, "places", "edited in {} places")),
+    "nesting": ("nesting", _from(2, "nesting", "branches at {} depths")),
+    "compound conditions": ("logic", _from(2, "logic", "{} logical operators")),
+    "arithmetic": ("arithmetic", _from(2, "arithmetic", "{} arithmetic operators")),
+    "loops": ("loops", _from(1, "loops", "a new or changed loop")),
+    "error handling": ("errors", _from(1, "errors", "error handling")),
+    "null handling": ("nulls", _from(2, "nulls", "handles null values")),
+    "concurrency": ("concurrency", _from(1, "concurrency", "concurrent or async code")),
+    "resources": ("resources", _from(2, "resources", "manages memory or resources")),
+    "text handling": ("text", _from(2, "text", "handles text or paths")),
+    "calls within the change": (
+        "callers callees",
+        _from(2, "callers", "used in {} changed places"),
     ),
-    "code removed": (
-        "deleted deleted_decisions dropped_names",
-        lambda of: (
-            f"replaces {of.count('deleted', 'line')}" if of["added"] and of["deleted"] else None
-        ),
-    ),
-    "nesting": (
-        "indentation indent_levels",
-        lambda of: (
-            f"spans {of['indent_levels']} levels of nesting" if of["indent_levels"] > 2 else None
-        ),
-    ),
-    "conditions": (
-        "comparisons logic",
-        lambda of: "changes conditions" if of["comparisons"] + of["logic"] else None,
-    ),
-    "arithmetic": (
-        "arithmetic indexing",
-        lambda of: "arithmetic or indexing" if of["arithmetic"] + of["indexing"] else None,
-    ),
-    "loops": ("loops", _saying("loops", "changes a loop")),
-    "error handling": ("errors", _saying("errors", "error handling")),
-    "null handling": ("nulls", _saying("nulls", "handles null or empty values")),
-    "concurrency": ("concurrency", _saying("concurrency", "concurrency")),
-    "resources": ("resources", _saying("resources", "manages memory or resources")),
-    "text handling": ("text", _saying("text", "handles text or paths")),
-    "the author's familiarity": ("experience unit_owned", lambda _: None),
-    "tests": (
-        "tests_changed",
-        lambda of: None if of["tests_changed"] else "no test changed with it",
-    ),
-    "the rest of the change": (
+    "the title": ("name_in_title file_in_title", _from(1, "name_in_title", "named in the title")),
+    "the author's familiarity": ("experience unit_owned", None),
+    "tests": ("tests_changed", _untested),
+    "the rest of the file and change": (
         "change_files change_added change_deleted change_commits change_is_fix change_units "
-        "file_lines file_added file_deleted file_decisions file_hunks file_units file_share",
-        lambda _: None,
+        "file_lines file_added file_deleted file_decisions file_hunks file_units file_share "
+        "file_functions",
+        None,
     ),
 }
 
@@ -145,7 +159,7 @@ def scores_and_drivers(
     """The scores, and for each unit the factor by which each group moved its expected defects."""
     names = model.network.features
     groups = {group: set(members.split()) for group, (members, _) in _GROUPS.items()}
-    groups[_SIZE] = set(names).difference(*groups.values())
+    groups[_CODE] = set(names).difference(*groups.values())
     masks = {
         group: np.array([name in members for name in names]) for group, members in groups.items()
     }
@@ -161,6 +175,7 @@ def scores_and_drivers(
 
 def reasons_for(evidence: Evidence, drivers: dict[str, float]) -> tuple[str, ...]:
     """What changed, then the strongest of the other drivers."""
-    raised = [group for group in drivers if drivers[group] >= _WORTH_SAYING and group != _SIZE]
-    phrases = (_GROUPS[group][1](evidence) for group in sorted(raised, key=lambda g: -drivers[g]))
+    raised = [group for group in _GROUPS if drivers.get(group, 1) >= _WORTH_SAYING]
+    speakers = (_GROUPS[group][1] for group in sorted(raised, key=lambda group: -drivers[group]))
+    phrases = (speaker(evidence) for speaker in speakers if speaker)
     return (_what_changed(evidence), *filter(None, phrases))[:_MOST_REASONS]

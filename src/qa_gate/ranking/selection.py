@@ -1,6 +1,6 @@
 """Turn scored units into ranked files: what to read, why, and who knows it."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -112,7 +112,7 @@ def past_fix(fix: Change) -> PastFix:
 def _experts(subject: Subject, review: Review) -> tuple[str, ...]:
     """Those who wrote most of the code around the change, with old lines counting for less."""
     spans = [span for unit in subject.parsed.units for span in unit.old_spans]
-    knowledge: dict[str, float] = Counter()
+    knowledge: dict[str, float] = defaultdict(float)
     for change, lines in lines_by_change(subject.origins, spans, review.history):
         if change.author.casefold() not in review.authors and "[bot]" not in change.author:
             knowledge[change.author] += lines * 0.5 ** (max(0, review.time - change.time) / HORIZON)

@@ -2,16 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from qa_gate.history.diffs import FileDiff
-from qa_gate.history.edits import WHITESPACE, Edit, compare_hunks, find_moves, old_line_of
+from qa_gate.history.edits import Edit, compare_hunks, find_moves, old_line_of
 from qa_gate.history.patches import Hunk
-from qa_gate.ranking.code_facts import ChangedCode, code_facts
-from qa_gate.source.functions import Function, owners, test_spans
+from qa_gate.ranking.code_facts import ChangedCode, code_facts, links_between
+from qa_gate.source.code import Code, Source
+from qa_gate.source.functions import Function
 from qa_gate.source.languages import Language
-from qa_gate.source.lexer import code_keys, count_decisions, strip_comments
+from qa_gate.source.lexer import count_decisions
 
 OUTSIDE = -1
 Spans = Sequence[Sequence[int]]
@@ -43,47 +43,9 @@ class Unit(NamedTuple):
         return int(changed or self.size)
 
 
-class Source(NamedTuple):
-    content: bytes
-    functions: Sequence[Function]
-
-
-class _Side:
-    """One version of a file, as lines of code that know their functions."""
-
-    def __init__(self, source: Source, language: Language) -> None:
-        self.language = language
-        self.functions = source.functions
-        self.stripped = strip_comments(source.content, language)
-        self.lines = [b"", *self.stripped.split(b"\n")]
-        self.keys = [b"", *self.stripped.translate(None, WHITESPACE).split(b"\n")]
-        for start, end in test_spans(self.stripped, language):
-            self.keys[start : end + 1] = [b""] * len(self.keys[start : end + 1])
-        self.owners = owners(self.functions, len(self.lines))
-
-    @cached_property
-    def blocks(self) -> list[bytes]:
-        """Keys that also tell a statement's block, where indentation decides it."""
-        return [b"", *code_keys(self.stripped, self.language)]
-
-    def own_lines(self, index: int) -> list[int]:
-        function = self.functions[index]
-        span = range(function.start_line, min(function.end_line + 1, len(self.keys)))
-        return [line for line in span if self.keys[line] and self.owners[line] == index]
-
-    def text(self, lines: Iterable[int]) -> bytes:
-        return b"\n".join([self.lines[line] for line in lines])
-
-    def by_owner(self, lines: Iterable[int]) -> dict[int, list[int]]:
-        groups = defaultdict(list)
-        for line in sorted(lines):
-            groups[self.owners[line]].append(line)
-        return groups
-
-
 def units_of_change(files: Sequence[tuple[FileDiff, Source, Source]]) -> list[list[Unit]]:
     """Each file comes with its old and its new source."""
-    sides = [(_Side(old, diff.language), _Side(new, diff.language)) for diff, old, new in files]
+    sides = [(Code(old, diff.language), Code(new, diff.language)) for diff, old, new in files]
     edits = [_compare(file[0], old, new) for file, (old, new) in zip(files, sides, strict=True)]
     find_moves(edits)
     repeats = Counter(key for edit in edits for key in edit.added.values())
@@ -93,15 +55,17 @@ def units_of_change(files: Sequence[tuple[FileDiff, Source, Source]]) -> list[li
         for line, (source, old_line) in edit.moved_in.items():
             if new.owners[line] in changed:
                 rehomed[source].add(old_line)
-    return [
+    built = [
         _FileUnits(edit, old, new, repeats).build(lines) if edit.diff.file.blob else []
         for edit, (old, new), lines in zip(edits, sides, rehomed, strict=True)
     ]
+    links = iter(links_between([code for file in built for _, code in file]))
+    return [[unit._replace(facts=unit.facts | next(links)) for unit, _ in file] for file in built]
 
 
 def units_of_file(source: Source, language: Language) -> list[Unit]:
     """All of a file, for ranking the whole tree."""
-    side, units = _Side(source, language), []
+    side, units = Code(source, language), []
     code = side.by_owner(line for line, key in enumerate(side.keys) if key)
     for index, lines in sorted(code.items(), key=lambda item: item[1][0]):
         if index == OUTSIDE:
@@ -116,7 +80,7 @@ def units_of_file(source: Source, language: Language) -> list[Unit]:
     return units
 
 
-def _compare(diff: FileDiff, old: _Side, new: _Side) -> Edit:
+def _compare(diff: FileDiff, old: Code, new: Code) -> Edit:
     hunks = _with_hidden_changes(diff.hunks, old.keys, new.keys)
     return compare_hunks(
         diff._replace(hunks=hunks),
@@ -143,7 +107,7 @@ def _with_hidden_changes(hunks: list[Hunk], old: list[bytes], new: list[bytes]) 
 
 
 class _FileUnits:
-    def __init__(self, edit: Edit, old: _Side, new: _Side, repeats: Counter[bytes]) -> None:
+    def __init__(self, edit: Edit, old: Code, new: Code, repeats: Counter[bytes]) -> None:
         self.edit, self.old, self.new, self.repeats = edit, old, new, repeats
         self.hunks = edit.diff.hunks
         # The same hunks, read from head to base.
@@ -155,7 +119,7 @@ class _FileUnits:
             self.new_names[function.name].append(index)
         self.reformatted_to = {old_line: line for line, old_line in edit.reformatted.items()}
 
-    def build(self, rehomed: set[int]) -> list[Unit]:
+    def build(self, rehomed: set[int]) -> list[tuple[Unit, ChangedCode]]:
         """`rehomed` are old lines that moved into a function which is a unit itself."""
         added, shifted = self.new.by_owner(self.edit.added), self.new.by_owner(self._shifted())
         deleted: dict[int, list[int]] = defaultdict(list)
@@ -170,7 +134,7 @@ class _FileUnits:
         for index in {*added, *shifted, *deleted}:
             if not self._only_moved(forerunners.get(index, OUTSIDE), index):
                 units.append(self._unit(index, added[index], shifted[index], deleted[index]))
-        return sorted(units, key=lambda unit: (unit.deleted, unit.start_line, unit.name))
+        return sorted(units, key=lambda pair: (pair[0].deleted, pair[0].start_line, pair[0].name))
 
     def _shifted(self) -> list[int]:
         """Lines whose indentation alone changed, and with it their block."""
@@ -215,14 +179,27 @@ class _FileUnits:
             return False
         return [self.old.blocks[line] for line in old] == [self.new.blocks[line] for line in new]
 
-    def _deleted_function(self, index: int, lines: list[int]) -> Unit:
-        function = self.old.functions[index]
-        facts = self._facts([], [], lines, function) | {"new_function": 0.0}
-        place = (function.name, function.start_line, function.end_line)
-        spans = _spans(lines)
-        return Unit(*place, True, 1, 1, [], _spans(self._gaps(lines)), spans, spans, facts)
+    def _deleted_function(self, index: int, lines: list[int]) -> tuple[Unit, ChangedCode]:
+        function, spans = self.old.functions[index], _spans(lines)
+        code = self._code([], lines, function)
+        unit = Unit(
+            name=function.name,
+            start_line=function.start_line,
+            end_line=function.end_line,
+            deleted=True,
+            complexity=1,
+            size=1,
+            added_spans=[],
+            changed_spans=_spans(self._gaps(lines)),
+            deleted_spans=spans,
+            old_spans=spans,
+            facts=self._facts(code, [], function) | {"shifted": 0, "new_function": 0},
+        )
+        return unit, code
 
-    def _unit(self, index: int, added: list[int], shifted: list[int], deleted: list[int]) -> Unit:
+    def _unit(
+        self, index: int, added: list[int], shifted: list[int], deleted: list[int]
+    ) -> tuple[Unit, ChangedCode]:
         changed = sorted({*added, *shifted, *self._gaps(deleted)})
         if index == OUTSIDE:
             text = self.new.text(added + shifted) + b"\n" + self.old.text(deleted)
@@ -233,39 +210,53 @@ class _FileUnits:
             old_spans = _spans(sorted({*deleted, *(at + by for at in around for by in (-1, 0))}))
         else:
             function = self.new.functions[index]
-            size = len(self.new.own_lines(index))
+            size = max(1, len(self.new.own_lines(index)))
             ends = (function.start_line, function.end_line)
             old_spans = [[old_line_of(line, self.hunks) for line in ends]]
-        facts = self._facts(added, shifted, deleted, function)
-        facts["new_function"] = float(index != OUTSIDE and not deleted and len(added) >= 0.7 * size)
-        place = (function.name, function.start_line, function.end_line, False)
-        spans = (_spans(added), _spans(changed), _spans(sorted(deleted)), old_spans)
-        return Unit(*place, function.complexity, max(1, size), *spans, facts)
+        is_new = index != OUTSIDE and function.name not in self.old_names and not deleted
+        code = self._code(added, deleted, function)
+        unit = Unit(
+            name=function.name,
+            start_line=function.start_line,
+            end_line=function.end_line,
+            deleted=False,
+            complexity=function.complexity,
+            size=size,
+            added_spans=_spans(added),
+            changed_spans=_spans(changed),
+            deleted_spans=_spans(sorted(deleted)),
+            old_spans=old_spans,
+            facts=self._facts(code, added, function)
+            | {"shifted": len(shifted), "new_function": is_new and len(added) >= 0.7 * size},
+        )
+        return unit, code
 
     def _gaps(self, deleted: list[int]) -> list[int]:
         """Where at head these lines were."""
         last = max(1, len(self.new.lines) - 1 - (not self.new.lines[-1]))
-        gaps = {min(last, old_line_of(start, self.reverse)) for start, _ in _spans(sorted(deleted))}
-        return sorted(gaps)
+        starts = (start for start, _ in _spans(sorted(deleted)))
+        return sorted({min(last, old_line_of(start, self.reverse)) for start in starts})
 
-    def _facts(
-        self, added: list[int], shifted: list[int], deleted: list[int], function: Function
-    ) -> dict[str, float]:
-        code = ChangedCode(
+    def _code(self, added: list[int], deleted: list[int], function: Function) -> ChangedCode:
+        return ChangedCode(
             language=self.new.language,
             added=[self.new.lines[line] for line in added],
             deleted=[self.old.lines[line] for line in deleted],
             first_line=self.new.lines[function.start_line] if function.name and added else b"",
             old_file=self.old.stripped,
+            function=function.name,
         )
+
+    def _facts(self, code: ChangedCode, added: list[int], function: Function) -> dict[str, float]:
         keys = [key for line in added if len(key := self.new.keys[line]) > 8]
         return code_facts(code) | {
             "parameters": function.parameters,
-            "shifted": len(shifted),
+            "file_functions": len(self.new.functions),
+            "comments": sum(self.new.has_comment_above(line) for line in added),
             "places": len(_spans(added, gap=3)),
             "copied": sum(key in self.old_code for key in keys),
             "repeated": sum(1 - 1 / self.repeats[key] for key in keys),
-            "signature": float(bool(function.name) and function.start_line in added[:1]),
+            "signature": bool(function.name) and function.start_line in added[:1],
         }
 
 

@@ -46,7 +46,7 @@ def _details(backtest: Backtest) -> Iterator[Block]:
             "known on their day, and judged by the fixes of the following year. Brackets hold 95% "
             "intervals."
         )
-    if not backtest.calibration:
+    if not backtest.told:
         return
     budget, methods = f"{backtest.budget:.0%}", backtest.methods
     if not backtest.whole_tree:
@@ -89,8 +89,8 @@ def _details(backtest: Backtest) -> Iterator[Block]:
     )
 
 
-def _reading(reading: Reading | None) -> list[str]:
-    return [_share(reading and reading.caught), _share(reading and reading.effort)]
+def _reading(reading: Reading) -> list[str]:
+    return [_share(reading.caught), _share(reading.effort)]
 
 
 def _share(figure: Figure | None, sign: str = "", digits: int = 2) -> str:

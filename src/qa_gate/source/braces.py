@@ -55,13 +55,26 @@ def balanced_parts(text: str) -> Iterator[tuple[int, str]]:
 
     Where braces do not pair up, one in the first column is taken to close all that are open.
     """
-    if not _unclosed(re.sub(_DIRECTIVE, "", text) if "#define" in text else text)[0]:
-        yield 0, text
-        return
+    if _unclosed(re.sub(_DIRECTIVE, "", text) if "#define" in text else text)[0]:
+        parts = [part + "}" * _unclosed(part)[0] for part in re.split(r"(?<=\n\})", text)]
+    else:
+        parts = list(_top_level_items(text))
     lines = 0
-    for part in re.split(r"(?<=\n\})", text):
-        yield lines, part + "}" * _unclosed(part)[0]
+    for part in parts:
+        yield lines, part
         lines += part.count("\n")
+
+
+def _top_level_items(text: str) -> Iterator[str]:
+    pieces, braces, parentheses = [], 0, 0
+    for piece in re.split(r"(?<=\n\}\n)(?=\n)", text):
+        pieces.append(piece)
+        opened = _unclosed(piece)
+        braces, parentheses = braces + opened[0], parentheses + opened[1]
+        if not braces and not parentheses:
+            yield "".join(pieces)
+            pieces = []
+    yield "".join(pieces)
 
 
 def thinned(text: str, language: Language) -> str:

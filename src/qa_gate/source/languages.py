@@ -23,6 +23,14 @@ class Language:
     indentation_matters: bool = False
     ignores_case: bool = False
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process must get its own table's entry, since languages compare by identity."""
+        return _named, (self.name,)
+
+
+def _named(name: str) -> Language:
+    return _BY_NAME.get(name, PLAIN_TEXT)
+
 
 def _unmeasured(
     name: str, extensions: str, lexis: Syntax, decisions: str = _WORDS, *, indented: bool = False

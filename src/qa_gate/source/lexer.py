@@ -15,7 +15,7 @@ from qa_gate.source.syntax import Syntax
 
 _BOM = b"\xef\xbb\xbf"
 _SEPARATOR = b"\0\n"
-_WHITESPACE = b" \t\r\f\v"
+WHITESPACE = b" \t\r\f\v"
 # Inside a string, each space and mark becomes a word character.
 _MARKS = (" \t\f\v" + string.punctuation.replace("_", "")).encode()
 _MASK = bytes.maketrans(_MARKS, b"_" + string.ascii_letters[: -len(_MARKS) : -1].encode())
@@ -98,7 +98,7 @@ def _interpolations() -> re.Pattern[bytes]:
 
 def code_keys(stripped: bytes, language: Language) -> list[bytes]:
     """One key for each line, which only a change of meaning alters; b"" for a line with no code."""
-    keys = stripped.translate(None, _WHITESPACE).split(b"\n")
+    keys = stripped.translate(None, WHITESPACE).split(b"\n")
     if not stripped or stripped.endswith(b"\n"):
         keys.pop()
     if language.name == "Makefile":

@@ -2,7 +2,9 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from lizard_core import file_analyzer
 from lizard_core.file_info_builder import FileInfoBuilder
@@ -30,13 +32,21 @@ class UnparsableError(Exception):
     """Its message says why, to follow a file's name."""
 
 
+@dataclass(frozen=True)
+class _Deadline:
+    """All compare as equal, since a deadline is no part of a cached result's key."""
+
+    cpu_time: float = field(compare=False)
+
+
 def lizard_functions(content: bytes, language: Language) -> list[Function]:
     stripped = _text(strip_comments(content, language))
     code = ["", *stripped.split("\n")]
     for number, line in enumerate(code):
         if len(line) > _MOST_MARKS and len(re.sub(r"[\w\s,.-]+", "", line)) > _MOST_MARKS:
             raise UnparsableError(f"line {number} is too long to parse")
-    deadline = time.thread_time() + _CPU_SECONDS + _CPU_SECONDS_PER_CHARACTER * len(content)
+    seconds = _CPU_SECONDS + _CPU_SECONDS_PER_CHARACTER * len(content)
+    deadline = _Deadline(time.thread_time() + seconds)
     if language.name not in _FED_STRIPPED:
         found = list(_parse(_INSTRUCTIONS.sub("", _text(content)), language, deadline))
         return declarations.complete(found, code, language)
@@ -47,9 +57,9 @@ def lizard_functions(content: bytes, language: Language) -> list[Function]:
         if not line and code[number]
     ]
     found = [
-        function
-        for lines_before, part in braces.balanced_parts(text)
-        for function in _parse(braces.thinned(part, language), language, deadline, lines_before)
+        Function(f.name, before + f.start_line, before + f.end_line, f.complexity, f.parameters)
+        for before, part in braces.balanced_parts(text)
+        for f in _parse_part(part, language, deadline)
     ]
     return declarations.complete(declarations.credit(found, blanked, len(code)), code, language)
 
@@ -58,9 +68,13 @@ def _text(content: bytes) -> str:
     return _LINE_BREAKS.sub(" ", content.replace(b"\r\n", b"\n").decode("utf-8-sig", "replace"))
 
 
-def _parse(
-    text: str, language: Language, deadline: float, lines_before: int = 0
-) -> Iterator[Function]:
+@lru_cache(maxsize=10_000)
+def _parse_part(part: str, language: Language, deadline: _Deadline) -> Sequence[Function]:
+    """Two versions of a file share most of their parts, so each is parsed once."""
+    return tuple(_parse(braces.thinned(part, language), language, deadline))
+
+
+def _parse(text: str, language: Language, deadline: _Deadline) -> Iterator[Function]:
     file_name = "file." + language.extensions.split()[0]
     context = FileInfoBuilder(file_name)
     reader = get_reader_for(file_name)(context)
@@ -82,17 +96,17 @@ def _parse(
         if found.name != "*global*":
             yield Function(
                 found.name.replace("::", "."),
-                lines_before + start,
-                lines_before + end,
+                start,
+                end,
                 max(1, found.cyclomatic_complexity),
                 found.parameter_count,
             )
 
 
-def _until(deadline: float, tokens: Iterable[str]) -> Iterator[str]:
+def _until(deadline: _Deadline, tokens: Iterable[str]) -> Iterator[str]:
     # The wall clock is far cheaper to read, and never behind.
-    earliest = time.monotonic() + deadline - time.thread_time()
+    earliest = time.monotonic() + deadline.cpu_time - time.thread_time()
     for token in tokens:
-        if time.monotonic() > earliest and time.thread_time() > deadline:
+        if time.monotonic() > earliest and time.thread_time() > deadline.cpu_time:
             raise TimeoutError
         yield token
