@@ -18,7 +18,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from qa_gate.api.fixes import fixes
+from qa_gate.api.fix_listing import fixes
 from qa_gate.api.project import Project
 from qa_gate.history.fixes import Fix
 

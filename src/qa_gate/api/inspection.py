@@ -77,7 +77,7 @@ def with_values(record: Record, values: Mapping[str, Any]) -> Record:
         raise InputError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
 
 
-def save(record: Record, name: str, overwrite: bool = False) -> Path:
+def save_record(record: Record, name: str, overwrite: bool = False) -> Path:
     """Write a record under a name in the current project, or at a path."""
     path = record_path(find_root(Path()), name)
     earlier = {record_name(other.name) for other in record_paths(path.parent) if other != path}

@@ -50,7 +50,7 @@ def backtest(
       qa-gate backtest --changes 300 --no-forests --export units.csv
       qa-gate backtest --format html > backtest.html
     """
-    from qa_gate.api import backtest as api
+    from qa_gate import api
     from qa_gate.report import backtest as report
 
     share = read_budget(budget)

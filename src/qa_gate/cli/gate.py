@@ -138,7 +138,7 @@ def init(
       qa-gate init --forks
       qa-gate init --ci gitlab
     """
-    from qa_gate.api.init import PLACEHOLDER, init
+    from qa_gate.api.scaffolding import PLACEHOLDER, init
 
     done = init(Path(), ci, forks, action)
     for path in done.written:

@@ -84,7 +84,7 @@ def new(
         name = f"pr-{pull_request}"
     values = {"follows": follows, "domain": domain, "technique": technique}
     record = api.with_values(record, values | {"pull_request": pull_request})
-    path = api.save(record, output or name, force)
+    path = api.save_record(record, output or name, force)
     _saved(path, output_format, "Fill in `reviewers` and `defects`, then run")
 
 
@@ -130,7 +130,7 @@ def import_(
         raise InputError("Name a CSV or xlsx file, or give --pull-request N.")
     values = {"follows": follows, "domain": domain, "technique": technique}
     numbers = {"pull_request": pull_request, "true_total": true_total}
-    path = api.save(api.with_values(record, values | numbers), output or name, force)
+    path = api.save_record(api.with_values(record, values | numbers), output or name, force)
     _say(f"Read {counted(len(record.defects), 'defect')} from {', '.join(record.reviewers)}.")
     if record.escapes:
         _say(f"Nobody found {len(record.escapes)} more, now listed under `escapes`.")

@@ -76,7 +76,7 @@ def rank(
       qa-gate rank --base v2.3.0 --format html > release.html
       qa-gate rank --all --budget 5% src/
     """
-    from qa_gate.api import ranking as api
+    from qa_gate import api
 
     share = read_budget(budget)
     with open_project(cache_dir) as project:
@@ -124,7 +124,7 @@ def explain(
       qa-gate explain src/pool.py
       qa-gate explain src/pool.py --base v2.3.0
     """
-    from qa_gate.api import ranking as api
+    from qa_gate import api
     from qa_gate.report import explanation as report
 
     with open_project(cache_dir) as project:
@@ -154,7 +154,7 @@ def fixes(
       qa-gate fixes | less
       qa-gate fixes 1a2b3c4 --no-references --format json
     """
-    from qa_gate.api import fixes as api
+    from qa_gate import api
     from qa_gate.report import fixes as report
 
     with open_project(cache_dir) as project:
