@@ -39,8 +39,8 @@ def past_defects(repo):
     return {file["path"]: file["past_defects"] for file in ranked(repo, "--all")["files"]}
 
 
-def long_history(repo, changes=240, seed=0):
-    """Features, and fixes that mostly mend the larger ones. Five days pass between changes."""
+def long_history(repo, changes=240, seed=0, days=5):
+    """Features, and fixes that mostly mend the larger ones."""
     chance = random.Random(seed)
     files = {f"src/part_{number}.py": {} for number in range(6)}
     faulty, stream = [], []
@@ -57,7 +57,7 @@ def long_history(repo, changes=240, seed=0):
                 if chance.random() < branches / 12:
                     faulty.append((path, f"step_{number}_{part}"))
         text = "".join(function(name, *shape) for name, shape in files[path].items())
-        repo.time += 5 * DAY
+        repo.time += days * DAY
         stream.append(
             f"commit refs/heads/main\ncommitter Ana <ana@example.com> {repo.time} +0000\n"
             f"data {len(message)}\n{message}\nM 100644 inline {path}\ndata {len(text)}\n{text}\n"

@@ -10,17 +10,20 @@ import numpy as np
 
 from qa_gate.history.cache import Cache, key_of
 from qa_gate.history.history import History
-from qa_gate.history.records import HORIZON, Change, Version, split_origin
+from qa_gate.history.records import DAY, HORIZON, Change, Version, split_origin
 from qa_gate.ranking.examples import defects_by_change, is_reviewable
 from qa_gate.ranking.features import Features, Floats, as_matrix, features_of_version
 from qa_gate.ranking.network import Network
 
-_WINDOW = 4000
+_VERSION = 1
+"""Raise it when a change to the fit changes what the cache holds."""
+_WINDOW = 2000
 _HALF_LIFE = HORIZON
 _ENOUGH_DEFECTS = 5
-_SLOPE_PRIOR = 100.0
-_LEVEL_PRIOR = 3.0
-_DISCOVERY_POWER = 0.3
+_SLOPE_PRIOR = 200.0
+_LEVEL_PRIOR = 6.0
+_DISCOVERY_POWER = 0.25
+_TIME_OF_A_CHANGE = 0.3 * DAY
 _COMPARED = 200
 _FEWEST_COMPARED = 20
 
@@ -72,7 +75,8 @@ def adaptation(history: History, network: Network, cache: Cache) -> Adaptation:
     known = history.at(checkpoint(history.position, 50))
     if not known.position:
         return Adaptation()
-    key = key_of("adaptation", known.key, known.change(known.position).commit, network.as_data())
+    commit = known.change(known.position).commit
+    key = key_of("adaptation", _VERSION, known.key, commit, network.linear.tobytes())
     fitted = cache.memoised(key, lambda: json.dumps(vars(_fit(known, network))).encode())
     return Adaptation(**json.loads(fitted))
 
@@ -86,8 +90,11 @@ def _fit(history: History, network: Network) -> Adaptation:
     times = np.array([edit.change.time for edit in edits])
     # The median of the last few, so that one commit with a wrong clock does not set the date.
     ages = np.maximum(0, np.median(times[-5:]) - times)
-    # A young change has shown only part of the defects that its first year will reveal.
-    revealed = np.minimum(1, (ages + 1) / HORIZON) ** _DISCOVERY_POWER
+    # A young change has shown only part of the defects that its first year will reveal. Later
+    # changes age it too: an imported or rebased history has all its commits on one day.
+    later = history.position + 10 - np.array([edit.change.position for edit in edits])
+    exposed = np.maximum(ages, later * _TIME_OF_A_CHANGE)
+    revealed = np.minimum(1, exposed / HORIZON) ** _DISCOVERY_POWER
     weights = 0.5 ** (ages / _HALF_LIFE)
     offset = np.exp(network.log_expected(values)) * revealed
     inputs = np.column_stack([np.ones(len(edits)), network.standardised(values)])
