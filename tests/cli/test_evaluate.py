@@ -1,5 +1,6 @@
 import csv
 import runpy
+import subprocess
 import sys
 from xml.etree import ElementTree
 
@@ -52,6 +53,25 @@ def test_the_seed_changes_results_and_processes_do_not(evaluate, tmp_path):
     first = by_model(evaluate(*args), "ce")
     assert by_model(evaluate(*args, "--jobs", 2), "ce") == first
     assert by_model(evaluate(*args, "--seed", 1), "ce") != first
+
+
+def test_workers_end_when_their_parent_is_killed(tmp_path):
+    script = f"""if True:
+        import os, pathlib
+        from qa_gate import api
+        api.evaluate(
+            [pathlib.Path({str(write_table(tmp_path / "files.csv"))!r})],
+            api.Columns(["bugs"], ["cc"]),
+            api.Protocol(trees=2),
+            jobs=2,
+            progress=lambda task, done, total: done and os._exit(9),
+        )
+    """
+    # The workers share the pipes, so this returns only when the last of them has ended.
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120).returncode
+        == 9
+    )
 
 
 def test_any_budget(evaluate, tmp_path):

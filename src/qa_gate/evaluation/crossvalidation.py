@@ -1,10 +1,15 @@
 """Mende and Koschke's protocol: repeated, stratified cross-validation, scored fold by fold."""
 
+import os
 import signal
+import threading
 import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -73,8 +78,7 @@ def fit_folds(
     task = f"{table.name}: {learner}"
     progress(task, 0, len(folds))
     fits = []
-    # Ctrl-C is left to this process, which then ends the workers.
-    workers = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    workers = {"initializer": _follow_parent, "initargs": _lifeline()[:1]}
     for fit in Parallel(jobs, return_as="generator", **workers)(
         delayed(_fit)(table, learner, rows, protocol.trees, protocol.seed + number)
         for number, rows in enumerate(folds)
@@ -82,6 +86,25 @@ def fit_folds(
         fits.append(fit)
         progress(task, len(fits), len(folds))
     return fits
+
+
+@cache
+def _lifeline() -> tuple[Connection, Connection]:
+    """A pipe that closes when this process ends. joblib's workers have no other sign of that."""
+    return Pipe(duplex=False)
+
+
+def _follow_parent(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+
+    def end_with_parent() -> None:
+        try:
+            lifeline.recv()
+        finally:
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def assess(
