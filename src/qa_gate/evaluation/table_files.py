@@ -2,10 +2,8 @@
 
 import csv
 import gzip
-import io
 import json
 import re
-import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -13,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qa_gate.errors import InputError
+from qa_gate.inspection.workbooks import WORKBOOK_START, read_workbook
 
 MAX_BYTES = 100_000_000
 MAX_CELLS = 10_000_000
@@ -89,8 +88,10 @@ def _content(path: Path) -> bytes:
 
 def _readings(content: bytes, path: Path) -> list[_Reading]:
     """Each way in which the file might hold the table."""
-    if content.startswith(b"PK\x03\x04"):
-        return [_Reading(rows) for rows in _workbook_sheets(content, path)]
+    if content.startswith(WORKBOOK_START):
+        return [
+            _Reading(_padded(rows)) for rows in read_workbook(content, path, MAX_BYTES).values()
+        ]
     # Only the numbers and two column names matter, so another code page does no harm.
     text = content.decode(json.detect_encoding(content), "replace")
     if "\0" in text:
@@ -135,33 +136,12 @@ def _arff_rows(lines: list[str], data_line: int, path: Path) -> Iterator[Row]:
         yield Row(number, cells)
 
 
-def _workbook_sheets(content: bytes, path: Path) -> list[Iterator[Row]]:
-    import openpyxl
-
-    damaged = InputError(f"{path}: this is not a readable .xlsx workbook; save the table as CSV")
-
-    def rows(values: Iterable[tuple[object, ...]]) -> Iterator[Row]:
-        width = 0
-        try:
-            for number, row in enumerate(values, 1):
-                # A workbook leaves out the empty cells at the end of a row.
-                width = max(width, len(row))
-                cells = ["" if value is None else str(value) for value in row]
-                yield Row(number, cells + [""] * (width - len(cells)))
-        except Exception:
-            raise damaged from None
-
-    try:
-        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        if size <= MAX_BYTES:
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    except Exception:  # openpyxl lets through whatever its zip and XML readers raise.
-        raise damaged from None
-    _check_limit(size, MAX_BYTES, "bytes", path)
-    for sheet in book.worksheets:
-        # Some programs record a wrong size, which would cut the table short.
-        sheet.reset_dimensions()
-    return [rows(sheet.iter_rows(values_only=True)) for sheet in book.worksheets]
+def _padded(rows: Iterable[list[str]]) -> Iterator[Row]:
+    """A workbook leaves out the empty cells at the end of a row."""
+    width = 0
+    for number, cells in enumerate(rows, 1):
+        width = max(width, len(cells))
+        yield Row(number, cells + [""] * (width - len(cells)))
 
 
 def _filled(rows: Iterator[Row], path: Path) -> Iterator[Row]:

@@ -3,14 +3,13 @@
 import csv
 import io
 import re
-import warnings
-import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from qa_gate.config.documents import MAX_BYTES, decode, suggest
 from qa_gate.errors import InputError
 from qa_gate.inspection.files import read_bytes
+from qa_gate.inspection.workbooks import WORKBOOK_START, read_workbook
 
 MAX_CELLS = 500_000
 _MAX_UNPACKED_BYTES = 20 * MAX_BYTES
@@ -21,7 +20,7 @@ Cells = dict[tuple[int, int], str]
 
 def read_cells(path: Path, sheet: str | None = None) -> Cells:
     content = read_bytes(path)
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(WORKBOOK_START):
         return _workbook_cells(path, sheet)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path}: this is an old or locked workbook; save it as .xlsx or .csv")
@@ -39,12 +38,12 @@ def read_cells(path: Path, sheet: str | None = None) -> Cells:
     return max(readings, key=lambda cells: (sum(len(c) <= 5 for c in cells.values()), len(cells)))
 
 
-def _cells(rows: Iterable[Iterable[object]], path: Path) -> Cells:
+def _cells(rows: Iterable[Iterable[str]], path: Path) -> Cells:
     cells, seen = {}, 0
     for row, values in enumerate(rows, 1):
         for column, value in enumerate(values, 1):
             seen += 1
-            if value is not None and (text := " ".join(str(value).split())):
+            if text := " ".join(value.split()):
                 cells[row, column] = text
         if max(seen, row) > MAX_CELLS:
             raise InputError(
@@ -54,27 +53,10 @@ def _cells(rows: Iterable[Iterable[object]], path: Path) -> Cells:
 
 
 def _workbook_cells(path: Path, wanted: str | None) -> Cells:
-    import openpyxl
-
-    try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            if sum(part.file_size for part in zipfile.ZipFile(file).filelist) > _MAX_UNPACKED_BYTES:
-                raise InputError(
-                    f"{path}: unpacked, it is over the limit of {_MAX_UNPACKED_BYTES:,} bytes; "
-                    "copy the matrix to a new file"
-                )
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            if wanted is not None and wanted not in book.sheetnames:
-                raise InputError(f"{path}: no sheet {wanted!r}; {suggest(wanted, book.sheetnames)}")
-            sheets = {}
-            for sheet in book.worksheets:
-                if wanted in (None, sheet.title):
-                    sheet.reset_dimensions()
-                    sheets[sheet.title] = _cells(sheet.values, path)
-    except InputError:
-        raise
-    except Exception as error:  # A damaged workbook can make openpyxl raise anything.
-        raise InputError(f"{path}: cannot read it ({error}); save it as .xlsx or .csv") from None
+    book = read_workbook(read_bytes(path, _MAX_UNPACKED_BYTES), path, _MAX_UNPACKED_BYTES)
+    if wanted is not None and wanted not in book:
+        raise InputError(f"{path}: no sheet {wanted!r}; {suggest(wanted, book)}")
+    sheets = {name: _cells(rows, path) for name, rows in book.items() if wanted in (None, name)}
     filled = [name for name, cells in sheets.items() if cells]
     if len(filled) > 1:
         raise InputError(f"{path}: choose one with --sheet: {', '.join(filled)}")
