@@ -105,6 +105,27 @@ def test_listed_fixes_leave_it_fresh_and_other_edits_do_not(repo, then):
     assert check(repo).json["inspection"]["coverage"]["stale"] == ["pool.py"]
 
 
+def test_the_same_lines_moved_elsewhere_are_stale(repo):
+    guard = "    check(x)\n"
+    early, late = (OLD.replace(line, guard + line) for line in ("    total = 0", "    return"))
+    open_pull_request(repo, COVERAGE, files={"pool.py": early})
+    commit_record(repo, record(repo))
+    repo.git("switch", "--quiet", "main")
+    repo.commit("Edit as near as merges cleanly", {"pool.py": OLD.replace("x > 0", "x > 5")})
+    repo.git("switch", "--quiet", "work")
+    repo.git("rebase", "--quiet", "main")
+    assert unmet(check(repo)) == []
+    repo.commit("Check too late", {"pool.py": late.replace("x > 0", "x > 5")})
+    assert check(repo).json["inspection"]["coverage"]["stale"] == ["pool.py"]
+
+
+def test_a_path_typed_through_a_link_to_the_clone(repo, tmp_path):
+    open_pull_request(repo)
+    (tmp_path / "link").symlink_to(repo.path)
+    ranking = repo.run("check", tmp_path / "link" / "pool.py", "--format=json").json["ranking"]
+    assert [file["path"] for file in ranking["files"]] == ["pool.py"]
+
+
 def test_an_edit_before_a_listed_fix_is_not_hidden_by_it(repo):
     open_pull_request(repo, COVERAGE)
     reviewed = record(repo)

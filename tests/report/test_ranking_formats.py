@@ -1,11 +1,7 @@
 import csv
-import html
 import io
 import json
-import os
 import re
-import shutil
-import subprocess
 from dataclasses import replace
 from datetime import date
 
@@ -14,6 +10,7 @@ from rich.cells import cell_len
 
 from qa_gate.ranking.result import PastFix, RankedFile, RankedUnit, Ranking, SkippedFile
 from qa_gate.report import ranking_data, ranking_html, ranking_terminal
+from tests.report.browser import DARK, in_browser
 
 HOSTILE = '=<img src=x onerror=alert(1)>"[red]\x1b[2J\n\udcff</script>'
 
@@ -110,7 +107,7 @@ def test_json_has_the_promised_fields():
 
 
 def test_csv_lists_every_path_and_holds_no_formula():
-    text = ranking_data.render_csv(ranking(file(HOSTILE, "@f", 20, 1.0, True)))
+    text = ranking_data.as_csv(ranking(file(HOSTILE, "@f", 20, 1.0, True)))
     unit, *skipped = csv.DictReader(io.StringIO(text))
     assert unit["path"].startswith("'=") and unit["name"] == "'@f"
     assert (unit["effort"], unit["selected"], unit["past_defects"]) == ("20", "true", "3")
@@ -121,24 +118,6 @@ def test_the_page_is_self_contained_and_repeatable():
     page = ranking_html.render(ranking())
     assert page == ranking_html.render(ranking())
     assert "<svg" in page and not re.search(r'https?:|src=|href="(?!#|data:)', page)
-
-
-def in_browser(tmp_path, page, script, *flags):
-    """What the script returns, run at the end of the page."""
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    if browser is None:
-        pytest.skip("Chromium is not installed")
-    probe = f"<script>document.body.textContent = JSON.stringify((() => {{{script}}})())</script>"
-    path = tmp_path / "page.html"
-    path.write_text(page.replace("</body>", probe + "</body>"))
-    switches = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    switches += " disable-component-update disable-sync dump-dom"
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        switches += " no-sandbox"
-    command = [browser, *(f"--{switch}" for switch in switches.split()), *flags]
-    command += [f"--user-data-dir={tmp_path / 'profile'}", path.as_uri()]
-    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
-    return json.loads(html.unescape(dom.partition("<body>")[2].partition("</body>")[0]))
 
 
 def test_a_large_page_sorts_filters_and_turns_dark(tmp_path):
@@ -162,7 +141,7 @@ def test_a_large_page_sorts_filters_and_turns_dark(tmp_path):
         seen.chart = getComputedStyle($(".chart text")).fill;
         return seen;
     """
-    seen = in_browser(tmp_path, page, script, "--blink-settings=preferredColorScheme=0")
+    seen = in_browser(tmp_path, page, script, DARK)
     assert seen["first"] == [file.path for file in files[:50]]
     assert (seen["images"], seen["sorted"], seen["more"]) == (0, files[-1].path, 200)
     assert (seen["folders"], seen["filtered"]) == (["d3"], ["src/d2/f4321.c"])

@@ -1,6 +1,5 @@
 """One run of `check`, locally or in CI: find the range and the policy, check, and publish."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,9 +7,9 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from qa_gate.api.gate import Review, check
+from qa_gate.api.paths import from_top
 from qa_gate.api.project import Project, config_at
 from qa_gate.config.documents import decode
-from qa_gate.config.files import find_root
 from qa_gate.errors import InputError
 from qa_gate.gate.verdict import Verdict
 from qa_gate.history.deepen import Origin
@@ -20,6 +19,7 @@ from qa_gate.hosts.comments import Outcome, marker, publish
 from qa_gate.hosts.detect import detect_host, in_ci
 from qa_gate.hosts.host import Event, Host, HostError, Skipped
 from qa_gate.inspection.files import read_bytes
+from qa_gate.report.ranking_words import unread_warning
 
 _GITHUB_COMMENT_SIZE = 65_000
 _MAX_KEY = 500
@@ -60,20 +60,23 @@ class Job:
 def run_job(
     request: Request, environment: Mapping[str, str], progress: Progress = no_progress
 ) -> Job | Skipped:
-    top, here = find_root(request.folder), request.folder.resolve()
-    paths = [Path(os.path.relpath(here / path, top)).as_posix() for path in request.paths]
+    host = detect_host(environment)
+    event = host.event() if host else None
+    if isinstance(event, Skipped):
+        return event
+    repository = Repository(request.folder)
+    paths = [from_top(repository, path, request.folder) for path in request.paths]
     request = replace(request, paths=paths)
     if len(request.key) > _MAX_KEY:
         raise InputError(f"The comment key is over {_MAX_KEY} characters. Give a shorter one.")
-    host = detect_host(environment)
-    if host is None:
-        return _run_without_host(request, in_ci(environment), progress)
-    event = host.event()
-    return event if isinstance(event, Skipped) else _run_on_host(request, host, event, progress)
+    if host and event:
+        return _run_on_host(request, repository, host, event, progress)
+    return _run_without_host(request, repository, in_ci(environment), progress)
 
 
-def _run_without_host(request: Request, ci: bool, progress: Progress) -> Job:
-    repository = Repository(request.folder)
+def _run_without_host(
+    request: Request, repository: Repository, ci: bool, progress: Progress
+) -> Job:
     trusted = None
     if request.fetch:
         origin = Origin(repository.root)
@@ -91,8 +94,10 @@ def _run_without_host(request: Request, ci: bool, progress: Progress) -> Job:
     return Job(verdict, markdown, enforced=True, warnings=warnings)
 
 
-def _run_on_host(request: Request, host: Host, event: Event, progress: Progress) -> Job:
-    repository, origin = Repository(request.folder), None
+def _run_on_host(
+    request: Request, repository: Repository, host: Host, event: Event, progress: Progress
+) -> Job:
+    origin = None
     if request.fetch:
         origin = Origin(repository.root, urljoin(host.links.base, "/"), host.git_token)
         branches = {event.default_branch, event.base_branch or event.default_branch}
@@ -124,10 +129,7 @@ def _run_on_host(request: Request, host: Host, event: Event, progress: Progress)
 
 
 def _gaps_in_history(verdict: Verdict) -> list[str]:
-    unread = verdict.ranking.unread[:5]
-    return [
-        f"The clone lacks old versions of {path}, so its past is incomplete." for path in unread
-    ]
+    return [unread_warning(verdict.ranking)] if verdict.ranking.unread else []
 
 
 def _project(

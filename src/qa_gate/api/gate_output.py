@@ -9,7 +9,7 @@ from qa_gate.hosts import runner
 from qa_gate.hosts.host import Skipped
 from qa_gate.report import annotations, gate_data
 from qa_gate.report.gate_words import GateWords
-from qa_gate.report.text import printable
+from qa_gate.report.text import json_text, printable
 
 _FILES = {
     "json": "qa-gate.json",
@@ -27,9 +27,9 @@ def render(job: Job | Skipped, form: str, width: int = 80, color: bool = False) 
         return annotations.code_quality(ranking)
     if isinstance(job, Skipped):
         data = {"schema": 1, "verdict": "skipped", "reason": job.reason}
-        return annotations.as_json(data) if form == "json" else f"qa-gate skipped: {job.reason}.\n"
+        return json_text(data) if form == "json" else f"qa-gate skipped: {job.reason}.\n"
     if form == "json":
-        return annotations.as_json(gate_data.as_json(job.verdict) | {"comment": job.comment})
+        return json_text(gate_data.as_json(job.verdict) | {"comment": job.comment})
     return job.markdown() if form == "markdown" else gate_data.as_text(job.verdict, width, color)
 
 

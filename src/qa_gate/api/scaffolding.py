@@ -3,10 +3,11 @@
 import json
 import re
 from dataclasses import dataclass
-from importlib import metadata, resources
+from importlib import metadata
 from pathlib import Path
 
 from qa_gate.config import CONFIG_PATHS
+from qa_gate.config.templates import shipped_template
 from qa_gate.errors import InputError
 from qa_gate.history.repository import Repository
 from qa_gate.inspection.files import write_atomically
@@ -53,7 +54,7 @@ def init(
         if present := [p for p in spellings if (root / p).exists() or (root / p).is_symlink()]:
             kept += present[:1]
             continue
-        text = resources.files("qa_gate.templates").joinpath(name).read_text("utf-8")
+        text = shipped_template(name)
         text = text.replace(PLACEHOLDER, action).replace('["main"]', json.dumps([branch]))
         write_atomically(root / path, text.encode(), overwrite=False)
         written.append(path)

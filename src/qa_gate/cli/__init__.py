@@ -1,5 +1,6 @@
 """Parse, call, print. Commands import their work when they run, so that `--help` is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -9,8 +10,8 @@ import typer
 
 from qa_gate import __version__
 from qa_gate.cli import backtest, evaluation, gate, inspection, ranking
+from qa_gate.cli.shared import say
 from qa_gate.errors import QaGateError
-from qa_gate.report.text import printable
 
 _CLOSED_PIPE = 141
 
@@ -34,12 +35,21 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Rank a change for review, and estimate the defects that a review leaves."""
+    """Rank a change for review, and estimate the defects that a review leaves.
+
+    \b
+    Examples:
+      qa-gate rank
+      qa-gate init
+      qa-gate rank --help
+    """
 
 
 def main() -> None:
     # The matrices are small: starting a thread for each core would cost more than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Commands make many objects and few cycles. Searching for those can take a fifth of the time.
+    gc.set_threshold(500_000, 100, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -73,5 +83,5 @@ def _run() -> None:
 
 def _fail(message: str, status: int) -> NoReturn:
     for line in message.split("\n"):
-        print(f"qa-gate: {printable(line)}", file=sys.stderr)
+        say(f"qa-gate: {line}")
     sys.exit(status)

@@ -1,22 +1,22 @@
 """The command that replays history."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from qa_gate.cli.shared import Budget, CacheDir, open_project, print_json, read_budget, write
+from qa_gate.cli.shared import (
+    Budget,
+    CacheDir,
+    PageFormat,
+    open_project,
+    print_json,
+    read_budget,
+    write,
+)
 from qa_gate.errors import InputError
 
 app = typer.Typer(no_args_is_help=True)
-
-
-class BacktestFormat(StrEnum):
-    text = "text"
-    json = "json"
-    markdown = "markdown"
-    html = "html"
 
 
 @app.command()
@@ -36,7 +36,7 @@ def backtest(
     forests: Annotated[
         bool, typer.Option(help="Compare with the paper's forests, which takes longer.")
     ] = True,
-    output_format: Annotated[BacktestFormat, typer.Option("--format")] = BacktestFormat.text,
+    output_format: PageFormat = "text",
     cache_dir: CacheDir = None,
 ) -> None:
     """See how the ranking would have done on this repository's past.
@@ -60,9 +60,9 @@ def backtest(
         result = api.backtest(project, changes, head, whole_tree, share, forests)
     if export:
         export.write_text(report.as_csv(result), encoding="utf-8", newline="")
-    if output_format is BacktestFormat.json:
+    if output_format == "json":
         print_json(report.as_json(result))
-    elif output_format is BacktestFormat.html:
+    elif output_format == "html":
         write(report.as_html(result))
     else:
-        write(report.as_text(result, markdown=output_format is BacktestFormat.markdown))
+        write(report.as_text(result, markdown=output_format == "markdown"))

@@ -1,23 +1,22 @@
 """Commands that measure how good a ranking is."""
 
-import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from qa_gate.cli.shared import Budget, print_json, progress_bar, read_budget, write
+from qa_gate.cli.shared import (
+    Budget,
+    TableFormat,
+    print_json,
+    progress_bar,
+    read_budget,
+    say,
+    write,
+)
 from qa_gate.errors import QaGateError
-from qa_gate.report.text import printable
 
 app = typer.Typer(no_args_is_help=True)
-
-
-class TableFormat(StrEnum):
-    text = "text"
-    json = "json"
-    csv = "csv"
 
 
 @app.command()
@@ -62,7 +61,7 @@ def evaluate(
     charts: Annotated[
         Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write SVG charts here.")
     ] = None,
-    output_format: Annotated[TableFormat, typer.Option("--format")] = TableFormat.text,
+    output_format: TableFormat = "text",
 ) -> None:
     """Cross-validate defect models on tables of metrics, as Mende and Koschke did.
 
@@ -72,27 +71,27 @@ def evaluate(
 
     \b
     Examples:
-      qa-gate evaluate files.csv --defects bugs --effort complexity --repeats 1 --trees 100
-      qa-gate evaluate *.arff --defects bugs --effort loc --drop bug_density --charts charts
+      qa-gate evaluate files.csv --defects bugs --effort cc --repeats 1
+      qa-gate evaluate *.arff --defects bugs --effort loc --charts charts
     """
-    from qa_gate.api import evaluation
+    from qa_gate import api
     from qa_gate.report import evaluation as report
 
-    share = read_budget(budget) or evaluation.Protocol.budget
-    models = tuple(dict.fromkeys(map(str.lower, model or evaluation.Protocol.models)))
-    protocol = evaluation.Protocol(models, repeats, folds, trees, share, seed)
-    columns = evaluation.Columns(defects, effort, drop or (), keep or ())
+    share = read_budget(budget) or api.Protocol.budget
+    models = tuple(dict.fromkeys(map(str.lower, model or api.Protocol.models)))
+    protocol = api.Protocol(models, repeats, folds, trees, share, seed)
+    columns = api.Columns(defects, effort, drop or (), keep or ())
     with progress_bar() as progress:
-        study = evaluation.evaluate(tables, columns, protocol, jobs=jobs or -1, progress=progress)
-    if output_format is TableFormat.json:
+        study = api.evaluate(tables, columns, protocol, jobs=jobs or -1, progress=progress)
+    if output_format == "json":
         print_json(report.as_json(study))
-    elif output_format is TableFormat.text:
+    elif output_format == "text":
         write(report.as_text(study))
     else:
         write(report.as_csv(study))
         for table in study.tables:
             for note in table.notes:
-                print(printable(f"{table.name}: {note}"), file=sys.stderr)
+                say(f"{table.name}: {note}")
     if charts:
         _write_charts(charts, report.as_charts(study))
 

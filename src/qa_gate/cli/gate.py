@@ -2,13 +2,13 @@
 
 import os
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from qa_gate.cli.shared import (
+    FORMAT,
     Base,
     Budget,
     CacheDir,
@@ -27,20 +27,6 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True)
 
 
-class Format(StrEnum):
-    text = "text"
-    markdown = "markdown"
-    json = "json"
-    sarif = "sarif"
-    code_quality = "code-quality"
-
-
-class Ci(StrEnum):
-    github = "github"
-    gitlab = "gitlab"
-    none = "none"
-
-
 @app.command()
 def check(
     paths: Annotated[
@@ -49,7 +35,9 @@ def check(
     base: Base = None,
     head: Head = None,
     budget: Budget = None,
-    output_format: Annotated[Format, typer.Option("--format", help="What to print.")] = Format.text,
+    output_format: Annotated[
+        Literal["text", "markdown", "json", "sarif", "code-quality"], FORMAT
+    ] = "text",
     reports: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also save the other formats here.")
     ] = None,
@@ -103,13 +91,13 @@ def check(
         raise typer.Exit(int(job.verdict.status == "failed"))
 
 
-def _show(job: "Job | Skipped", output_format: Format, reports: Path | None) -> None:
+def _show(job: "Job | Skipped", output_format: str, reports: Path | None) -> None:
     from qa_gate.api.gate_output import deliver, render
     from qa_gate.hosts.runner import on_runner, without_commands
 
     text = render(job, output_format, *terminal())
     # Only the text can start a line with a path. The other formats are safe as they are.
-    guarded = output_format is Format.text and on_runner(os.environ)
+    guarded = output_format == "text" and on_runner(os.environ)
     write(without_commands(text) if guarded else text)
     sys.stdout.flush()
     for line in deliver(job, os.environ, reports):
@@ -119,7 +107,7 @@ def _show(job: "Job | Skipped", output_format: Format, reports: Path | None) -> 
 @app.command()
 def init(
     ci: Annotated[
-        Ci | None,
+        Literal["github", "gitlab", "none"] | None,
         typer.Option(help="Whose workflow to write. GitHub's, unless GitLab's CI is here."),
     ] = None,
     forks: Annotated[
@@ -146,8 +134,8 @@ def init(
     for path in done.kept:
         typer.echo(f"Kept {path}, which was already there")
     if done.needs_address:
-        typer.echo(f"In the workflow, replace {PLACEHOLDER} with qa-gate's repository and commit.")
-    if done.ci == Ci.gitlab:
+        typer.echo(f"In the workflow, replace {PLACEHOLDER}\nwith qa-gate's repository and commit.")
+    if done.ci == "gitlab":
         typer.echo("Include .gitlab/qa-gate.yml in .gitlab-ci.yml, as its first lines show.")
     if done.written:
         typer.echo("Then commit these files." if done.needs_address else "Commit these files.")

@@ -1,32 +1,44 @@
 """`inspection`: record who found what, and estimate the defects that remain."""
 
-import gc
 import os
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
-from qa_gate.cli.shared import Base, CacheDir, Head, open_project, print_json
+from qa_gate.cli.shared import (
+    FORMAT,
+    Base,
+    CacheDir,
+    Head,
+    PageFormat,
+    TextOrJson,
+    open_project,
+    print_json,
+    say,
+    write,
+)
 from qa_gate.errors import InputError
 from qa_gate.report.text import counted, printable
 
 if TYPE_CHECKING:
     from qa_gate.config.inspection import Split
-    from qa_gate.inspection.matrices import Rows
 
 app = typer.Typer(
-    no_args_is_help=True, help="Record inspections, and estimate the defects that remain."
+    no_args_is_help=True,
+    help="""Record inspections, and estimate the defects that remain.
+
+    \b
+    Examples:
+      qa-gate inspection new --pull-request 482
+      qa-gate inspection estimate pr-482
+    """,
 )
 
-Plain = StrEnum("Plain", ["text", "json"])
-Format = StrEnum("Format", ["text", "json", "markdown"])
-EstimateFormat = StrEnum("EstimateFormat", ["text", "json", "markdown", "html"])
 SplitKey = StrEnum("SplitKey", ["domain", "technique", "team_size", "none"])
-RowKind = StrEnum("RowKind", ["defects", "reviewers"])
 
-_FORMAT = typer.Option("--format", help="What to print.")
+ReportFormat = Annotated[Literal["text", "json", "markdown"], FORMAT]
 Output = Annotated[
     str | None,
     typer.Option(
@@ -56,7 +68,7 @@ def new(
     domain: Domain = None,
     technique: Technique = None,
     force: Force = False,
-    output_format: Annotated[Plain, _FORMAT] = Plain.text,
+    output_format: TextOrJson = "text",
     cache_dir: CacheDir = None,
 ) -> None:
     """Draft a record for the current change, with its commit and ranked files filled in.
@@ -93,7 +105,8 @@ def import_(
     file: Annotated[Path | None, typer.Argument(help="A CSV or xlsx file.")] = None,
     output: Output = None,
     rows: Annotated[
-        RowKind | None, typer.Option(help="What each row is, where the labels do not show it.")
+        Literal["defects", "reviewers"] | None,
+        typer.Option(help="What each row is, where the labels do not show it."),
     ] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read.")] = None,
     pull_request: PullRequest = None,
@@ -104,7 +117,7 @@ def import_(
         int | None, typer.Option(metavar="N", min=0, help="All its defects, if that is known.")
     ] = None,
     force: Force = False,
-    output_format: Annotated[Plain, _FORMAT] = Plain.text,
+    output_format: TextOrJson = "text",
 ) -> None:
     """Make a record from a 0/1 matrix of defects and reviewers.
 
@@ -119,7 +132,7 @@ def import_(
     from qa_gate.api import inspection as api
 
     if file is not None:
-        record, ignored = api.import_matrix(file, cast("Rows | None", rows), sheet)
+        record, ignored = api.import_matrix(file, rows, sheet)
         name = file.stem
     elif pull_request:
         from qa_gate.api.review_import import record_from_pull_request
@@ -131,11 +144,11 @@ def import_(
     values = {"follows": follows, "domain": domain, "technique": technique}
     numbers = {"pull_request": pull_request, "true_total": true_total}
     path = api.save_record(api.with_values(record, values | numbers), output or name, force)
-    _say(f"Read {counted(len(record.defects), 'defect')} from {', '.join(record.reviewers)}.")
+    say(f"Read {counted(len(record.defects), 'defect')} from {', '.join(record.reviewers)}.")
     if record.escapes:
-        _say(f"Nobody found {len(record.escapes)} more, now listed under `escapes`.")
+        say(f"Nobody found {len(record.escapes)} more, now listed under `escapes`.")
     if ignored:
-        _say(f"Left out: {', '.join(ignored)}.")
+        say(f"Left out: {', '.join(ignored)}.")
     _saved(path, output_format, "Check the record, then run")
 
 
@@ -150,7 +163,7 @@ def estimate(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the charts as .png, .svg or .pdf.")
     ] = None,
-    output_format: Annotated[EstimateFormat, _FORMAT] = EstimateFormat.text,
+    output_format: PageFormat = "text",
 ) -> None:
     """Estimate the defects that remain, and decide: pass, or review again.
 
@@ -159,18 +172,12 @@ def estimate(
     \b
     Examples:
       qa-gate inspection estimate pr-482
-      qa-gate inspection estimate .qa-gate/inspections/pr-482.yml --format html > review.html
+      qa-gate inspection estimate pr-482 --format html > review.html
     """
     from qa_gate.api.inspection import estimate_file
     from qa_gate.report import inspection, inspection_data
 
-    # A thousand records make many objects and no garbage. Looking for it takes a fifth of the time.
-    gc.disable()
-    try:
-        result = estimate_file(file, history, _keys(split_by))
-    finally:
-        gc.freeze()
-        gc.enable()
+    result = estimate_file(file, history, _keys(split_by))
     if plot is not None:
         from qa_gate.report.inspection_charts import save_charts
 
@@ -180,9 +187,9 @@ def estimate(
     elif output_format == "html":
         from qa_gate.report.inspection_charts import estimate_page
 
-        typer.echo(estimate_page(result), nl=False)
+        write(estimate_page(result))
     else:
-        typer.echo(inspection.render(result, output_format == "markdown"), nl=False)
+        write(inspection.render(result, output_format == "markdown"))
 
 
 @app.command()
@@ -192,7 +199,7 @@ def validate(
         typer.Argument(metavar="[DIR]", help="The records, if not in .qa-gate/inspections."),
     ] = None,
     split_by: SplitBy = None,
-    output_format: Annotated[Format, _FORMAT] = Format.text,
+    output_format: ReportFormat = "text",
 ) -> None:
     """Estimate each completed inspection from the others, and say which method to trust.
 
@@ -208,14 +215,14 @@ def validate(
     if output_format == "json":
         print_json(inspection_data.validation_data(result))
     else:
-        typer.echo(inspection_validation.render(result, output_format == "markdown"), nl=False)
+        write(inspection_validation.render(result, output_format == "markdown"))
 
 
 @app.command()
 def escapes(
-    write: Annotated[bool, typer.Option("--write", help="Add them to the records.")] = False,
+    record: Annotated[bool, typer.Option("--write", help="Add them to the records.")] = False,
     head: Annotated[str, typer.Option(metavar="REV", help="Whose history to search.")] = "HEAD",
-    output_format: Annotated[Format, _FORMAT] = Format.text,
+    output_format: ReportFormat = "text",
     cache_dir: CacheDir = None,
 ) -> None:
     """Find later fixes of defects that inspections missed, and the totals that are now known.
@@ -230,13 +237,13 @@ def escapes(
 
     with open_project(cache_dir) as project:
         proposals = find_escapes(project, head)
-    if write:
+    if record:
         write_escapes(proposals)
     if output_format == "json":
-        print_json(inspection_data.escapes_data(proposals, write))
+        print_json(inspection_data.escapes_data(proposals, record))
     else:
         markdown = output_format == "markdown"
-        typer.echo(inspection_escapes.render(proposals, write, markdown), nl=False)
+        write(inspection_escapes.render(proposals, record, markdown))
 
 
 @app.command()
@@ -244,25 +251,21 @@ def schema() -> None:
     """Print the JSON Schema of a record, for editors.
 
     \b
-    Example:
+    Examples:
       qa-gate inspection schema > .qa-gate/inspection.schema.json
     """
-    from importlib.resources import files
+    from qa_gate.config.templates import shipped_template
 
-    typer.echo((files("qa_gate.templates") / "inspection.schema.json").read_text("utf-8"), nl=False)
+    write(shipped_template("inspection.schema.json"))
 
 
 def _keys(split_by: list[SplitKey] | None) -> "list[Split] | None":
     return [cast("Split", key.value) for key in split_by if key != "none"] if split_by else None
 
 
-def _say(message: str) -> None:
-    typer.echo(printable(message), err=True)
-
-
-def _saved(path: Path, output_format: Plain, next_step: str) -> None:
+def _saved(path: Path, output_format: str, next_step: str) -> None:
     if output_format == "json":
         print_json({"schema": 1, "path": str(path)})
     else:
-        typer.echo(printable(str(path)))
-    _say(f"{next_step}: qa-gate inspection estimate {path}")
+        write(printable(str(path)))
+    say(f"{next_step}: qa-gate inspection estimate {path}")

@@ -1,22 +1,26 @@
 """Options and output that several commands share."""
 
-import json
 import os
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from qa_gate.errors import InputError
 from qa_gate.history.progress import Progress, no_progress
+from qa_gate.report.text import json_text, printable
 
 if TYPE_CHECKING:
     from qa_gate.api.project import Project
 
+FORMAT = typer.Option("--format", help="What to print.")
+TextOrJson = Annotated[Literal["text", "json"], FORMAT]
+TableFormat = Annotated[Literal["text", "json", "csv"], FORMAT]
+PageFormat = Annotated[Literal["text", "json", "markdown", "html"], FORMAT]
 Base = Annotated[
     str | None, typer.Option(metavar="REV", help="What the change will be merged into.")
 ]
@@ -73,4 +77,9 @@ def write(text: str) -> None:
 
 
 def print_json(data: object) -> None:
-    print(json.dumps(data, indent=2))
+    write(json_text(data))
+
+
+def say(message: str) -> None:
+    """A message is no result, so it goes to stderr."""
+    print(printable(message), file=sys.stderr)

@@ -5,13 +5,13 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterable, Mapping
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from qa_gate.config.documents import MAX_BYTES, decode
+from qa_gate.config.templates import shipped_template
 from qa_gate.errors import InputError, QaGateError
 from qa_gate.inspection.records import RECORD_SUFFIXES, Record, parse_record
 from qa_gate.inspection.rounds import Inspection, PoolingError, pool_rounds
@@ -66,7 +66,7 @@ def render_record(record: Record) -> str:
     values = record.model_dump(exclude_defaults=True)
     required = ("counts", "found") if record.counts else ("reviewers", "defects")
     values = {"version": 1} | dict.fromkeys(required, ()) | values
-    template = resources.files("qa_gate.templates").joinpath("inspection.yml").read_text("utf-8")
+    template = shipped_template("inspection.yml")
     paragraphs = []
     for paragraph in template.strip().split("\n\n"):
         # Each paragraph is a comment, then one key with an example, perhaps commented out.

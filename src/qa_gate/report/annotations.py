@@ -1,7 +1,6 @@
 """The code to read, as marks in a diff: workflow commands, SARIF and GitLab Code Quality."""
 
 import hashlib
-import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from qa_gate import __version__
 from qa_gate.ranking.result import Ranking
 from qa_gate.report.markdown import uri
 from qa_gate.report.ranking_words import unit_reasons
-from qa_gate.report.text import printable
+from qa_gate.report.text import json_text, printable
 
 _RULE = "qa-gate/read-first"
 # What GitHub shows of one step, and keeps of one SARIF run.
@@ -86,11 +85,13 @@ def sarif(ranking: Ranking | None) -> str:
         for mark in (_marks(ranking) if ranking else [])
     ]
     driver = {"name": "qa-gate", "version": __version__, "rules": [rule]}
-    return as_json({"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]})
+    return json_text(
+        {"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]}
+    )
 
 
 def code_quality(ranking: Ranking | None) -> str:
-    return as_json(
+    return json_text(
         [
             {
                 "check_name": _RULE,
@@ -106,8 +107,3 @@ def code_quality(ranking: Ranking | None) -> str:
 
 
 _SARIF_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
-
-
-def as_json(value: object) -> str:
-    """JSON that is safe in a log, where a runner would act on `##[` anywhere in a line."""
-    return json.dumps(value, indent=2).replace("##[", "##\\u005b") + "\n"

@@ -1,15 +1,13 @@
 """A backtest as text, Markdown, HTML, JSON and CSV."""
 
-import csv
-import io
 from collections.abc import Iterator
 from typing import Any
 
 from qa_gate.evaluation.backtest import ScoredUnit
 from qa_gate.evaluation.backtest_summary import ENOUGH_DEFECTS, Backtest, Figure, Reading
 from qa_gate.evaluation.baselines import OPTIMAL, OURS
-from qa_gate.report.inspection_layout import Block, Table, lay_out
-from qa_gate.report.text import counted, csv_cell
+from qa_gate.report.layout import Block, Table, lay_out
+from qa_gate.report.text import counted, csv_text
 
 
 def verdict(backtest: Backtest) -> str:
@@ -112,7 +110,7 @@ def as_html(backtest: Backtest) -> str:
         shown = (OURS, backtest.best_baseline.name, "hotspots", "dd", OPTIMAL)
         curves = {method.name: method.curve for method in backtest.methods if method.name in shown}
         figure = charts.lift_chart(curves, backtest.budget)
-        chart = html.inline_svg(figure, "Defects found by effort spent, pooled over all units.")
+        chart = charts.inline_svg(figure, "Defects found by effort spent, pooled over all units.")
     blocks = list(_details(backtest))
     return html.render_page(
         "backtest.html.j2",
@@ -154,12 +152,5 @@ def _data(value: object) -> object:
 
 
 def as_csv(backtest: Backtest) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(ScoredUnit._fields)
-    writer.writerows(
-        unit._replace(path=csv_cell(unit.path), name=csv_cell(unit.name))
-        for trial in backtest.trials
-        for unit in trial.units
-    )
-    return text.getvalue()
+    units = (unit for trial in backtest.trials for unit in trial.units)
+    return csv_text(ScoredUnit._fields, units)

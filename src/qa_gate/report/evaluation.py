@@ -1,7 +1,5 @@
 """A cross-validation as text, JSON, CSV and charts."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, astuple
@@ -11,11 +9,10 @@ from qa_gate.evaluation.measures import Measures
 from qa_gate.evaluation.significance import ALPHA, Comparison
 from qa_gate.evaluation.study import Study
 from qa_gate.evaluation.tables import MetricTable
-from qa_gate.report.text import counted, csv_cell, printable
+from qa_gate.report.layout import wrapped
+from qa_gate.report.text import counted, csv_text, printable
 
-_HEADINGS = (
-    "Model", "ddr", "Strict ddr", "Recall", "Precision", "Opened", "CE", "Popt", "False alarms",
-)  # fmt: skip
+_HEADINGS = ("Model", "ddr", "Strict", "Recall", "Prec.", "Opened", "CE", "Popt", "Alarms")
 
 
 def as_text(study: Study) -> str:
@@ -30,11 +27,12 @@ def as_text(study: Study) -> str:
         [
             f"{counted(protocol.repeats, 'repeat')}, {counted(protocol.trees, 'tree')}, seed"
             f" {protocol.seed}, a budget of {protocol.budget * 100:g}% of the effort.",
-            "ddr is the share of defects found, counting the module that crosses the budget as the",
-            "paper does; strict ddr stays within it. False alarms come before the first defect.",
+            "ddr is the share of defects found, counting the module that crosses the budget as the"
+            " paper does; Strict stays within it. Prec. is precision. Alarms are the false ones"
+            " before the first defect.",
         ]
     )
-    return "\n\n".join("\n".join(map(printable, block)) for block in blocks)
+    return "\n\n".join("\n".join(wrapped(printable(line)) for line in block) for block in blocks)
 
 
 def as_json(study: Study) -> dict[str, Any]:
@@ -61,11 +59,7 @@ def as_json(study: Study) -> dict[str, Any]:
 
 def as_csv(study: Study) -> str:
     records = _records(study)
-    text = io.StringIO()
-    writer = csv.DictWriter(text, records[0], lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(record | {"dataset": csv_cell(record["dataset"])} for record in records)
-    return text.getvalue()
+    return csv_text(records[0], (record.values() for record in records))
 
 
 def as_charts(study: Study) -> dict[str, str]:

@@ -1,13 +1,11 @@
 """The list of fixes as text, JSON and CSV."""
 
-import csv
-import io
 import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 from qa_gate.history.fixes import Fix
-from qa_gate.report.text import counted, csv_cell, printable
+from qa_gate.report.text import counted, csv_text, printable
 
 _NAMES_SHOWN = 3
 
@@ -17,18 +15,22 @@ def as_json(fixes: Sequence[Fix]) -> dict[str, Any]:
 
 
 def as_csv(fixes: Sequence[Fix]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(("commit", "date", "subject", "reason", "files", "introduced_by"))
-    for fix in fixes:
-        cells = (fix.subject, fix.reason, ";".join(fix.files), ";".join(fix.introduced_by))
-        writer.writerow((fix.commit, fix.date, *map(csv_cell, cells)))
-    return text.getvalue()
+    rows = (
+        (
+            fix.commit,
+            fix.date,
+            fix.subject,
+            fix.reason,
+            *map(";".join, (fix.files, fix.introduced_by)),
+        )
+        for fix in fixes
+    )
+    return csv_text(("commit", "date", "subject", "reason", "files", "introduced_by"), rows)
 
 
 def as_text(fixes: Sequence[Fix], width: int) -> str:
     if not fixes:
-        return "No fix was found. `fixes.patterns` in .qa-gate/config.yml can say how yours read."
+        return "No fix was found.\n`fixes.patterns` in .qa-gate/config.yml can say how yours read."
     lines = [f"{counted(len(fixes), 'fix', 'fixes')}.", ""]
     for fix in fixes:
         origins = _few([commit[:10] for commit in fix.introduced_by]) or "could not be traced"

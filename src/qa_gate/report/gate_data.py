@@ -6,6 +6,7 @@ from typing import Any
 from qa_gate.gate.verdict import Verdict
 from qa_gate.report import ranking_data, ranking_terminal
 from qa_gate.report.gate_words import GateWords
+from qa_gate.report.layout import wrapped
 from qa_gate.report.text import printable
 
 
@@ -32,7 +33,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
 
 def as_text(verdict: Verdict, width: int, color: bool) -> str:
     words = GateWords(verdict, printable)
-    lines = [ranking_terminal.render(verdict.ranking, width, color)]
+    lines = []
     if verdict.evidence:
         lines.append(f"Inspection: {words.inspection()}")
     lines.append(f"{words.headline() or 'Advisory: no rule applies.'} {words.waiver()}".strip())
@@ -40,4 +41,5 @@ def as_text(verdict: Verdict, width: int, color: bool) -> str:
         lines.append(
             f"  {'met' if rule.met else 'NOT MET'}: {words.title(rule)}. {words.text(rule)}"
         )
-    return "\n".join(lines) + "\n"
+    lines = [wrapped(line, width, "    " * line.startswith(" ")) for line in lines]
+    return "\n".join([ranking_terminal.render(verdict.ranking, width, color), *lines, ""])

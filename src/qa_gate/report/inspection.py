@@ -7,7 +7,7 @@ from qa_gate.inspection.classical import Total
 from qa_gate.inspection.estimate import Estimate, Remaining
 from qa_gate.inspection.padberg import Range
 from qa_gate.inspection.rounds import Inspection
-from qa_gate.report.inspection_layout import Block, Table, lay_out, literal
+from qa_gate.report.layout import Block, Table, lay_out, literal
 from qa_gate.report.text import counted
 
 METHOD_NAMES = {

@@ -1,7 +1,5 @@
 """An estimate as charts, in a file or on a page."""
 
-import io
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +12,8 @@ from qa_gate.inspection.estimate import Estimate
 from qa_gate.inspection.files import write_atomically
 from qa_gate.inspection.rounds import record_name
 from qa_gate.report import inspection as words
-from qa_gate.report.html import COLORS, MUTED, inline_svg, new_chart, render_page
+from qa_gate.report.charts import COLORS, MUTED, image, inline_svg, new_chart
+from qa_gate.report.html import render_page
 from qa_gate.report.text import printable
 
 _FORMATS = ("png", "svg", "pdf")
@@ -46,11 +45,7 @@ def save_charts(estimate: Estimate, path: Path) -> None:
     figure = Figure(figsize=(7.2, 3.2 * len(drawings)), layout="constrained")
     for axes, draw in zip(figure.subplots(len(drawings)), drawings, strict=True):
         draw(axes, estimate)
-    content = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(content, format=kind)
-    write_atomically(path, content.getvalue(), overwrite=True)
+    write_atomically(path, image(figure, kind), overwrite=True)
 
 
 def _posterior(axes: Axes, estimate: Estimate) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from qa_gate.inspection.escapes import Proposal
 from qa_gate.inspection.rounds import record_name
-from qa_gate.report.inspection_layout import Block, Table, lay_out, literal
+from qa_gate.report.layout import Block, Table, lay_out, literal
 from qa_gate.report.text import counted
 
 

@@ -6,7 +6,7 @@ from qa_gate.inspection.rounds import record_name
 from qa_gate.inspection.scores import Trial
 from qa_gate.inspection.validation import FEWEST_TO_JUDGE, Findings, SplitTest, Validation
 from qa_gate.report.inspection import METHOD_NAMES, ranges_text
-from qa_gate.report.inspection_layout import Block, Table, lay_out, literal, percent
+from qa_gate.report.layout import Block, Table, lay_out, literal, percent
 from qa_gate.report.text import counted
 
 _MOST_RUNS = 40

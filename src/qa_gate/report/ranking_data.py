@@ -1,11 +1,9 @@
 """A ranking for other programs: JSON and CSV."""
 
-import csv
-import io
 from typing import Any
 
 from qa_gate.ranking.result import RankedFile, RankedUnit, Ranking
-from qa_gate.report.text import csv_cell
+from qa_gate.report.text import csv_text
 
 _CSV_COLUMNS = (
     "path name start_line end_line deleted effort effort_from expected_defects density risk_share "
@@ -45,7 +43,7 @@ def _unit(unit: RankedUnit) -> dict[str, Any]:
     }
 
 
-def render_csv(ranking: Ranking) -> str:
+def as_csv(ranking: Ranking) -> str:
     """One row for each unit, with files in rank order; then one for each skipped file."""
     rows = [
         vars(file) | vars(unit) | {"reasons": "; ".join(unit.reasons)}
@@ -54,14 +52,4 @@ def render_csv(ranking: Ranking) -> str:
     ]
     rows += [{"path": file.path, "skipped": file.reason} for file in ranking.skipped]
     columns = _CSV_COLUMNS.split()
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-    return text.getvalue()
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return csv_cell(value) if isinstance(value, str) else value
+    return csv_text(columns, (map(row.get, columns) for row in rows))

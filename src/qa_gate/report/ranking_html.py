@@ -51,23 +51,19 @@ def render(ranking: Ranking) -> str:
 
 
 def _lift_chart(ranking: Ranking) -> Markup:
-    from matplotlib.ticker import PercentFormatter
+    from qa_gate.report import charts
 
     units = sorted(ranking.units, key=lambda unit: -unit.density)
     total = ranking.effort
     effort = [0, *accumulate(unit.effort / total for unit in units)]
     risk = [0, *accumulate(unit.risk_share for unit in units)]
-    figure, axes = html.new_chart(5.4, 3.6)
-    axes.plot(effort, risk, linewidth=2, label="In ranked order")
-    axes.plot([0, 1], [0, 1], color=html.MUTED, linestyle="--", label="In random order")
-    axes.axvline(ranking.budget, color=html.MUTED, linestyle=":", label="Budget")
+    figure, axes = charts.new_chart(5.4, 3.6)
+    axes.plot(effort, risk, linewidth=2, label="ranked order")
     selection = ranking.selected_effort_share, ranking.selected_risk_share
-    axes.plot(*selection, "o", color=html.COLORS[1], label="Read first", clip_on=False)
-    axes.set(xlabel="Review effort", ylabel="Expected defects", xlim=(0, 1), ylim=(0, 1.01))
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="lower right", frameon=False)
-    return html.inline_svg(figure, f"Expected defects by review effort. {words.payoff(ranking)}")
+    axes.plot(*selection, "o", color=charts.COLORS[1], label="read first", clip_on=False)
+    axes.set(xlabel="Review effort", ylabel="Expected defects")
+    charts.finish_lift_chart(axes, ranking.budget)
+    return charts.inline_svg(figure, f"Expected defects by review effort. {words.payoff(ranking)}")
 
 
 def _risk(files: Sequence[RankedFile]) -> float:

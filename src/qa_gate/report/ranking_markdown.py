@@ -6,12 +6,12 @@ A template sees only strings that are safe to print, so none can let users' text
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
-from importlib import resources
 from typing import Any
 
 from jinja2 import DictLoader, StrictUndefined, Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from qa_gate.config.templates import shipped_template
 from qa_gate.ranking.result import RankedFile, RankedUnit, Ranking
 from qa_gate.report import ranking_words as words
 from qa_gate.report.markdown import Links, code, link, prose
@@ -31,7 +31,7 @@ def fill(view: Mapping[str, Any], template: str | None = None) -> str:
 
 @cache
 def _template(source: str | None) -> Template:
-    ours = resources.files("qa_gate.templates").joinpath(TEMPLATE).read_text("utf-8")
+    ours = shipped_template(TEMPLATE)
     environment = ImmutableSandboxedEnvironment(
         loader=DictLoader({TEMPLATE: ours}),
         undefined=StrictUndefined,

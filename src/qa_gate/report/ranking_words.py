@@ -120,3 +120,9 @@ def skipped_note(ranking: Ranking) -> str:
     reasons = Counter(file.reason for file in ranking.skipped).most_common()
     listed = ", ".join(f"{reason} ({count:,})" for reason, count in reasons)
     return f"{counted(len(ranking.skipped), 'file')} not ranked: {listed}."
+
+
+def unread_warning(ranking: Ranking) -> str:
+    names = ", ".join(ranking.unread[:5]) + ", ..." * (len(ranking.unread) > 5)
+    advice = "Their past is incomplete; `git fsck` lists the objects."
+    return f"The clone lacks versions of {names}. {advice}"

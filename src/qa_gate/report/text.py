@@ -1,6 +1,10 @@
 """Keep users' text as text in every format that qa-gate writes."""
 
+import csv
+import io
+import json
 import re
+from collections.abc import Iterable
 
 # Controls, line separators, marks that reorder text, and bytes that were not UTF-8.
 _UNPRINTABLE = re.compile(
@@ -22,9 +26,24 @@ def code_span(text: str) -> str:
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
-def csv_cell(text: str) -> str:
-    """A cell that no spreadsheet takes for a formula."""
-    text = printable(text)
+def json_text(value: object) -> str:
+    """JSON that is safe in a log, where a runner would act on `##[` anywhere in a line."""
+    return json.dumps(value, indent=2).replace("##[", "##\\u005b") + "\n"
+
+
+def csv_text(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    """CSV in which no spreadsheet takes a text for a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(map(_csv_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _csv_cell(value: object) -> object:
+    if not isinstance(value, str):
+        return str(value).lower() if isinstance(value, bool) else value
+    text = printable(value)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 

@@ -5,12 +5,13 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from qa_gate.report.markdown import code
 from qa_gate.report.text import printable
 
-_WIDTH = 100
+_WIDTH = 80
+_NARROWEST_COLUMN = 20
 
 
 @dataclass(frozen=True)
@@ -38,22 +39,25 @@ def lay_out(blocks: Iterable[Block], markdown: bool) -> str:
 
 def _block(block: Block, markdown: bool) -> str:
     if isinstance(block, str):
-        return block if markdown else _wrapped(block)
+        return block if markdown else wrapped(block)
     rows = [block.header, *block.rows]
     if markdown:
         rows.insert(1, ["---"] * len(block.header))
         return f"**{block.title}**\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-        )
-        for row in rows
-    ]
+    *widths, _ = (max(map(cell_len, column)) + 2 for column in zip(*rows, strict=True))
+    room = max(_WIDTH - len("| ") - sum(widths), _NARROWEST_COLUMN)
+    lines = []
+    for *cells, last in rows:
+        start = "".join(map(set_cell_size, cells, widths))
+        lines += (start + wrapped(last, room).replace("\n", "\n" + " " * sum(widths))).split("\n")
     # The bar keeps users' text from starting a line, where a CI runner would obey it.
-    return "\n".join([block.title, *(f"| {line}".rstrip() for line in lines)])
+    return "\n".join([wrapped(block.title), *(f"| {line}".rstrip() for line in lines)])
 
 
-def _wrapped(text: str) -> str:
-    lines = textwrap.fill(text, _WIDTH, break_on_hyphens=False, break_long_words=False)
-    return re.sub(r"\n(?=\s*::)", " ", lines)
+def wrapped(text: str, width: int = _WIDTH, indent: str = "") -> str:
+    """Printable text as lines. A command stays whole, and no break puts `::` first on a line."""
+    glued = re.sub(r"`[^`]{,60}`|\s+(?=::)", lambda match: match[0].replace(" ", "\0"), text)
+    lines = textwrap.fill(
+        glued, width, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
+    )
+    return lines.replace("\0", " ")
