@@ -46,5 +46,5 @@ def _refusing_damage(path: Path) -> Iterator[None]:
         yield
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise.
         raise InputError(
-            f"{path}: cannot read it as a workbook; save it as .xlsx or .csv"
+            f"{path}: cannot read it: this is not a readable .xlsx; save the table as CSV"
         ) from None

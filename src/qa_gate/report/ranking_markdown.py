@@ -83,8 +83,7 @@ def _unit(
     if unit.deleted and ranking.base:
         commit, path = ranking.base, file.old_path or path
     # Changed lines outside functions may lie far apart, so each run of them gets a link.
-    whole = ((unit.start_line, unit.end_line),)
-    spans = whole if unit.name or unit.deleted else unit.changed_lines or whole
+    spans = ((unit.start_line, unit.end_line),) if unit.deleted else words.unit_spans(unit)
     lines = [
         link(
             f"{first}–{last}" if last > first else str(first),

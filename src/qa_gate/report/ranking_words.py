@@ -25,10 +25,14 @@ def unit_title(unit: RankedUnit) -> str:
     return unit_name(unit) if unit.name else f"{unit.path.rpartition('/')[2]}, {unit_name(unit)}"
 
 
-def unit_lines(unit: RankedUnit, dash: str = "–") -> str:
+def unit_spans(unit: RankedUnit) -> tuple[tuple[int, int], ...]:
     """A function's span. Lines outside functions may lie far apart, so they are listed."""
-    spans = ((unit.start_line, unit.end_line),)
-    listed = spans if unit.name else unit.changed_lines or spans
+    whole = ((unit.start_line, unit.end_line),)
+    return whole if unit.name else unit.changed_lines or whole
+
+
+def unit_lines(unit: RankedUnit, dash: str = "–") -> str:
+    listed = unit_spans(unit)
     words = [f"{start}{dash}{end}" if end > start else str(start) for start, end in listed]
     return ", ".join(words[:3]) + (f" (+{len(words) - 3:,} more)" if len(words) > 3 else "")
 
