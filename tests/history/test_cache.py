@@ -3,6 +3,7 @@
 import hashlib
 import os
 import random
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -13,7 +14,7 @@ from contextlib import closing
 import pytest
 
 from tests.samples import long_history, module, ranked
-from tests.support import Repo
+from tests.support import DAY, Repo
 
 RANGE = ("--base=HEAD~2", "--head=HEAD")
 
@@ -96,9 +97,43 @@ def test_a_damaged_cache_gives_the_cold_result(old, damage):
             kept = {"garbage": b"", "truncated": content[:5000], "middle": content[:8192]}[damage]
             file.write_bytes(kept + b"\x55" * (len(content) - len(kept)) * (damage != "truncated"))
     if damage == "not a folder":
-        folder.rmdir()
+        shutil.rmtree(folder)
         folder.touch()
     assert [ranked(old, *RANGE), ranked(old, *RANGE)] == [expected] * 2
+
+
+def test_one_cache_for_two_repositories(repo, tmp_path):
+    other = Repo.create(tmp_path / "other")
+    for each, message in ((repo, "fix: crash"), (other, "feat: more")):
+        each.commit("Start", {"app.py": module("a")})
+        each.commit(message, {"app.py": module("a", a=1)})
+    files = [ranked(each, "--cache-dir=../both")["files"] for each in (repo, other, repo)]
+    assert [file["past_defects"] for (file,) in files] == [1, 0, 1]
+
+
+def test_a_read_only_cache(old, monkeypatch):
+    ranked(old, "--base=HEAD~9")
+    expected, connect = cold(old, *RANGE), sqlite3.connect
+
+    # Permissions would not stop root.
+    def read_only(path, **options):
+        return connect(path if path == ":memory:" else f"file:{path}?mode=ro", uri=True, **options)
+
+    monkeypatch.setattr(sqlite3, "connect", read_only)
+    assert ranked(old, *RANGE) == expected
+
+
+def test_scratch_folders_of_killed_runs_do_not_pile_up(repo, tmp_path, monkeypatch):
+    repo.commit("Start", {"app.py": module("a")})
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    folders = [
+        tmp_path / name for name in ("qa-gate-scratch-old", "qa-gate-scratch-new", "qa-gate")
+    ]
+    for folder, days in zip(folders, (30, 0, 30), strict=True):
+        folder.mkdir()
+        os.utime(folder, (time.time() - days * DAY,) * 2)
+    ranked(repo)
+    assert [folder.exists() for folder in folders] == [False, True, True]
 
 
 def test_several_runs_at_once(old):

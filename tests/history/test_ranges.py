@@ -120,6 +120,81 @@ def test_bare_clones_linked_work_trees_and_subfolders_agree(repo, tmp_path):
     ]
 
 
+def test_git_flow(repo):
+    add(repo, "first", "v1.0.0")
+    repo.git("switch", "-c", "develop")
+    add(repo, "released")
+    repo.git("switch", "main")
+    repo.merge("develop", "Merge branch 'release/1.1'")
+    repo.git("tag", "v1.1.0")
+    repo.git("switch", "-c", "hotfix/crash")
+    add(repo, "hotfix")
+    assert paths(ranked(repo)) == ["hotfix.py"]
+    repo.git("switch", "develop")
+    add(repo, "unreleased")
+    assert paths(ranked(repo)) == ["unreleased.py"]
+    repo.git("switch", "-c", "feature/mine")
+    add(repo, "mine")
+    assert paths(ranked(repo)) == ["mine.py"]
+    assert paths(ranked(repo, "--head=HEAD")) == ["mine.py", "unreleased.py"]
+
+
+def test_a_fork_with_stale_copies_of_main_and_a_remote_that_is_deployed_to(repo):
+    stale = add(repo, "first")
+    fork = add(repo, "theirs")
+    repo.git("switch", "-c", "topic")
+    tip = add(repo, "mine")
+    repo.git("branch", "--force", "main", stale)
+    for remote, commit in {"origin": stale, "upstream": fork, "heroku": tip}.items():
+        repo.git("update-ref", f"refs/remotes/{remote}/main", commit)
+    assert ranked(repo)["base"] == fork
+    repo.git("branch", "-D", "main")
+    assert ranked(repo, "--base=main")["base"] == fork
+
+
+def test_tags_and_numbers_that_name_no_earlier_release(repo):
+    add(repo, "first", "v3.0.0")
+    release = add(repo, "second", "v5.0.0")
+    add(repo, "third")
+    repo.git("tag", "-am", "Candidate", "v6.0.0-rc1")
+    repo.git("tag", "-am", "A tag of that tag", "v6.0.0", "v6.0.0-rc1")
+    assert ranked(repo)["base"] == release
+    repo.git("switch", "--orphan", "library")
+    add(repo, "theirs", "v9.0.0")
+    repo.git("switch", "main")
+    assert ranked(repo)["base"] == release
+    repo.git("tag", "-d", "v6.0.0")
+    repo.git("switch", "-c", "release/sprint-3")
+    assert ranked(repo)["base"] == release
+
+
+def test_a_branch_and_a_tag_of_one_name(repo):
+    add(repo, "first", "topic")
+    repo.git("switch", "-c", "topic")
+    add(repo, "mine", "main")
+    assert paths(ranked(repo)) == paths(ranked(repo, "--head=heads/topic")) == ["mine.py"]
+    for option in ("--head=topic", "--base=main"):
+        assert "ambiguous" in repo.run("rank", option).err
+
+
+def test_grafts_and_replace_refs_are_ignored(repo):
+    add(repo, "first", "v1.0.0")
+    head = add(repo, "second")
+    expected = ranked(repo)
+    repo.git("replace", "--graft", head)
+    repo.write({".git/info/grafts": head + "\n"})
+    assert ranked(repo, "--cache-dir=../other") == expected
+
+
+def test_a_bare_repository_whose_head_was_never_pushed(repo, tmp_path):
+    add(repo, "first")
+    repo.git("switch", "-c", "topic")
+    add(repo, "mine")
+    repo.git("init", "--bare", "--initial-branch=master", "../bare.git")
+    repo.git("push", "../bare.git", "main", "topic")
+    assert ranked(Repo(tmp_path / "bare.git"), "--head=topic") == ranked(repo)
+
+
 def test_a_repository_with_sha256_hashes(tmp_path):
     (tmp_path / "repo").mkdir()
     repo = Repo(tmp_path / "repo")

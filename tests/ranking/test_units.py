@@ -15,6 +15,8 @@ int check(int a, int b)
     return 0;
 }
 """
+CHECKS = "  check_permission(user)\n  check_quota(user)\n"
+WORK = "  open_account(user)\n  charge_account(user)\n  close_account(user)\n"
 
 
 def change(repo, before, after, *options):
@@ -84,8 +86,14 @@ def test_formatting_makes_no_unit(repo, after):
         ("a.py", "def f():\n  lock()\n  read()\n", "def f():\n  read()\n  lock()\n"),
         ("a.c", "int f() {\n return g('a');\n}\n", 'int f() {\n return g("a");\n}\n'),
         ("a.sh", 'echo "$a"\n', "echo '$a'\n"),
+        ("a.c", "int f() {\n if (a) {\n }\n b();\n}\n", "int f() {\n if (a) {\n  b();\n }\n}\n"),
+        ("a.py", f"def f():\n{CHECKS}{WORK}", f"def f():\n{WORK}{CHECKS}"),
+        ("a.sh", 'cd "$a"\nrm b\n', 'rm b\ncd "$a"\n'),
     ],
-    ids=["commented out", "dedented", "in a string", "tuple", "swapped", "char", "shell quotes"],
+    ids=[
+        *("commented out", "dedented", "in a string", "tuple", "swapped", "char", "shell quotes"),
+        *("moved into an if", "swapped blocks", "swapped in a script"),
+    ],
 )
 def test_what_only_looks_like_formatting_makes_a_unit(repo, path, before, after):
     assert len(units(change(repo, {path: before}, {path: after}))) == 1
@@ -100,6 +108,32 @@ def test_moved_code_makes_no_unit_but_an_edit_in_it_does(repo):
     ranking = change(repo, before, after)
     assert [key for key, unit in units(ranking).items() if not unit["deleted"]] == [("b.py", "two")]
     assert not any(unit["deleted"] for unit in units(ranking).values())
+
+
+def test_sorted_imports_make_no_unit(repo):
+    before = {"a.py": "import sys\nimport os\n", "a.go": 'import (\n\t"os"\n\t"fmt"\n)\n'}
+    after = {"a.py": "import os\nimport sys\n", "a.go": 'import (\n\t"fmt"\n\t"os"\n)\n'}
+    assert skipped(change(repo, before, after)).keys() == after.keys()
+
+
+def test_a_copy_is_new_code_and_a_rename_in_case_keeps_its_past(repo):
+    repo.commit("Start", {"a.py": module("a"), "b.py": module("b")})
+    repo.commit("fix: crash", {"a.py": module("a", a=1), "b.py": module("b", b=1)})
+    repo.git("mv", "b.py", "B.py")
+    repo.commit("Change", {"copy.py": module("a", a=1), "B.py": module("b", b=2)})
+    files = ranked(repo, "--base=HEAD~")["files"]
+    assert {file["path"]: file["past_defects"] for file in files} == {"copy.py": 0, "B.py": 1}
+
+
+def test_a_file_that_is_no_longer_too_large_or_binary_is_ranked(repo):
+    before = {"a.py": "a = 1\n" * 400_000, "b.py": module("b").encode("utf-16")}
+    after = {"a.py": module("a"), "b.py": module("b", b=1)}
+    assert efforts(change(repo, before, after)) == {"a": 3, "b": 3}
+
+
+def test_code_in_which_no_function_is_found_still_takes_effort(repo):
+    script = "for name in names:\n    if name:\n        greet(name)\n"
+    assert efforts(change(repo, {}, {"a.py": script})) == {"": 3}
 
 
 def test_effort_from_lines(repo):
@@ -130,6 +164,7 @@ def test_every_changed_path_is_ranked_or_skipped_with_its_reason(repo):
         "huge.py": ("a = 1\n" * 400_000, "larger"),
         "vendor/a.py": (module("theirs"), "vendored"),
         "tests/test_a.py": (module("test"), "test"),
+        "study.ipynb": ("{}", "notebook"),
         "yarn.lock": ("a", "dependency"),
     }
     files = {path: content for path, (content, _) in expected.items()}

@@ -36,12 +36,9 @@ class Project:
         cache_dir: Path | None = None,
         progress: Progress = no_progress,
     ) -> Self:
-        """The config comes from the work tree or, in a bare repository, from HEAD."""
+        """The config is the work tree's or, if a bare or sparse clone has none there, HEAD's."""
         repository = Repository(Path(path))
-        if config is None and repository.has_work_tree:
-            config = load_config(repository.root)
-        elif config is None:
-            config = config_at(repository, repository.resolve("HEAD"))
+        config = config or _usual_config(repository)
         return cls(repository, config, Cache(cache_dir or repository.git_dir / "qa-gate"), progress)
 
     def rules(self, commit: str, references: bool = True) -> MiningRules:
@@ -55,6 +52,16 @@ class Project:
         rules = rules or self.rules(commit)
         with _rare_collection(), closing(self.cache), closing(self.cache.history(rules.key)) as db:
             yield mine(db, self.repository.objects, rules, commit, self.progress)
+
+
+def _usual_config(repository: Repository) -> Config:
+    if repository.has_work_tree:
+        is_here = any((repository.root / name).exists() for name in CONFIG_PATHS)
+        if is_here or not repository.is_sparse:
+            return load_config(repository.root)
+    # The HEAD of a bare repository often names a branch that was never pushed.
+    branch = "HEAD" if repository.find("HEAD") else repository.default_branch()
+    return config_at(repository, repository.resolve(branch)) if branch else Config()
 
 
 @contextmanager

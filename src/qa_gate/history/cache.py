@@ -58,7 +58,10 @@ class Cache:
         path = ":memory:"
         if self.folder:
             with suppress(OSError):
-                self.folder.mkdir(parents=True, exist_ok=True)
+                if not self.folder.is_dir():
+                    self.folder.mkdir(parents=True, exist_ok=True)
+                    # In a work tree, the next run would take the cache for uncommitted work.
+                    (self.folder / ".gitignore").write_text("*\n")
                 path = str(self.folder / name)
         database = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
         # With a write-ahead log, a run keeps its view while another extends or rewinds the cache.

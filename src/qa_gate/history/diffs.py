@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from qa_gate.history.objects import REGULAR_MODES, UNREAD, Objects
+from qa_gate.history.objects import CONFLICT, REGULAR_MODES, UNREAD, Objects
 from qa_gate.history.patches import Hunk, PathChange, parse_patch, parse_raw
-from qa_gate.source.kinds import MAX_SOURCE_BYTES, Kind, PathRules
+from qa_gate.source.kinds import MAX_SOURCE_BYTES, Kind, PathRules, content_kind
 from qa_gate.source.languages import Language, language_of_script
 
 _MISSING = "its content is missing from the clone"
-_SPECIAL_MODES = {"120000": "symbolic link", "160000": "submodule"}
+_SPECIAL_MODES = {"120000": "symbolic link", "160000": "submodule", CONFLICT: "unresolved conflict"}
 _RENAME_LIMIT = 3000
 
 
@@ -86,6 +86,23 @@ def start_diffs(
     return PendingDiffs(diffs, compared, patch)
 
 
+def diff_to_rank(objects: Objects, rules: PathRules, paths: Sequence[PathChange]) -> Diff:
+    """Mining's diff, with a closer look at what git calls binary: either side may be the cause."""
+    (diff,) = start_diffs(objects, rules, [paths]).parse()
+    binary = [
+        file
+        for file, reason in diff.skipped
+        if reason is Kind.BINARY and file.blob and rules.kind(file.path) is not Kind.BINARY
+    ]
+    contents = objects.read(file.blob for file in binary)
+    kinds = {file: content_kind(contents[file.blob]) for file in binary}
+    skipped = [(file, kinds.get(file, reason)) for file, reason in diff.skipped]
+    diff.skipped = [(file, reason) for file, reason in skipped if reason is not Kind.CODE]
+    now_code = [_as_new(file) for file in binary if kinds[file] is Kind.CODE]
+    diff.files += start_diffs(objects, rules, [now_code]).parse()[0].files
+    return diff
+
+
 def sort_out(
     objects: Objects, rules: PathRules, changes: Sequence[Sequence[PathChange]]
 ) -> tuple[list[Diff], list[list[CodeFile]]]:
@@ -100,7 +117,7 @@ def sort_out(
             elif file.old_mode in REGULAR_MODES:
                 candidates.append((number, file, reason))
             else:
-                candidates.append((number, file._replace(old_mode="", old_blob=""), reason))
+                candidates.append((number, _as_new(file), reason))
     sizes = objects.sizes(blob for _, file, _ in candidates for blob in _blobs(file))
     scripts = objects.read(
         _blobs(file)[0]
@@ -109,6 +126,9 @@ def sort_out(
     )
     code: list[dict[PathChange, Language]] = [{} for _ in changes]
     for number, file, kind in candidates:
+        if file.blob and sizes.get(file.old_blob, 0) > MAX_SOURCE_BYTES:
+            # What is left of a file that was too large is seen for the first time.
+            file = _as_new(file)
         language: Language | None = rules.language(file.path)
         if kind is Kind.UNKNOWN:
             language = language_of_script(scripts.get(_blobs(file)[0], b""))
@@ -124,6 +144,10 @@ def sort_out(
         [CodeFile(file, language[file.path]) for file in files]
         for files, language in zip(paired, languages, strict=True)
     ]
+
+
+def _as_new(file: PathChange) -> PathChange:
+    return file._replace(old_mode="", old_blob="")
 
 
 def _blobs(file: PathChange) -> list[str]:

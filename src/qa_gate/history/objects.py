@@ -8,9 +8,11 @@ import hashlib
 import os
 import shutil
 import tempfile
+import time
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +22,12 @@ REGULAR_MODES = frozenset({"100644", "100755"})
 
 UNREAD = "unread"
 """Stands for the blob of a work-tree file that is too large to copy, or is no regular file."""
+
+CONFLICT = "conflict"
+"""Stands for the mode of a work-tree file that a merge or a rebase has left unmerged."""
+
+_SCRATCH = "qa-gate-scratch-"
+_ABANDONED_SECONDS = 7 * 86_400
 
 Tree = Mapping[bytes, "str | Tree"]
 
@@ -34,7 +42,8 @@ class Objects:
     def __init__(self, borrowed: Path, hash_name: str, on_missing: Callable[[], None]) -> None:
         self._hash_name = hash_name
         self._on_missing = on_missing
-        self.folder = Path(tempfile.mkdtemp(prefix="qa-gate-"))
+        _remove_abandoned_folders()
+        self.folder = Path(tempfile.mkdtemp(prefix=_SCRATCH))
         weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
         self.uncommitted = self.folder / "uncommitted"
         """An object directory for the files of the work tree."""
@@ -64,8 +73,10 @@ class Objects:
             "GIT_ATTR_NOSYSTEM": "1",
             "GIT_DIFF_OPTS": "",
             "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_GRAFT_FILE": "",
             "GIT_FLUSH": "0",
         }
+        environment |= {f"GIT_{kind}_PATHSPECS": "0" for kind in ("GLOB", "ICASE")}
         # glibc would return each file's memory to the kernel, which takes a tenth of a diff's time.
         return environment | {f"MALLOC_{name}_THRESHOLD_": str(2**25) for name in ("TRIM", "MMAP")}
 
@@ -148,6 +159,14 @@ class Objects:
                 draft.write(zlib.compress(content, 0))
             Path(draft.name).replace(path)
         return name
+
+
+def _remove_abandoned_folders() -> None:
+    """A run that is killed cannot remove its own."""
+    with suppress(OSError):
+        for folder in Path(tempfile.gettempdir()).glob(f"{_SCRATCH}*"):
+            if time.time() - folder.lstat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def _lines(names: list[str]) -> bytes:

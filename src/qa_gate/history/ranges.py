@@ -18,7 +18,10 @@ from qa_gate.history.patches import PathChange
 from qa_gate.history.releases import last_release
 from qa_gate.history.repository import Repository
 from qa_gate.history.worktree import WorkTree
-from qa_gate.source.kinds import Kind, PathRules
+from qa_gate.source.kinds import PathRules
+
+_DEVELOP = "develop"
+"""Under git-flow, features go here and not to the default branch."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,12 @@ class Range:
 
     def step(self, repository: Repository, mailmap: str) -> Step:
         """The range as the one change that merging it would make."""
-        bounds = [f"^{self.base}"] if self.base and self.base != self.head else ["--max-count=1"]
-        commits = read_commits(repository.objects, mailmap, self.head, *bounds)
-        head = commits[self.head]
-        if self.base in (None, self.head):
+        objects = repository.objects
+        commits = read_commits(objects, mailmap, self.head, f"^{self.base or self.head}")
+        if not commits:
+            head = read_commits(objects, mailmap, self.head, "--max-count=1")[self.head]
             return Step(head._replace(author=_user(repository) or head.author, message=""), [])
+        head = commits[self.head]
         if head.parents[0] == self.base:
             return Step(head, take_reachable(head.parents[1:], commits))
         merge = Commit(head.hash, [str(self.base), head.hash], *head[2:5], "Merge branch 'change'")
@@ -60,16 +64,16 @@ def choose_range(
         return Range(None, tip, "the whole tree")
     work_tree = _uncommitted_code(repository, config) if head is None else None
     if base is not None:
-        fork = repository.merge_base(repository.resolve(base), tip)
+        fork = _fork(repository, tip, [repository.resolve(base)], work_tree)
         name = f"{_short(head or 'HEAD')}{' and uncommitted work' if work_tree else ''}"
         return Range(fork, tip, f"{name} against {_short(base)}", work_tree)
-    branch = repository.current_branch() if head in (None, "HEAD") else _branch(repository, head)
-    return _usual_range(repository, config, tip, branch, work_tree)
+    return _usual_range(repository, config, head, tip, work_tree)
 
 
 def _usual_range(
-    repository: Repository, config: Config, tip: str, branch: str | None, work_tree: WorkTree | None
+    repository: Repository, config: Config, head: str | None, tip: str, work_tree: WorkTree | None
 ) -> Range:
+    branch = repository.current_branch() if head in (None, "HEAD") else _branch(repository, head)
     default = config.default_branch or repository.default_branch()
     copies = repository.copies_of(default) if default else []
     if config.default_branch and not copies:
@@ -80,9 +84,14 @@ def _usual_range(
             f"Cannot tell what {branch} will be merged into. Give --base, or set default_branch "
             "in .qa-gate/config.yml."
         )
-    fork = repository.merge_base(tip, *copies) if copies and not long_lived else tip
-    on_default = branch == default if branch else fork == tip
+    fork = _fork(repository, tip, copies, work_tree) if copies and not long_lived else tip
+    on_default = branch in (default, _DEVELOP) if branch else fork == tip
     if not (long_lived or (branch is None and (on_default or _is_tagged(repository, tip)))):
+        # Only a guess, so it never narrows what a gate in CI judges: that names its head.
+        if not (head or config.default_branch) and (develop := repository.copies_of(_DEVELOP)):
+            nearer = _later_fork(repository, fork, tip, develop)
+            if nearer != fork and (nearer != tip or work_tree):
+                default, fork = _DEVELOP, _fork(repository, tip, develop, work_tree)
         name = (branch or tip[:12]) + (" and uncommitted work" if work_tree else "")
         return Range(fork, tip, f"{name} against {default}", work_tree)
     if work_tree:
@@ -91,6 +100,19 @@ def _usual_range(
         fork = repository.merge_base(repository.resolve(release.commit), tip)
         return Range(fork, tip, f"everything since release {release.tag}")
     return Range(None, tip, "the whole tree, as there is no earlier release tag")
+
+
+def _fork(repository: Repository, tip: str, targets: list[str], work_tree: WorkTree | None) -> str:
+    """What a merge in progress brings in from the targets is not the user's work."""
+    fork = repository.merge_base(tip, *targets)
+    incoming = repository.find("MERGE_HEAD") if work_tree else None
+    return _later_fork(repository, fork, incoming, targets) if incoming else fork
+
+
+def _later_fork(repository: Repository, fork: str, commit: str, targets: list[str]) -> str:
+    """Where the commit leaves the targets, if that is after `fork`."""
+    other = repository.find_merge_base(commit, *targets)
+    return other if other and repository.is_ancestor(fork, other) else fork
 
 
 def _is_release_branch(branch: str) -> bool:
@@ -102,19 +124,17 @@ def _is_tagged(repository: Repository, commit: str) -> bool:
 
 
 def _branch(repository: Repository, revision: str | None) -> str | None:
-    if f"refs/heads/{revision}" in repository.branches:
-        return revision
-    if revision and f"refs/remotes/{revision}" in repository.branches:
-        return revision.partition("/")[2]
-    return None
+    for ref in (revision, f"refs/{revision}", f"refs/heads/{revision}", f"refs/remotes/{revision}"):
+        if ref and ref in repository.branches:
+            return ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
+    return revision if revision and repository.copies_of(revision) else None
 
 
 def _uncommitted_code(repository: Repository, config: Config) -> WorkTree | None:
     """A stray note or a new config is not the work that the user wants ranked."""
     work_tree = WorkTree.read(repository)
     rules = PathRules(config.paths.include, config.paths.exclude, {})
-    has_code = any(rules.kind(path) is Kind.CODE for path in work_tree.present())
-    return work_tree if has_code else None
+    return work_tree if work_tree.changes_code(rules) else None
 
 
 def _user(repository: Repository) -> str:

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from qa_gate.errors import InputError
+from qa_gate.history.mainline import LONG_LIVED_BRANCH
 from qa_gate.history.records import DAY
 from qa_gate.history.repository import Repository
 
@@ -42,19 +43,26 @@ def last_release(
         releases = _main_family(releases)
     # On a maintenance branch, the main line's higher versions are not earlier releases.
     ceiling = max((release.version for release in releases if release.commit == head), default=())
-    if not ceiling and not on_default:
-        ceiling = tuple(map(int, re.findall(r"\d+", branch or "")))
+    if not ceiling and not on_default and branch and LONG_LIVED_BRANCH.fullmatch(branch):
+        ceiling = tuple(map(int, re.findall(r"\d+", branch)))
     releases = sorted(
         release
         for release in releases
         if release.commit != head and release.version[: len(ceiling)] <= ceiling
     )
-    if not releases or repository.is_ancestor(releases[-1].commit, head):
-        return releases[-1] if releases else None
+    if not releases:
+        return None
+    highest = releases[-1].commit
+    if repository.is_ancestor(highest, head) and repository.find(highest) not in (None, head):
+        return releases[-1]
     relation = "--no-contains" if ceiling or on_default else "--merged"
     query = ("for-each-ref", "--format=%(refname:lstrip=2)", relation, head, "refs/tags")
     earlier = set(repository.git.text(*query).split("\n"))
-    return next((release for release in reversed(releases) if release.tag in earlier), None)
+    for release in reversed(releases):
+        # Fetching another project, as for a subtree, also brings its tags.
+        if release.tag in earlier and repository.find_merge_base(release.commit, head):
+            return release
+    return None
 
 
 def _final_versions(repository: Repository, any_number: bool) -> list[Release]:

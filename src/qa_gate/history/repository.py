@@ -1,16 +1,19 @@
 """The user's repository: its refs, and whether it is whole. Nothing here writes to it."""
 
+import os
 import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from qa_gate.config.files import find_root
 from qa_gate.errors import InputError
 from qa_gate.history.git import Git, GitError, settings
 from qa_gate.history.objects import Objects
 from qa_gate.source.kinds import MAX_SOURCE_BYTES
 
 _USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop", "default")
+_OWN_REMOTES = ("refs/remotes/origin/", "refs/remotes/upstream/")
 
 
 class Repository:
@@ -19,21 +22,24 @@ class Repository:
             raise InputError(f"{path} is not a folder.")
         read_only = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
         read_only |= {"GIT_NO_REPLACE_OBJECTS": "1"} | settings({"core.fsmonitor": "false"})
+        read_only |= {"GIT_GRAFT_FILE": ""} | _location(path)
         try:
             facts = Git(path, read_only).text(
                 "rev-parse",
-                *("--is-shallow-repository", "--show-object-format", "--is-inside-work-tree"),
-                *("--path-format=absolute", "--git-common-dir", "--git-path", "objects"),
-                "--show-cdup",
+                *("--is-shallow-repository", "--show-object-format", "--path-format=absolute"),
+                *("--git-common-dir", "--git-path", "objects", "--git-path", "index"),
+                *("--git-path", "info/sparse-checkout", "--show-cdup"),
             )
         except GitError as error:
             raise InputError(_why_not_a_repository(path, error.stderr)) from None
-        shallow, self._hash_name, inside, git_dir, objects, *up = facts.split("\n")
+        shallow, self._hash_name, git_dir, objects, index, sparse, *up = facts.split("\n")
         self._shallow = shallow == "true"
         self._object_dir = Path(objects)
         self.git_dir = Path(git_dir)
-        self.has_work_tree = inside == "true"
-        self.root = path.resolve().joinpath(*up).resolve() if self.has_work_tree else path
+        self.root = path.resolve().joinpath(*up).resolve()
+        self.has_work_tree = bool(up)
+        self.is_checked_out = self.has_work_tree and Path(index).exists()
+        self.is_sparse = Path(sparse).exists()
         self.git = Git(self.root, read_only)
 
     @cached_property
@@ -55,27 +61,45 @@ class Repository:
             return None
 
     def resolve(self, revision: str) -> str:
-        if commit := self.find(revision):
-            return commit
+        commit = self.find(revision)
         if revision == "HEAD":
+            if commit:
+                return commit
             raise InputError("This branch has no commits yet. Commit something, then try again.")
+        if commit:
+            for ref in (f"refs/heads/{revision}", f"refs/remotes/{revision}"):
+                if ref in self.branches and self.find(ref) != commit:
+                    raise InputError(
+                        f"'{revision}' is ambiguous: it names {ref}, but also a tag or another "
+                        "branch. Give the full name of the one that you mean."
+                    )
+            return commit
+        # A clone often has a branch only on its remote.
+        if copies := self.copies_of(revision):
+            return self.resolve(copies[-1])
+        if ".." in revision:
+            raise InputError(f"'{revision}' is a range. Give a single revision.")
         advice = "git fetch --unshallow" if self._shallow else "git fetch"
         raise InputError(f"Unknown revision '{revision}'. Check its spelling, or run: {advice}")
 
     def parents(self, commit: str) -> list[str]:
         return self.git.text("rev-parse", f"{commit}^@").split()
 
-    def merge_base(self, first: str, *others: str) -> str:
+    def find_merge_base(self, first: str, *others: str) -> str | None:
         """With several others, the latest commit that `first` shares with any of them."""
-        try:
+        with suppress(GitError):
             return self.git.text("merge-base", "--end-of-options", first, *others)
-        except GitError:
-            self.require_history(first, *others)
-            names = [name if "/" in name else name[:12] for name in (first, others[0])]
-            raise InputError(
-                f"{' and '.join(names)} have no merge base: their histories are "
-                "unrelated. Name another --base, or rank the whole tree with --all."
-            ) from None
+        return None
+
+    def merge_base(self, first: str, *others: str) -> str:
+        if fork := self.find_merge_base(first, *others):
+            return fork
+        self.require_history(first, *others)
+        names = [name if "/" in name else name[:12] for name in (first, others[0])]
+        raise InputError(
+            f"{' and '.join(names)} have no merge base: their histories are "
+            "unrelated. Name another --base, or rank the whole tree with --all."
+        )
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return not self.git.text("rev-list", "--max-count=1", older, f"^{newer}", "--")
@@ -96,10 +120,9 @@ class Repository:
         for remote in ("upstream", "origin"):
             if target := self.branches.get(f"refs/remotes/{remote}/HEAD"):
                 return target.removeprefix(f"refs/remotes/{remote}/")
-        if not self.has_work_tree and (current := self.current_branch()):
-            return current
-        for name in _USUAL_DEFAULT_BRANCHES:
-            if self.copies_of(name):
+        current = None if self.has_work_tree else self.current_branch()
+        for name in (current, *_USUAL_DEFAULT_BRANCHES):
+            if name and self.copies_of(name):
                 return name
         local = [ref for ref in self.branches if ref.startswith("refs/heads/")]
         return local[0].removeprefix("refs/heads/") if len(local) == 1 else None
@@ -107,7 +130,10 @@ class Repository:
     def copies_of(self, branch: str) -> list[str]:
         """A branch's refs, here and on the remotes."""
         pattern = re.compile(rf"refs/(heads|remotes(/[^/]+)?)/{re.escape(branch)}")
-        return [ref for ref in self.branches if pattern.fullmatch(ref)]
+        copies = [ref for ref in self.branches if pattern.fullmatch(ref)]
+        # The `main` of a remote that is deployed to may already hold unmerged work.
+        own = [ref for ref in copies if ref.startswith(_OWN_REMOTES)]
+        return [ref for ref in copies if not own or ref in own or ref.startswith("refs/heads/")]
 
     def read_files(self, commit: str, *paths: str) -> dict[str, bytes]:
         """The content at a commit of these files, and of the files in these folders."""
@@ -136,6 +162,18 @@ class Repository:
                         "This is a partial clone, and qa-gate reads old versions of files. "
                         f"Run: git config --unset {key} && git fetch --refetch {remote}"
                     )
+
+
+def _location(path: Path) -> dict[str, str]:
+    """Where the environment puts the repository, in terms that hold in any of its folders."""
+    names = [name for name in ("GIT_DIR", "GIT_WORK_TREE") if os.environ.get(name)]
+    location = {name: str((path / os.environ[name]).resolve()) for name in names}
+    # Hooks may get GIT_DIR alone, and git then takes whichever folder it runs in for the top.
+    if names == ["GIT_DIR"]:
+        link = find_root(path) / ".git"
+        if link.is_file() or str(link) == location["GIT_DIR"]:
+            location["GIT_WORK_TREE"] = str(link.parent)
+    return location
 
 
 def _why_not_a_repository(path: Path, stderr: str) -> str:

@@ -12,7 +12,7 @@ from qa_gate.history.objects import Entry, Objects
 from qa_gate.source.functions import parser_versions
 from qa_gate.source.kinds import PathRules
 
-_MINER_VERSION = 3
+_MINER_VERSION = 4
 """Raise it when a change to the miner changes what the cache holds."""
 _IGNORE_REVS = ".git-blame-ignore-revs"
 

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from stat import S_IXUSR
 
 from qa_gate.history.git import decode_path, encode_path
-from qa_gate.history.objects import UNREAD, Entry
+from qa_gate.history.objects import CONFLICT, UNREAD, Entry
 from qa_gate.history.patches import PathChange
 from qa_gate.history.repository import Repository
-from qa_gate.source.kinds import MAX_SOURCE_BYTES
+from qa_gate.source.kinds import MAX_SOURCE_BYTES, Kind, PathRules
+from qa_gate.source.languages import language_of_script
+
+_UNMERGED = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 
 
 @dataclass(frozen=True)
@@ -16,17 +19,28 @@ class WorkTree:
     repository: Repository
     paths: list[str]
     """Those that differ from HEAD, new files included."""
+    conflicts: frozenset[str] = frozenset()
 
     @classmethod
     def read(cls, repository: Repository) -> "WorkTree":
-        if not repository.has_work_tree:
+        if not repository.is_checked_out:
             return cls(repository, [])
         options = ("--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
         lines = repository.git.text("status", *options).split("\0")[:-1]
-        return cls(repository, sorted({line[3:].removesuffix("/") for line in lines}))
+        conflicts = frozenset(line[3:] for line in lines if line.startswith(_UNMERGED))
+        return cls(repository, sorted({line[3:].removesuffix("/") for line in lines}), conflicts)
 
-    def present(self) -> list[str]:
-        return [path for path in self.paths if (self.repository.root / path).is_file()]
+    def changes_code(self, rules: PathRules) -> bool:
+        kinds = ((path, rules.kind(path)) for path in self.paths)
+        return any(
+            kind is Kind.CODE or (kind is Kind.UNKNOWN and self._is_script(path))
+            for path, kind in kinds
+        )
+
+    def _is_script(self, path: str) -> bool:
+        file = self.repository.root / path
+        readable = file.is_file() and file.stat().st_size <= MAX_SOURCE_BYTES
+        return readable and bool(language_of_script(file.read_bytes()))
 
     def on_top_of(self, committed: list[PathChange], base: str) -> list[PathChange]:
         """The change from the base to the work tree, given the change from the base to HEAD."""
@@ -43,7 +57,11 @@ class WorkTree:
         entries, readable = [], []
         for path in self.paths:
             file = self.repository.root / path
-            if file.is_symlink():
+            if path in self.conflicts:
+                entries.append(Entry(path, CONFLICT, UNREAD))
+            elif file.parent.resolve() != file.parent:  # its folder is now a link
+                entries.append(Entry(path, "", ""))
+            elif file.is_symlink():
                 entries.append(Entry(path, "120000", UNREAD))
             elif (file / ".git").exists():
                 entries.append(Entry(path, "160000", UNREAD))

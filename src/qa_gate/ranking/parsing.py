@@ -16,7 +16,7 @@ from qa_gate.source.functions import Function, Outline, outline, parser_versions
 from qa_gate.source.kinds import Kind, PathRules, content_kind
 from qa_gate.source.languages import Language
 
-_UNITS_VERSION = 3
+_UNITS_VERSION = 4
 """Raise it when a change to units or their facts changes what the cache holds."""
 _FILES_AT_ONCE = 4000
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from qa_gate.config import Config
 from qa_gate.history.describe import describe
-from qa_gate.history.diffs import Diff, FileDiff, pair_renames, sort_out, start_diffs
+from qa_gate.history.diffs import Diff, FileDiff, diff_to_rank, pair_renames, sort_out
 from qa_gate.history.duplicates import counted_once
 from qa_gate.history.history import History
 from qa_gate.history.mainline import Step
@@ -40,8 +40,8 @@ class Ranker:
     """The paths that share the budget. The others still describe the change."""
 
     def change(self, chosen: Range, step: Step, paths: list[PathChange]) -> Ranking:
-        history, objects = self.history, self.parser.objects
-        (diff,) = start_diffs(objects, self.rules.paths, [paths]).parse()
+        history = self.history
+        diff = diff_to_rank(self.parser.objects, self.rules.paths, paths)
         described = describe(step, diff, history, self.rules)
         change = counted_once(described, history, self.rules).change
         (parsed,) = self.parser.changes([diff.files])

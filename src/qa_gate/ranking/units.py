@@ -1,7 +1,8 @@
 """Cut a change into units: its changed functions, and each file's other changed lines."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from qa_gate.history.diffs import FileDiff
@@ -14,6 +15,7 @@ from qa_gate.source.languages import Language
 from qa_gate.source.lexer import count_decisions
 
 OUTSIDE = -1
+_IMPORT = re.compile(rb'\s*(?:(?:import|from|use|using|require|\#\s*include)\b|"[\w./-]+"\s*$)')
 Spans = Sequence[Sequence[int]]
 """Inclusive ranges of lines."""
 
@@ -131,6 +133,11 @@ class _FileUnits:
                 forerunners[successor] = index
             elif len(rehomed.intersection(self.old.own_lines(index))) <= len(lines):
                 units.append(self._deleted_function(index, lines))
+        if self._only_imports_moved(added.get(OUTSIDE, []), deleted.get(OUTSIDE, [])):
+            del added[OUTSIDE], deleted[OUTSIDE]
+        for index, lines in self._reordered():
+            if index not in added and index not in deleted:
+                shifted.setdefault(index, lines)
         for index in {*added, *shifted, *deleted}:
             if not self._only_moved(forerunners.get(index, OUTSIDE), index):
                 units.append(self._unit(index, added[index], shifted[index], deleted[index]))
@@ -146,6 +153,25 @@ class _FileUnits:
             if self.old.keys[old_line] == self.new.keys[line]
             and self.old.blocks[old_line] != self.new.blocks[line]
         ]
+
+    def _reordered(self) -> Iterator[tuple[int, list[int]]]:
+        """Functions that keep their lines but run them in another order, or in another block."""
+        for before in self.old.by_owner([*self.reformatted_to, *self.edit.moved_out]):
+            after = self._successor(before)
+            if after is None or OUTSIDE in (before, after):
+                continue
+            old = [self.old.keys[line] for line in self.old.own_lines(before)]
+            new = {line: self.new.keys[line] for line in self.new.own_lines(after)}
+            if old != list(new.values()) and sorted(old) == sorted(new.values()):
+                yield after, [line for line, key in zip(new, old, strict=True) if new[line] != key]
+
+    def _only_imports_moved(self, added: list[int], deleted: list[int]) -> bool:
+        return (
+            bool(added)
+            and all(_IMPORT.match(self.new.lines[line]) for line in added)
+            and {self.new.blocks[line] for line in added}
+            == {self.old.blocks[line] for line in deleted}
+        )
 
     def _successor(self, index: int) -> int | None:
         """What a function at the base became: the one of its name, or the one with its code."""

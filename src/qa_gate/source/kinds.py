@@ -23,6 +23,7 @@ class Kind(StrEnum):
     DEPENDENCIES = "dependency list"
     CONFIG = "configuration"
     DATA = "not code"
+    NOTEBOOK = "notebook"
     UNKNOWN = "not a known kind of code"
     EXCLUDED = "excluded by the config"
     BINARY = "binary"
@@ -77,6 +78,7 @@ _NOT_CODE = re.compile(
     r"|(?:readme|licen[cs]e|copying|notice|authors|changes|changelog|news|thanks|todo|install"
     r"|contributors|maintainers|release-notes)(?:[-.].*)?)"
     r"|(?P<CONFIG>.*\.(?:ya?ml|toml|ini|cfg|conf|properties|jsonc|json5|env|\w\wproj|sln))"
+    r"|(?P<NOTEBOOK>.*\.ipynb)"
     r"|(?P<BINARY>.*\.(?:png|jpe?g|gif|ico|webp|pdf|zip|gz|jar|woff2?|ttf|wasm|exe|dll|so|mp[34]))",
     re.DOTALL,
 )
