@@ -189,6 +189,14 @@ def test_without_configured_domains_a_record_can_only_make_it_stricter(repo):
     assert estimates[None] == estimates["easy"] < estimates["hard"]
 
 
+def test_a_configured_domain_matches_records_that_are_typed_alike(repo):
+    wide = "ＡＰＩ"
+    config = {"gate": {"domains": [{"name": wide, "paths": ["pool.py"]}]}}
+    open_pull_request(repo, config, history(8, wide, 20))
+    commit_record(repo, record(repo, defects=found_once(3)))
+    assert check(repo).json["inspection"]["remaining"]["estimate"] > 8
+
+
 def test_a_merged_record_lends_nothing(repo):
     open_pull_request(repo, COVERAGE, history(1, "old", 3))
     repo.commit("Note an escape", history(1, "old", 4))

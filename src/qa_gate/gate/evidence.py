@@ -11,7 +11,7 @@ from qa_gate.config import Config
 from qa_gate.gate.coverage import Coverage
 from qa_gate.inspection.estimate import Estimate, estimate
 from qa_gate.inspection.records import person
-from qa_gate.inspection.rounds import Inspection
+from qa_gate.inspection.rounds import Inspection, plain_label
 from qa_gate.ranking.result import Ranking
 
 
@@ -66,7 +66,7 @@ def harshest_estimate(
     """
     claimed = config.inspection
     domains: list[str | None] = [
-        " ".join(domain.name.split()).casefold()
+        plain_label(domain.name)
         for domain in config.gate.domains
         if any(GitIgnoreSpec.from_lines(domain.paths).match_files(f.path for f in ranking.files))
     ]

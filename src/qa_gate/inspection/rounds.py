@@ -165,8 +165,8 @@ def pool(records: Mapping[str, Record]) -> Inspection:
         found=found,
         escapes=escapes,
         true_total=_true_total(records, found),
-        domain=next((_label(r.domain) for r in reversed(listed) if r.domain), None),
-        technique=next((_label(r.technique) for r in reversed(listed) if r.technique), None),
+        domain=next((plain_label(r.domain) for r in reversed(listed) if r.domain), None),
+        technique=next((plain_label(r.technique) for r in reversed(listed) if r.technique), None),
         changed_lines=max((record.changed_lines or 0 for record in listed), default=0) or None,
     )
 
@@ -182,12 +182,16 @@ def _true_total(records: Mapping[str, Record], found: int) -> int | None:
 
 def _add_findings(findings: list[Finding], record: Record) -> list[frozenset[str]]:
     """Add a round's defects to those known, and return the finders of each new one."""
-    known = {(_label(each.defect.title), each.defect.file): n for n, each in enumerate(findings)}
+    known = {
+        (plain_label(each.defect.title), each.defect.file): n for n, each in enumerate(findings)
+    }
     new = []
     for defect in record.defects:
         finders = frozenset(map(person, defect.found_by))
         fixed = defect.fixed or bool(defect.fixed_in)
-        index = known.get((_label(defect.title), defect.file)) if known and defect.title else None
+        index = (
+            known.get((plain_label(defect.title), defect.file)) if known and defect.title else None
+        )
         if index is None:
             findings.append(Finding(defect, finders, fixed))
             new.append(finders)
@@ -196,5 +200,6 @@ def _add_findings(findings: list[Finding], record: Record) -> list[frozenset[str
     return new
 
 
-def _label(text: str) -> str:
+def plain_label(text: str) -> str:
+    """A domain, technique or title without the differences that typing makes."""
     return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
