@@ -102,6 +102,21 @@ def test_a_damaged_cache_gives_the_cold_result(old, damage):
     assert [ranked(old, *RANGE), ranked(old, *RANGE)] == [expected] * 2
 
 
+def test_damage_inside_a_row_gives_the_cold_result(old):
+    expected = old.run("fixes", "--format=json")
+    (file,) = old.path.glob(".git/qa-gate/history-*.sqlite")
+    file.write_bytes(file.read_bytes().replace(b"wrong result", b"right result"))
+    assert "wrong result" in expected.out
+    assert old.run("fixes", "--format=json") == expected
+
+
+def test_a_copied_cache_is_used_as_it_is(old, tmp_path, monkeypatch):
+    expected = ranked(old, *RANGE)
+    shutil.copytree(old.path / ".git/qa-gate", tmp_path / "copy", copy_function=shutil.copy)
+    monkeypatch.delattr("qa_gate.history.miner.read_commits")
+    assert ranked(old, *RANGE, "--cache-dir=../copy") == expected
+
+
 def test_one_cache_for_two_repositories(repo, tmp_path):
     other = Repo.create(tmp_path / "other")
     for each, message in ((repo, "fix: crash"), (other, "feat: more")):

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from qa_gate import __version__
+from qa_gate.history.seal import Seal
 
 _KEPT_HISTORIES = 3
 _MEMO_BYTES = 200 * 2**20
@@ -45,6 +46,7 @@ class Cache:
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
         self._memo: sqlite3.Connection | None = None
+        self._seals: list[Seal] = []
 
     def history(self, key: str) -> sqlite3.Connection:
         if self.folder:
@@ -52,6 +54,9 @@ class Cache:
                 files = sorted(self.folder.glob("history-*.sqlite"), key=_last_written)
                 others = [file for file in files if file.name != f"history-{key}.sqlite"]
                 _remove(others[: -(_KEPT_HISTORIES - 1)])
+            seal = Seal(self.folder / f"history-{key}.sqlite")
+            seal.verify()
+            self._seals.append(seal)
         return self._connect(f"history-{key}.sqlite", _HISTORY_TABLES)
 
     def _connect(self, name: str, tables: str) -> sqlite3.Connection:
@@ -107,6 +112,8 @@ class Cache:
         if self._memo:
             self._memo.close()
             self._memo = None
+        while self._seals:
+            self._seals.pop().renew()
 
     def discard(self) -> None:
         """Delete our files, and no others, and go on without the folder."""
@@ -126,5 +133,5 @@ def _last_written(file: Path) -> float:
 
 def _remove(databases: Iterable[Path]) -> None:
     for database in databases:
-        for suffix in ("-wal", "-shm", ""):
+        for suffix in ("-wal", "-shm", "-seal", ""):
             database.with_name(database.name + suffix).unlink(missing_ok=True)
