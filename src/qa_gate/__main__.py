@@ -1,4 +1,20 @@
-from qa_gate.cli import main
+"""The entry point. It imports nothing until Ctrl-C can be caught."""
+
+import signal
+import sys
+
+
+def run() -> None:
+    try:
+        from qa_gate.cli import main
+
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    finally:
+        # What is left is removing the scratch repository, which should finish.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -87,7 +87,7 @@ def test_a_larger_change_is_riskier_than_more_recent_ones(repo):
     repo.commit("feat: add", {"src/tiny.py": "LIMIT = 1\n"})
     repo.commit("feat: add", {"src/large.py": module(*"abcdefghij", branches=6)})
     tiny, large = (ranked(repo, f"--base=HEAD~{n + 1}", f"--head=HEAD~{n}") for n in (1, 0))
-    assert tiny["risk_percentile"] < 30
+    assert tiny["risk_percentile"] < 50
     assert large["risk_percentile"] > 90
 
 

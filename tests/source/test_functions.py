@@ -131,6 +131,7 @@ def test_a_line_that_would_hang_the_parser_is_named():
 
 def test_a_parser_that_runs_out_of_time_is_stopped(monkeypatch):
     monkeypatch.setattr(lizard_parser, "_CPU_SECONDS", -1.0)
+    lizard_parser._parse_part.cache_clear()
     found = outline(C.encode(), language_of("a.c"))
     assert (found.functions, found.problem) == ((), "the parser did not finish")
 

@@ -20,11 +20,12 @@ def backtest(
     """Judge the last `changes` that are a year old or, with `whole_tree`, the last years' trees."""
     if changes < 1:
         raise InputError(f"A backtest needs at least one change, not {changes}.")
+    config = project.configured(budget)
     tip = project.repository.resolve(head or "HEAD")
     rules = project.rules(tip)
     parser = Parser(project.repository.objects, project.cache, rules.paths, project.progress)
     with project.history(tip, rules) as history:
-        by_lines = project.config.effort == "lines"
+        by_lines = config.effort == "lines"
         replay = Replay(history, parser, starting_model(), by_lines, forests)
         trials = replay.trees() if whole_tree else replay.changes(changes)
-    return summarise(trials, budget or project.config.budget, whole_tree)
+    return summarise(trials, config.budget, whole_tree)

@@ -10,6 +10,8 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from qa_gate.config import CONFIG_PATHS, Config
 from qa_gate.config.files import config_in, load_config
+from qa_gate.config.ranking import ModelName
+from qa_gate.errors import InputError
 from qa_gate.history.cache import CACHE_FAULTS, Cache
 from qa_gate.history.history import History
 from qa_gate.history.miner import mine
@@ -40,6 +42,13 @@ class Project:
         repository = Repository(Path(path))
         config = config or _usual_config(repository)
         return cls(repository, config, Cache(cache_dir or repository.git_dir / "qa-gate"), progress)
+
+    def configured(self, budget: float | None, model: ModelName | None = None) -> Config:
+        """The config, with what a caller gave in place of its own values."""
+        if budget is not None and not 0 < budget <= 1:
+            raise InputError(f"The budget is a share above 0 and at most 1, not {budget}.")
+        given = {"budget": budget, "model": model}
+        return self.config.model_copy(update={key: given[key] for key in given if given[key]})
 
     def rules(self, commit: str, references: bool = True) -> MiningRules:
         objects = self.repository.objects

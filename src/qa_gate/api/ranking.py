@@ -31,11 +31,7 @@ def rank(
 
     `paths` are files, folders or globs from the top of the repository. They get the whole budget.
     """
-    if budget is not None and not 0 < budget <= 1:
-        raise InputError(f"The budget is a share above 0 and at most 1, not {budget}.")
-    repository = project.repository
-    given = {"budget": budget, "model": model}
-    config = project.config.model_copy(update={key: given[key] for key in given if given[key]})
+    repository, config = project.repository, project.configured(budget, model)
     chosen = choose_range(repository, config, base, head, whole_tree)
     known = chosen.base or chosen.head
     tree = repository.objects.tree(known)

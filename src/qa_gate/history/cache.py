@@ -5,13 +5,15 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-from qa_gate import __version__
 from qa_gate.history.seal import Seal
+from qa_gate.source.functions import parser_versions
 
+_CACHED_PACKAGES = ("source", "history", "ranking")
 _KEPT_HISTORIES = 3
-_MEMO_BYTES = 200 * 2**20
+_MEMO_BYTES = 100 * 2**20
 _WAIT_SECONDS = 600
 
 _HISTORY_TABLES = """
@@ -37,7 +39,17 @@ _MEMO_TABLE = "CREATE TABLE IF NOT EXISTS memo (key PRIMARY KEY, value);"
 
 
 def key_of(*parts: object) -> str:
-    return hashlib.sha256(ascii((__version__, parts)).encode()).hexdigest()[:24]
+    """Every key also names the code, the shipped models and the parsers, so none outlives them."""
+    return hashlib.sha256(_code_version() + ascii(parts).encode()).hexdigest()[:24]
+
+
+@cache
+def _code_version() -> bytes:
+    digest = hashlib.sha256(parser_versions().encode())
+    for package in _CACHED_PACKAGES:
+        for file in sorted(Path(__file__).parent.with_name(package).glob("*.*")):
+            digest.update(file.read_bytes())
+    return digest.digest()
 
 
 class Cache:

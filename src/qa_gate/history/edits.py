@@ -14,9 +14,7 @@ from qa_gate.source.lexer import WHITESPACE, count_decisions, strip_fragments
 # git's own threshold for calling a block moved.
 _MOVED_LETTERS = 20
 _MOVE_CANDIDATES = 4
-_LAST_COMMA = re.compile(rb"(),(?=[\]})]|$)")
-# In `(x,)` and `y = x,` the comma makes a tuple.
-_LAST_COMMA_OUTSIDE_TUPLES = re.compile(rb"((?<![\w)\]])\([^(),]*,\))|,(?=[\]})])")
+_LAST_COMMA = re.compile(rb",(?=[\]})]|$)")
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 Lines = dict[int, bytes]
@@ -87,18 +85,24 @@ def _pair_reformatted(old: Lines, new: Lines, pairs: dict[int, int], language: L
             if places.get(key):
                 pairs[line] = places[key].pop()
                 del new[line], old[pairs[line]]
-    if old and new and _same_code(b"".join(old.values()), b"".join(new.values()), language):
+    if old and new and _same_code(list(old.values()), list(new.values()), language):
         pairs.update(spread(list(new), list(old)))
         old.clear()
         new.clear()
 
 
-def _same_code(old: bytes, new: bytes, language: Language) -> bool:
-    """Formatters that wrap a list also give it a last comma."""
-    if old == new or old.replace(b",", b"") != new.replace(b",", b""):
+def _same_code(old_lines: list[bytes], new_lines: list[bytes], language: Language) -> bool:
+    """Whether only line breaks differ, and the last comma that formatters give a wrapped list."""
+    old, new = b"".join(old_lines), b"".join(new_lines)
+    if old.replace(b",", b"") != new.replace(b",", b""):
+        return False
+    # In most languages without semicolons, a line break after `return` ends the statement.
+    if (b"return" in old_lines) != (b"return" in new_lines):
+        return False
+    # Where nothing was wrapped, a last comma can make a tuple.
+    if language.name in ("Python", "Rust") and len(old_lines) == len(new_lines):
         return old == new
-    commas = _LAST_COMMA_OUTSIDE_TUPLES if language.name in ("Python", "Rust") else _LAST_COMMA
-    return commas.sub(rb"\1", old) == commas.sub(rb"\1", new)
+    return _LAST_COMMA.sub(b"", old) == _LAST_COMMA.sub(b"", new)
 
 
 def spread(new_lines: Sequence[int], old_lines: Sequence[int]) -> dict[int, int]:

@@ -25,7 +25,6 @@ from qa_gate.history.fix_titles import declared_type, is_chore, reverted_title
 from qa_gate.history.fix_vocabulary import DEFECT_CUES, HINT_CUES
 
 __all__ = [
-    "DETECTOR_VERSION",
     "Conventions",
     "DiffShape",
     "fix_reason",
@@ -33,7 +32,6 @@ __all__ = [
     "title_of",
 ]
 
-DETECTOR_VERSION = "7"
 WEIGHTS: Mapping[str, float] = json.loads(
     files("qa_gate.history").joinpath("fix_weights.json").read_bytes()
 )

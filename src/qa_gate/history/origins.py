@@ -13,7 +13,7 @@ from qa_gate.history.records import origin_of
 Origins: TypeAlias = "array[int]"
 """One origin for each line of a file. Item 0 is unused, so that lines index it."""
 
-SNAPSHOT_DEPTH = 200
+SNAPSHOT_DEPTH = 100
 """After so many versions, a file's origins are stored whole. This bounds a warm run's work."""
 _LINES_IN_MEMORY = 12_000_000
 

@@ -7,13 +7,9 @@ from typing import Self
 
 from qa_gate.config import Config
 from qa_gate.history.cache import key_of
-from qa_gate.history.fix_detection import DETECTOR_VERSION
 from qa_gate.history.objects import Entry, Objects
-from qa_gate.source.functions import parser_versions
 from qa_gate.source.kinds import PathRules
 
-_MINER_VERSION = 4
-"""Raise it when a change to the miner changes what the cache holds."""
 _IGNORE_REVS = ".git-blame-ignore-revs"
 
 
@@ -46,7 +42,6 @@ class MiningRules:
         paths = PathRules(config.paths.include, config.paths.exclude, files)
         mailmap = next((entry.blob for entry in tree if entry.path == ".mailmap"), "")
         fixes = config.fixes
-        versions = (_MINER_VERSION, DETECTOR_VERSION, parser_versions())
         return cls(
             paths,
             mailmap,
@@ -55,5 +50,5 @@ class MiningRules:
             fixes.include,
             fixes.exclude,
             references,
-            key_of(versions, paths.fingerprint, mailmap, sorted(sweeps), fixes, references),
+            key_of(paths.fingerprint, mailmap, sorted(sweeps), fixes, references),
         )

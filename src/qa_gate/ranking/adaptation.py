@@ -15,11 +15,9 @@ from qa_gate.ranking.examples import defects_by_change, is_reviewable
 from qa_gate.ranking.features import Features, Floats, as_matrix, features_of_version
 from qa_gate.ranking.network import Network
 
-_VERSION = 1
-"""Raise it when a change to the fit changes what the cache holds."""
 _WINDOW = 2000
 _HALF_LIFE = HORIZON
-_ENOUGH_DEFECTS = 5
+ENOUGH_DEFECTS = 5
 _SLOPE_PRIOR = 200.0
 _LEVEL_PRIOR = 6.0
 _DISCOVERY_POWER = 0.25
@@ -76,7 +74,7 @@ def adaptation(history: History, network: Network, cache: Cache) -> Adaptation:
     if not known.position:
         return Adaptation()
     commit = known.change(known.position).commit
-    key = key_of("adaptation", _VERSION, known.key, commit, network.linear.tobytes())
+    key = key_of("adaptation", known.key, commit)
     fitted = cache.memoised(key, lambda: json.dumps(vars(_fit(known, network))).encode())
     return Adaptation(**json.loads(fitted))
 
@@ -84,7 +82,7 @@ def adaptation(history: History, network: Network, cache: Cache) -> Adaptation:
 def _fit(history: History, network: Network) -> Adaptation:
     """Ridge Poisson regression, with the starting model as the offset."""
     edits = past_edits(history, _WINDOW)
-    if not edits or (defects := defects_of(edits, history)).sum() < _ENOUGH_DEFECTS:
+    if not edits or (defects := defects_of(edits, history)).sum() < ENOUGH_DEFECTS:
         return Adaptation()
     values = as_matrix([edit.features for edit in edits], network.features)
     times = np.array([edit.change.time for edit in edits])

@@ -8,7 +8,7 @@ import numpy as np
 
 from qa_gate.history.history import History
 from qa_gate.history.records import HORIZON
-from qa_gate.ranking.adaptation import Adaptation, checkpoint
+from qa_gate.ranking.adaptation import ENOUGH_DEFECTS, Adaptation, checkpoint
 from qa_gate.ranking.examples import Example, examples, is_reviewable, tree_example
 from qa_gate.ranking.features import Floats, as_matrix
 from qa_gate.ranking.network import Network, StartingModel
@@ -16,7 +16,9 @@ from qa_gate.ranking.parsing import Parser
 from qa_gate.ranking.workers import CORES
 
 _FOREST_CHANGES = 500
-_FOREST_DEFECTS = 5
+_OLD_CODE_SHARE = 0.6
+"""Of a year's fixes, those that mend code which was there when the year began."""
+_PRIOR_DEFECTS = 3
 
 
 class Scores(NamedTuple):
@@ -30,6 +32,13 @@ class Model(Protocol):
     def network(self) -> Network:
         """Names the features, and their typical values."""
 
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def adapted(self) -> bool:
+        """Whether it learned from this repository."""
+
     def score(self, values: Floats, efforts: Floats) -> Scores: ...
 
 
@@ -37,6 +46,11 @@ class Model(Protocol):
 class DefaultModel:
     start: StartingModel
     adaptation: Adaptation
+    name = "default"
+
+    @property
+    def adapted(self) -> bool:
+        return bool(self.adaptation.slopes)
 
     @property
     def network(self) -> Network:
@@ -55,6 +69,7 @@ class TreeModel:
     network: Network
     scale: float
     adapted: bool
+    name = "default"
 
     @classmethod
     def fitted(cls, network: Network, values: Floats, history: History) -> "TreeModel":
@@ -62,15 +77,14 @@ class TreeModel:
         now = history.change(history.position).time
         fixes = history.count_fixes(since=now - HORIZON)
         usual = np.exp(network.log_expected(values)).sum()
-        return cls(network, (_OLD_CODE_SHARE * fixes + 3) / (usual + 3), fixes >= _FOREST_DEFECTS)
+        if fixes < ENOUGH_DEFECTS:
+            return cls(network, 1, adapted=False)
+        scale = (_OLD_CODE_SHARE * fixes + _PRIOR_DEFECTS) / (usual + _PRIOR_DEFECTS)
+        return cls(network, scale, adapted=True)
 
     def score(self, values: Floats, efforts: Floats) -> Scores:
         expected = self.scale * np.exp(self.network.log_expected(values))
         return Scores(expected, expected / efforts)
-
-
-_OLD_CODE_SHARE = 0.6
-"""Of a year's fixes, those that mend code which was there when the year began."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +94,7 @@ class Forest:
     values: Floats
     defects: Floats
     efforts: Floats
+    adapted = True
 
     def score(self, values: Floats, efforts: Floats) -> Scores:
         from qa_gate.ranking.forests import forest_scores
@@ -130,7 +145,7 @@ def train_forest(
         else list(examples(judged[-_FOREST_CHANGES:], known, parser))
     )
     defects = np.array([label for example in taught for label in example.defects])
-    if defects.sum() < _FOREST_DEFECTS:
+    if defects.sum() < ENOUGH_DEFECTS:
         return None
     values = as_matrix([row for example in taught for row in example.features], network.features)
     efforts = np.array([effort for example in taught for effort in example.efforts(by_lines)])

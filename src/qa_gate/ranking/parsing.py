@@ -12,12 +12,10 @@ from qa_gate.history.progress import Progress, no_progress
 from qa_gate.ranking.units import Unit, units_of_change, units_of_file
 from qa_gate.ranking.workers import map_on_cores
 from qa_gate.source.code import Source
-from qa_gate.source.functions import Function, Outline, outline, parser_versions
+from qa_gate.source.functions import Function, Outline, outline
 from qa_gate.source.kinds import Kind, PathRules, content_kind
 from qa_gate.source.languages import Language
 
-_UNITS_VERSION = 4
-"""Raise it when a change to units or their facts changes what the cache holds."""
 _FILES_AT_ONCE = 4000
 
 
@@ -50,13 +48,13 @@ class Parser:
         kinds = {diff.file: self._skipped(diff, contents) for diff in diffs}
         outlines = self._outlines([diff for diff in diffs if not kinds[diff.file]], contents)
 
-        def source(blob: str, language: Language) -> Source:
-            found = outlines.get((blob, language.name))
+        def source(blob: str, diff: FileDiff) -> Source:
+            found = outlines.get((blob, diff.language.name))
             return Source(contents.get(blob, b""), found.functions if found else ())
 
         jobs = [
             [
-                (diff, *(source(blob, diff.language) for blob in diff.file[4:]))
+                (diff, source(diff.file.old_blob, diff), source(diff.file.blob, diff))
                 for diff in files
                 if not kinds[diff.file]
             ]
@@ -100,7 +98,7 @@ class Parser:
             (file.old_blob, file.blob, language.name, self.rules.included(file.path))
             for file, language, *_ in files
         ]
-        return key_of(scope, _UNITS_VERSION, parser_versions(), inputs)
+        return key_of(scope, inputs)
 
     def _skipped(self, diff: FileDiff, contents: dict[str, bytes]) -> str | None:
         file = diff.file
@@ -116,7 +114,7 @@ class Parser:
                 wanted[file.blob, language.name] = language
                 if any(hunk.old_count for hunk in hunks):
                     wanted[file.old_blob, language.name] = language
-        keys = {source: key_of("outline", parser_versions(), source) for source in wanted}
+        keys = {source: key_of("outline", source) for source in wanted}
         known = self.cache.recall(keys.values())
         new = [source for source in wanted if keys[source] not in known]
         jobs = [(contents[source[0]], wanted[source]) for source in new]

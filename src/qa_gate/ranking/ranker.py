@@ -1,14 +1,16 @@
 """Rank a range: diff -> units -> features -> model -> budget -> reasons."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from qa_gate.config import Config
+from qa_gate.history.cache import key_of
 from qa_gate.history.describe import describe
-from qa_gate.history.diffs import Diff, FileDiff, diff_to_rank, pair_renames, sort_out
+from qa_gate.history.diffs import CodeFile, Diff, FileDiff, diff_to_rank, pair_renames, sort_out
 from qa_gate.history.duplicates import counted_once
 from qa_gate.history.history import History
 from qa_gate.history.mainline import Step
+from qa_gate.history.objects import REGULAR_MODES
 from qa_gate.history.patches import PathChange
 from qa_gate.history.ranges import Range
 from qa_gate.history.rules import MiningRules
@@ -24,8 +26,8 @@ from qa_gate.ranking.models import DefaultModel, Model, TreeModel, train_forest
 from qa_gate.ranking.network import StartingModel
 from qa_gate.ranking.parsing import ParsedFile, Parser
 from qa_gate.ranking.result import Ranking, SkippedFile
-from qa_gate.ranking.selection import Review, ranked_files
-from qa_gate.source.kinds import path_matcher
+from qa_gate.ranking.selection import Terms, ranked_files
+from qa_gate.ranking.stored import pack, unpack
 
 
 @dataclass(frozen=True)
@@ -46,28 +48,36 @@ class Ranker:
         change = counted_once(described, history, self.rules).change
         (parsed,) = self.parser.changes([diff.files])
         subjects = change_subjects(change, described.edits, parsed, history)
-        adapted = adaptation(history, self.start.edits, self.parser.cache)
-        model = self._forest(whole_tree=False) or DefaultModel(self.start, adapted)
-        edits = [
-            features_of_edit(change, placed)
-            for placed, file in zip(described.edits, parsed, strict=True)
-            if file.units and self.wanted(placed.edit.diff.file.path)
-        ]
         skipped = self._skipped(diff) + [
             SkippedFile(file.file.path, _why_no_unit(file, found))
             for file, found in zip(diff.files, parsed, strict=True)
             if not found.units
         ]
+        adapted = adaptation(history, self.start.edits, self.parser.cache)
+        model = self._forest(whole_tree=False) or DefaultModel(self.start, adapted)
         authors = {commit.author.casefold() for commit in step.work}
-        review = self._review(change.time, authors, path_matcher(self.config.paths.critical))
-        comparison = risk_percentile(edits, history, self.start.edits, adapted, self.wanted)
-        return self._ranking(
-            chosen, subjects, skipped, model, review, bool(adapted.slopes), comparison
-        )
+        terms = Terms(history, self.config, change.time, authors, self.config.paths.critical)
+        ranking = self._ranking(chosen, subjects, skipped, model, terms)
+        edits = [
+            features_of_edit(change, placed)
+            for placed, file in zip(described.edits, parsed, strict=True)
+            if file.units and self.wanted(placed.edit.diff.file.path)
+        ]
+        percentile, count = risk_percentile(edits, history, self.start.edits, adapted, self.wanted)
+        return replace(ranking, risk_percentile=percentile, compared_changes=count)
 
     def tree(self, chosen: Range, paths: list[PathChange]) -> Ranking:
-        history = self.history
+        """Scoring every function takes seconds even with none to parse, so the result is kept."""
         (diff,), (files,) = sort_out(self.parser.objects, self.rules.paths, [paths])
+        wanted = [file.path for file in paths if self.wanted(file.path)]
+        lacking = (diff.missing, self.history.missing())
+        key = key_of("tree", self.history.key, chosen, self.config, wanted, lacking)
+        return unpack(
+            self.parser.cache.memoised(key, lambda: pack(self._tree(chosen, diff, files)))
+        )
+
+    def _tree(self, chosen: Range, diff: Diff, files: list[CodeFile]) -> Ranking:
+        history = self.history
         parsed = list(zip(files, self.parser.tree(files), strict=True))
         subjects = [tree_subject(file, found, history) for file, found in parsed if found.units]
         skipped = [SkippedFile(file.path, str(reason)) for file, reason in diff.skipped] + [
@@ -79,10 +89,8 @@ class Ranker:
         model = self._forest(whole_tree=True) or TreeModel.fitted(
             self.start.tree, as_matrix(rows, self.start.tree.features), history
         )
-        # Nothing has changed here, so no path is critical.
-        review = self._review(history.change(history.position).time, set(), lambda _: False)
-        adapted = isinstance(model, TreeModel) and model.adapted
-        return self._ranking(chosen, subjects, skipped, model, review, adapted, (None, 0))
+        terms = Terms(history, self.config, history.change(history.position).time)
+        return self._ranking(chosen, subjects, skipped, model, terms)
 
     def _forest(self, whole_tree: bool) -> Model | None:
         if self.config.model == "default":
@@ -93,21 +101,14 @@ class Ranker:
             self.config.model, network, self.history, self.parser, by_lines, whole_tree
         )
 
-    def _review(self, time: int, authors: set[str], critical: Callable[[str], bool]) -> Review:
-        by_lines = self.config.effort == "lines"
-        return Review(self.history, time, authors, self.config.budget, by_lines, critical)
-
     def _skipped(self, diff: Diff) -> list[SkippedFile]:
         """A renamed file is listed once, under its new path."""
         reasons = {file.path: str(reason) for file, reason in diff.skipped}
         files = [file for file, _ in diff.skipped]
-        ends = [
-            file
-            for file in files
-            if "100" in file.old_mode + file.mode and not (file.old_blob and file.blob)
-        ]
-        if any(file.blob for file in ends) and any(file.old_blob for file in ends):
-            sizes = self.parser.objects.sizes(file.blob or file.old_blob for file in ends)
+        added = [file.blob for file in files if not file.old_blob and file.mode in REGULAR_MODES]
+        gone = [file.old_blob for file in files if not file.blob and file.old_mode in REGULAR_MODES]
+        if added and gone:
+            sizes = self.parser.objects.sizes(added + gone)
             (files,) = pair_renames(self.parser.objects, [files], sizes)
         return [SkippedFile(file.path, reasons[file.path]) for file in files]
 
@@ -117,32 +118,25 @@ class Ranker:
         subjects: Sequence[Subject],
         skipped: list[SkippedFile],
         model: Model,
-        review: Review,
-        adapted: bool,
-        comparison: tuple[float | None, int],
+        terms: Terms,
     ) -> Ranking:
         subjects = [subject for subject in subjects if self.wanted(subject.path)]
-        units = [unit for subject in subjects for unit in subject.parsed.units]
-        is_forest = not isinstance(model, DefaultModel | TreeModel)
+        skipped = [file for file in skipped if self.wanted(file.path)]
         return Ranking(
             base=chosen.base,
             head=chosen.head,
             uncommitted=chosen.work_tree is not None,
             range=chosen.description,
-            model=self.config.model if is_forest else "default",
-            adapted=is_forest or (adapted and self.config.model == "default"),
+            model=model.name,
+            adapted=model.adapted,
             history_changes=self.history.position,
             history_fixes=self.history.count_fixes(),
-            budget=review.budget,
-            risk_percentile=comparison[0],
-            compared_changes=comparison[1],
-            changed_lines=sum(unit.changed_lines for unit in units),
-            files=tuple(ranked_files(subjects, model, review)),
-            skipped=tuple(
-                sorted(
-                    (file for file in skipped if self.wanted(file.path)), key=lambda file: file.path
-                )
-            ),
+            budget=self.config.budget,
+            risk_percentile=None,
+            compared_changes=0,
+            changed_lines=sum(u.changed_lines for file in subjects for u in file.parsed.units),
+            files=tuple(ranked_files(subjects, model, terms)),
+            skipped=tuple(sorted(skipped, key=lambda file: file.path)),
             unread=tuple(sorted(set(self.history.missing().values()))),
         )
 

@@ -4,13 +4,10 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from qa_gate.source.languages import Language
-
-_OWN_VERSION = 5
 
 
 @dataclass(frozen=True)
@@ -98,10 +95,9 @@ def _item_end(stripped: bytes, start: int) -> int:
     return len(stripped.rstrip())
 
 
-@cache
 def parser_versions() -> str:
-    """Everything that an outline depends on, found without importing the parsers."""
-    versions = [f"source-{_OWN_VERSION}", "python-{}.{}".format(*sys.version_info)]
+    """Those of Python, lizard and radon, found without importing them."""
+    versions = ["python-{}.{}".format(*sys.version_info)]
     for package in ("lizard", "radon"):
         spec = find_spec(package)
         origin = Path(spec.origin if spec and spec.origin else ".")

@@ -1,0 +1,69 @@
+"""The manual says what the product does."""
+
+import random
+import re
+import shlex
+
+import pytest
+from pydantic import BaseModel
+
+from qa_gate.config import Config
+from qa_gate.config.documents import parse_document
+from tests.samples import long_history, module
+from tests.support import PROJECT
+
+PAGES = {page.name: page for page in [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]}
+
+
+def text(name):
+    return PAGES[name].read_text("utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", text(name), re.DOTALL)
+
+
+def test_the_documented_commands_run(repo):
+    long_history(repo, 90)
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    repo.git("remote", "add", "origin", repo.path.as_uri())
+    repo.commit("feat: add a pool", {"src/pool.py": module("acquire", "release")})
+    chance = random.Random(0)
+    rows = (f"{n % 9 + 1},{chance.randrange(99)},{chance.randrange(2)}\n" for n in range(40))
+    repo.write({"metrics.csv": "complexity,lines,bugs\n" + "".join(rows)})
+    lines = [
+        line
+        for page in ("commands.md", "action.md")
+        for block in blocks(page, "sh")
+        for line in block.splitlines()
+    ]
+    assert len(lines) > 10
+    for line in lines:
+        program, *words = shlex.split(line.partition(" > ")[0])
+        result = repo.run(*words)
+        assert (program, result.status) == ("qa-gate", 0), (line, result.err)
+
+
+def keys_of(model, prefix=""):
+    for name, field in model.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            yield from keys_of(field.annotation, f"{prefix}{name}.")
+        else:
+            yield prefix + name
+
+
+def test_the_config_reference_lists_exactly_the_schemas_keys():
+    documented = set(re.findall(r"^\| `([\w.]+)` \|", text("config.md"), re.MULTILINE))
+    assert documented == {key for key in keys_of(Config) if not key.startswith("inspection.")}
+    (example,) = blocks("config.md", "yaml")
+    assert parse_document(Config, example.encode(), "example").budget == 0.25
+
+
+@pytest.mark.parametrize("name", sorted(PAGES))
+def test_links_lead_somewhere(name):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(name)):
+        page = PAGES[name].parent / target if target else PAGES[name]
+        assert page.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
