@@ -16,8 +16,8 @@ from qa_gate.ranking.parsing import Parser
 from qa_gate.ranking.workers import CORES
 
 _FOREST_CHANGES = 500
-_OLD_CODE_SHARE = 0.6
-"""Of a year's fixes, those that mend code which was there when the year began."""
+_OLD_CODE_SHARE = 0.65
+"""Of a year's fixes, those that mend code older than that year: the median in training."""
 _PRIOR_DEFECTS = 3
 
 
