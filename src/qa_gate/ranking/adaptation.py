@@ -47,7 +47,7 @@ class Adaptation:
 
 def checkpoint(position: int, spacing: int) -> int:
     """Training happens at fixed points, closer together while history is short."""
-    spacing = min(spacing, max(10, position // 40 * 10))
+    spacing = min(spacing, max(8, 2 ** position.bit_length() // 4))
     return position - position % spacing
 
 

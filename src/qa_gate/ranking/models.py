@@ -16,6 +16,12 @@ from qa_gate.ranking.parsing import Parser
 from qa_gate.ranking.workers import CORES
 
 _FOREST_CHANGES = 500
+_FOREST_SPACING = 1024
+# Code metrics, the shape of the diff and the past. Growing 500 trees on all features takes minutes.
+_FOREST_FEATURES = """complexity size parameters outside added deleted decisions names nesting places
+    new_function file_lines file_added change_files change_added change_is_fix experience
+    past_changes past_fixes recent_changes recent_fixes file_age
+    unit_changes unit_fixes unit_idle"""
 _OLD_CODE_SHARE = 0.65
 """Of a year's fixes, those that mend code older than that year: the median in training."""
 _PRIOR_DEFECTS = 3
@@ -100,8 +106,9 @@ class Forest:
         from qa_gate.ranking.forests import forest_scores
 
         kind: Literal["rf", "dd"] = "dd" if self.name == "dd" else "rf"
-        training = (self.values, self.defects, self.efforts)
-        scores = forest_scores(kind, *training, values, efforts, jobs=CORES)
+        seen = np.isin(self.network.features, _FOREST_FEATURES.split())
+        training = (self.values[:, seen], self.defects, self.efforts)
+        scores = forest_scores(kind, *training, values[:, seen], efforts, jobs=CORES)
         if self.name == "dd":
             return Scores(scores * efforts, scores)
         return Scores(scores, self._adjusted(scores, efforts) if self.name == "ad" else scores)
@@ -120,7 +127,7 @@ class Forest:
 
 
 def forest_checkpoint(position: int) -> int:
-    return checkpoint(position, _FOREST_CHANGES)
+    return checkpoint(position, _FOREST_SPACING)
 
 
 def train_forest(
