@@ -44,6 +44,12 @@ def test_the_documented_commands_run(repo):
         assert (program, result.status) == ("qa-gate", 0), (line, result.err)
 
 
+def test_ci_runs_the_readmes_test_command_and_the_readme_shows_the_workflow():
+    (command,) = (block for block in blocks("README.md", "sh") if "pytest" in block)
+    assert command in (PROJECT / ".ci/run").read_text()
+    assert blocks("README.md", "yaml") == [(PROJECT / "templates/github-workflow.yml").read_text()]
+
+
 def keys_of(model, prefix=""):
     for name, field in model.model_fields.items():
         if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):

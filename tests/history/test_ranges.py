@@ -115,6 +115,7 @@ def test_bare_clones_linked_work_trees_and_subfolders_agree(repo, tmp_path):
     repo.git("worktree", "add", "--detach", "../linked")
     for folder in (tmp_path / "bare.git", tmp_path / "linked", repo.path / "src"):
         assert run("rank", "--format=json", cwd=folder).json == expected
+    assert run("-C", "repo", "rank", "--format=json", cwd=tmp_path).json == expected
     assert paths(run("rank", "deep", "--format=json", cwd=repo.path / "src").json) == [
         "src/deep/a.py"
     ]

@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
@@ -34,6 +35,10 @@ def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
+    folder: Annotated[
+        Path | None,
+        typer.Option("-C", metavar="DIR", exists=True, file_okay=False, help="Run in this folder."),
+    ] = None,
 ) -> None:
     """Rank a change for review, and estimate the defects that a review leaves.
 
@@ -43,6 +48,8 @@ def _options(
       qa-gate init
       qa-gate rank --help
     """
+    if folder:
+        os.chdir(folder)
 
 
 def main() -> None:

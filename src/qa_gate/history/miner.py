@@ -19,7 +19,7 @@ from qa_gate.history.progress import Progress
 from qa_gate.history.replay import replay
 from qa_gate.history.rules import MiningRules
 
-_BATCH = 1000
+_BATCH = 2500
 _FIRST_BATCH = 100
 _THREADS = min(4, os.cpu_count() or 1)
 _SMALL_REWIND = 100

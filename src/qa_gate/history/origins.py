@@ -17,7 +17,7 @@ SNAPSHOT_DEPTH = 100
 """After so many versions, a file's origins are stored whole. This bounds a warm run's work."""
 _LINES_IN_MEMORY = 12_000_000
 
-Splice: TypeAlias = tuple[int, int, Sequence[int]]
+Splice: TypeAlias = tuple[int, int, list[int]]
 """The first old line, the number of old lines, and the origins of the lines that replace them."""
 
 
@@ -31,7 +31,7 @@ def spliced(old: Origins, splices: Sequence[Splice]) -> Origins:
         new += old[copied:start]
         if start > len(old):
             new += no_origins(start - max(len(old), copied) - 1)
-        new.extend(inserted)
+        new.fromlist(inserted)
         copied = start + count
     new += old[copied:]
     return new

@@ -125,7 +125,7 @@ def _add_version(
         past = past.after(change.time, fixed, lines_added, sum(hunk.old_count for hunk in hunks))
     base = parent if parent and file.old_blob and parent.blob == short_blob(file.old_blob) else None
     if base is None or base.depth >= SNAPSHOT_DEPTH:
-        base, splices = None, [(1, 0, origins[1:])]
+        base, splices = None, [(1, 0, origins[1:].tolist())]
     version = Version(
         id=identity,
         file=parent.file if parent else identity,

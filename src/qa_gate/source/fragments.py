@@ -5,6 +5,7 @@ A wrong "comment" hides code, so each guess needs evidence that code could not g
 
 import keyword
 import re
+from functools import cache
 
 from qa_gate.source import syntax
 from qa_gate.source.languages import Language
@@ -32,7 +33,14 @@ _DOCSTRING_MARKUP = (
     r"[^\n\"'#`]*+`|[ \t]*+(?::\w++[^\n:]*+:|\.\. \w|>>> "
     r"|(?:(?:Args|Returns|Raises|Yields|Examples?)::?|---+)\r?$)"
 )
-_PYTHON_PROSE = rf"(?m)^(?:{_prose(_PYTHON_KEYWORDS, 2)}|{_DOCSTRING_MARKUP})".encode()
+_PYTHON_MARKUP = rf"(?m)^(?:{_DOCSTRING_MARKUP})".encode()
+_PYTHON_PROSE = _prose(_PYTHON_KEYWORDS, 2).encode()
+# Searching from a literal space finds the few lines that are worth the test above.
+_TWO_WORDS = (
+    rf" (?<=[A-Za-z] )(?=[A-Za-z])(?!(?:{'|'.join(_PYTHON_KEYWORDS)})\b)"
+    + "".join(rf"(?<!\b{word} )" for word in _PYTHON_KEYWORDS)
+    + r"[^\n]*"
+).encode()
 
 
 def reopen_comments(text: bytes, language: Language) -> bytes:
@@ -47,8 +55,21 @@ def reopen_comments(text: bytes, language: Language) -> bytes:
 def _reopen_docstring(fragment: bytes) -> bytes:
     quotes = b"'''" if b"'''" in fragment and b'"""' not in fragment else b'"""'
     before, found, after = fragment.partition(quotes)
-    inside = re.search(_PYTHON_PROSE, before) or (found and _closes(before, after, quotes))
+    inside = _is_python_prose(before) or (found and _closes(before, after, quotes))
     return quotes + b" " + fragment if inside else fragment
+
+
+def _is_python_prose(text: bytes) -> bool:
+    if not text:
+        return False
+    markup, prose, two_words = _python_patterns()
+    starts = (text.rfind(b"\n", 0, found.start()) + 1 for found in two_words.finditer(text))
+    return bool(markup.search(text)) or any(prose.match(text, start) for start in starts)
+
+
+@cache
+def _python_patterns() -> list[re.Pattern[bytes]]:
+    return [re.compile(pattern) for pattern in (_PYTHON_MARKUP, _PYTHON_PROSE, _TWO_WORDS)]
 
 
 def _closes(before: bytes, after: bytes, quotes: bytes) -> bool:
@@ -58,4 +79,4 @@ def _closes(before: bytes, after: bytes, quotes: bytes) -> bool:
     if before.strip():
         opens = rb"(?:[:=(\[,+%]|\breturn|\W[rbfu]{1,2}|#[^\n]*)\Z"
         return not re.search(opens, before.rstrip()[-200:])
-    return not re.search(_PYTHON_PROSE, after.partition(quotes)[0])
+    return not _is_python_prose(after.partition(quotes)[0])
