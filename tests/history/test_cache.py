@@ -47,6 +47,13 @@ def test_warm_equals_cold_forwards_backwards_and_after_a_force_push(old):
     assert ranked(old, *RANGE)["adapted"]
 
 
+def test_mining_on_several_cores_gives_the_same(old, monkeypatch):
+    expected = cold(old, *RANGE)
+    monkeypatch.setattr("qa_gate.history.workers._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("qa_gate.history.miner._SMALLEST_BATCH", 30)
+    assert cold(old, *RANGE) == expected
+
+
 def test_removing_later_commits_changes_nothing(old, tmp_path):
     base, head = old.git("rev-parse", "HEAD~30", "HEAD~27").split()
     old.commit("Hide it", {".gitattributes": "*.py linguist-generated\n"})

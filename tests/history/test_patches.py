@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from qa_gate.history.diffs import start_diffs
+from qa_gate.history.diffs import diff_changes
 from qa_gate.history.patches import PathChange, parse_patch
 from qa_gate.history.repository import Repository
 from qa_gate.source.kinds import PathRules
@@ -36,7 +36,7 @@ def test_hunks_turn_the_old_file_into_the_new(pairs, tmp_path):
         [PathChange("a.c", "a.c", "100644", "100644", old, new)]
         for old, new in zip(blobs[::2], blobs[1::2], strict=True)
     ]
-    diffs = start_diffs(Repository(repo.path).objects, PathRules([], [], {}), changes).parse()
+    diffs = diff_changes(Repository(repo.path).objects, PathRules([], [], {}), changes)
 
     for (old, new), diff in zip(pairs, diffs, strict=True):
         patched = lines(old)

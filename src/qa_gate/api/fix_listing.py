@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from qa_gate.api.project import Project, surviving_cache_faults
 from qa_gate.errors import InputError
 from qa_gate.history.describe import describe
-from qa_gate.history.diffs import start_diffs
+from qa_gate.history.diffs import diff_changes
+from qa_gate.history.edits import digest_of
 from qa_gate.history.fixes import Fix, list_fixes, trace_as_fix
 from qa_gate.history.history import History
 from qa_gate.history.ranges import Range
@@ -35,8 +36,8 @@ def fixes(
     def trace(commit: str, history: History) -> None:
         project.progress("Tracing", len(traced), len(commits))
         change = Range(parents[commit], commit, "")
-        (diff,) = start_diffs(repository.objects, rules.paths, [change.paths(repository)]).parse()
-        fix = describe(change.step(repository, rules.mailmap), diff, history, rules)
+        (diff,) = diff_changes(repository.objects, rules.paths, [change.paths(repository)])
+        fix = describe(change.step(repository, rules.mailmap), digest_of(diff), history, rules)
         traced[commit] = trace_as_fix(fix, history, repository.objects, references)
 
     # One history serves the main line and the long-lived branches that it merged.

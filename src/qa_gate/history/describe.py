@@ -7,8 +7,7 @@ from array import array
 from dataclasses import dataclass
 from typing import Literal
 
-from qa_gate.history.diffs import Diff
-from qa_gate.history.edits import Edit, edits_from_hunks
+from qa_gate.history.edits import Digest, Edit
 from qa_gate.history.fix_detection import Conventions, DiffShape, fix_reason, title_of
 from qa_gate.history.history import History
 from qa_gate.history.mainline import Step
@@ -50,15 +49,15 @@ class PlacedChange:
     edits: list[PlacedEdit]
 
 
-def describe(step: Step, diff: Diff, history: History, rules: MiningRules) -> PlacedChange:
-    edits = [place(edit, history, rules.paths) for edit in edits_from_hunks(diff.files)]
+def describe(step: Step, digest: Digest, history: History, rules: MiningRules) -> PlacedChange:
+    edits = [place(edit, history, rules.paths) for edit in digest.edits]
     code = [placed.edit for placed in edits if placed.changes_code]
     shape = DiffShape(
         files=len(code),
         added=sum(len(edit.added) for edit in code),
         deleted=sum(len(edit.deleted) for edit in code),
         new_files=sum(not edit.diff.file.old_blob for edit in code),
-        tests_changed=diff.tests_changed,
+        tests_changed=digest.tests_changed,
     )
     earlier = history.change(history.position).conventions if history.position else b""
     conventions = Conventions(*array("f", earlier))

@@ -12,6 +12,8 @@ from qa_gate.source.languages import Language, language_of_script
 _MISSING = "its content is missing from the clone"
 _SPECIAL_MODES = {"120000": "symbolic link", "160000": "submodule", CONFLICT: "unresolved conflict"}
 _RENAME_LIMIT = 3000
+# Enough for one file's versions. Memory that is used again is faster than more of it.
+_SMALL_DELTA_CACHE = ("-c", "core.deltaBaseCacheLimit=16m")
 
 
 class FileDiff(NamedTuple):
@@ -52,43 +54,34 @@ def _raw_diffs(objects: Objects, requests: str, *options: str) -> list[list[Path
     return parse_raw(objects.run(*command, stdin=requests.encode()))
 
 
-class PendingDiffs(NamedTuple):
-    """git's share of the work, which can be done on another thread."""
-
-    diffs: list[Diff]
-    compared: list[tuple[Diff, CodeFile]]
-    patch: bytes
-
-    def parse(self) -> list[Diff]:
-        hunks_by_number = dict(parse_patch(self.patch))
-        for number, (diff, (file, language)) in enumerate(self.compared):
-            hunks = hunks_by_number.get(number, [])
-            if hunks is None:
-                diff.skipped.append((file, Kind.BINARY))
-            else:
-                diff.files.append(FileDiff(file, language, hunks))
-        return self.diffs
-
-
-def start_diffs(
+def diff_changes(
     objects: Objects, rules: PathRules, changes: Sequence[Sequence[PathChange]]
-) -> PendingDiffs:
+) -> list[Diff]:
     diffs, code = sort_out(objects, rules, changes)
     compared = [(diff, file) for diff, files in zip(diffs, code, strict=True) for file in files]
     if not compared:
-        return PendingDiffs(diffs, [], b"")
+        return diffs
     # One file's versions in a row keep git's cache of delta bases warm.
     compared.sort(key=lambda pair: pair[1].file.path)
     numbered = [(f"{number:08}", file) for number, (_, (file, _)) in enumerate(compared)]
     old = objects.write_tree({name: file.old_blob for name, file in numbered if file.old_blob})
     new = objects.write_tree({name: file.blob for name, file in numbered if file.blob})
-    patch = objects.run("diff-tree", "-p", "-U0", "--full-index", "--no-renames", old, new)
-    return PendingDiffs(diffs, compared, patch)
+    patch = objects.run(
+        *_SMALL_DELTA_CACHE, "diff-tree", "-p", "-U0", "--full-index", "--no-renames", old, new
+    )
+    hunks_by_number = dict(parse_patch(patch))
+    for number, (diff, (file, language)) in enumerate(compared):
+        hunks = hunks_by_number.get(number, [])
+        if hunks is None:
+            diff.skipped.append((file, Kind.BINARY))
+        else:
+            diff.files.append(FileDiff(file, language, hunks))
+    return diffs
 
 
 def diff_to_rank(objects: Objects, rules: PathRules, paths: Sequence[PathChange]) -> Diff:
     """Mining's diff, with a closer look at what git calls binary: either side may be the cause."""
-    (diff,) = start_diffs(objects, rules, [paths]).parse()
+    (diff,) = diff_changes(objects, rules, [paths])
     binary = [
         file
         for file, reason in diff.skipped
@@ -99,7 +92,7 @@ def diff_to_rank(objects: Objects, rules: PathRules, paths: Sequence[PathChange]
     skipped = [(file, kinds.get(file, reason)) for file, reason in diff.skipped]
     diff.skipped = [(file, reason) for file, reason in skipped if reason is not Kind.CODE]
     now_code = [_as_new(file) for file in binary if kinds[file] is Kind.CODE]
-    diff.files += start_diffs(objects, rules, [now_code]).parse()[0].files
+    diff.files += diff_changes(objects, rules, [now_code])[0].files
     return diff
 
 

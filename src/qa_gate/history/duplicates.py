@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -37,11 +38,12 @@ def _marks(fix: PlacedChange, origins: Iterable[int]) -> tuple[list[int], list[i
     """Its own marks, and those that its original would bear."""
     edits = [placed for placed in fix.edits if placed.changes_code]
     files = [placed.parent and placed.parent.file for placed in edits]
+    changed = [(placed.edit.deleted, placed.edit.added) for placed in edits]
     # The same patch against another origin mends a defect that came back.
     patch = _mark(
         files,
         [hunk.section for placed in edits for hunk in placed.edit.diff.hunks],
-        [(*placed.edit.deleted.values(), "", *placed.edit.added.values()) for placed in edits],
+        [zlib.crc32(b"\n".join(lines.values())) for edit in changed for lines in edit],
         sorted({position_of(origin) for origin in origins}),
     )
     own, copied = [patch], [patch]

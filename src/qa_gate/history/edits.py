@@ -5,8 +5,9 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from qa_gate.history.diffs import FileDiff
+from qa_gate.history.diffs import Diff, FileDiff
 from qa_gate.history.patches import Hunk
 from qa_gate.source.languages import Language
 from qa_gate.source.lexer import WHITESPACE, count_decisions, strip_fragments
@@ -40,13 +41,25 @@ class Edit:
         return bool(self.added or self.deleted or self.moved_in or self.moved_out)
 
 
-def edits_from_hunks(diffs: Sequence[FileDiff]) -> list[Edit]:
+class Digest(NamedTuple):
+    """What history needs of one change's diff."""
+
+    edits: list[Edit]
+    tests_changed: bool
+    missing: dict[str, str]
+
+
+def digest_of(diff: Diff) -> Digest:
+    return Digest(_edits_from_hunks(diff.files), diff.tests_changed, diff.missing)
+
+
+def _edits_from_hunks(diffs: Sequence[FileDiff]) -> list[Edit]:
     """Judge a change by its hunks alone, which is all that mining history can afford."""
     edits = []
     for diff in diffs:
         sides = [text for hunk in diff.hunks for text in (hunk.old_text, hunk.new_text)]
         code = strip_fragments(sides, diff.language)
-        keys = [side.translate(None, WHITESPACE).split(b"\n") for side in code]
+        keys = [side.translate(None, WHITESPACE).split(b"\n") if side else [] for side in code]
         edit = compare_hunks(diff, keys[::2], keys[1::2])
         if diff.language.indentation_matters and len(diff.hunks) == 1:
             _count_shifted_statements(edit, keys[0], keys[1])

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from qa_gate.history.diffs import start_diffs
+from qa_gate.history.diffs import diff_changes
 from qa_gate.history.patches import Hunk
 from qa_gate.history.ranges import Range
 from qa_gate.history.repository import Repository
@@ -14,7 +14,7 @@ def diff_fingerprints(repository: Repository, base: str, head: str | None) -> di
     """One for each changed path. Both are full hashes; without `head`, the work tree is used."""
     work_tree = None if head else WorkTree.read(repository)
     paths = Range(base, head or repository.resolve("HEAD"), "", work_tree).paths(repository)
-    (diff,) = start_diffs(repository.objects, PathRules(["*"], [], {}), [paths]).parse()
+    (diff,) = diff_changes(repository.objects, PathRules(["*"], [], {}), [paths])
     contents = {file.path: file.blob.encode() for file, _ in diff.skipped}
     before = repository.objects.read(file.old_blob for file, _, _ in diff.files if file.old_blob)
     for file, _, hunks in diff.files:

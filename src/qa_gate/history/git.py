@@ -17,7 +17,11 @@ except ImportError as error:
 class GitError(QaGateError):
     def __init__(self, command: str, status: int, stderr: str) -> None:
         super().__init__(f"git {command} failed: {stderr or f'exit status {status}'}")
-        self.stderr = stderr
+        self.command, self.status, self.stderr = command, status, stderr
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it can leave a worker process."""
+        return GitError, (self.command, self.status, self.stderr)
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Git:
                 strip_newline_in_stdout=False,
             )
         if status:
-            raise GitError(arguments[0], status, errors)
+            raise GitError(arguments[2 if arguments[0] == "-c" else 0], status, errors)
         return bytes(output)
 
     def text(self, *arguments: str) -> str:

@@ -3,7 +3,7 @@
 import copy
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from qa_gate.history.git import decode_path, encode_path
@@ -36,7 +36,7 @@ class History:
         self.position = position
         self._database = database
         self._objects = objects
-        self._origins = OriginStore(database)
+        self._origins = OriginStore(self._query)
         self._changes: dict[int, Change] = {}
         self._latest_of_path: dict[str, Version | None] = {}
         self._latest_of_file: dict[int, Version] = {}
@@ -48,6 +48,9 @@ class History:
         earlier.position = min(position, self.position)
         earlier._latest_of_path, earlier._latest_of_file, earlier._experience = {}, {}, {}
         return earlier
+
+    def _query(self, query: str, *values: object) -> sqlite3.Cursor:
+        return self._database.execute(query, values)
 
     def change(self, position: int) -> Change:
         if position not in self._changes:
@@ -63,26 +66,26 @@ class History:
     def count_fixes(self, since: int = 0) -> int:
         query = """SELECT count(*) FROM changes
             WHERE fix_reason IS NOT NULL AND position <= ? AND time >= ?"""
-        return int(self._database.execute(query, (self.position, since)).fetchone()[0])
+        return int(self._query(query, self.position, since).fetchone()[0])
 
     def change_of(self, commit: str) -> Change | None:
         """The change that is this commit, or merged it. The hash may be abbreviated."""
         low, high = (commit_key(commit.ljust(2 * _HASH_BYTES, digit)) for digit in "0f")
         query = "SELECT position FROM commits WHERE hash BETWEEN ? AND ? AND position <= ? LIMIT 2"
-        found = self._database.execute(query, (low, high, self.position)).fetchall()
+        found = self._query(query, low, high, self.position).fetchall()
         return self.change(found[0][0]) if len(found) == 1 else None
 
     def experience(self, author: str) -> int:
         if author.lower() not in self._experience:
             query = """SELECT experience + 1 FROM changes WHERE person = ? AND position <= ?
                 ORDER BY position DESC LIMIT 1"""
-            found = self._database.execute(query, (author.lower(), self.position)).fetchone()
+            found = self._query(query, author.lower(), self.position).fetchone()
             self._experience[author.lower()] = found[0] if found else 0
         return self._experience[author.lower()]
 
     def _select_changes(self, condition: str, *values: object) -> list[Change]:
         query = f"SELECT * FROM changes WHERE {condition} ORDER BY position"
-        rows = self._database.execute(query, values)
+        rows = self._query(query, *values)
         return [Change(row[0], row[1].hex(), *row[2:-1]) for row in rows]
 
     def version(self, path: str, blob: str) -> Version | None:
@@ -113,21 +116,21 @@ class History:
     def past_fixes(self, file: int) -> list[Change]:
         """The fixes that changed a file's code, newest first."""
         query = "SELECT id FROM versions WHERE file = ? AND id <= ? AND fixed ORDER BY id DESC"
-        rows = self._database.execute(query, (file, last_version_id(self.position)))
+        rows = self._query(query, file, last_version_id(self.position))
         return [self.change(version >> FILE_BITS) for (version,) in rows.fetchall()]
 
     def fixed_paths(self) -> dict[int, list[str]]:
         """The files whose code each fix changed, by the fix's position."""
         paths = defaultdict(list)
         query = "SELECT id, path FROM versions WHERE fixed AND id <= ?"
-        for version, path in self._database.execute(query, (last_version_id(self.position),)):
+        for version, path in self._query(query, last_version_id(self.position)):
             paths[version >> FILE_BITS].append(decode_path(path))
         return paths
 
     def versions(self, first: int, last: int) -> list[Version]:
         """The versions that the changes at these positions made."""
         query = f"SELECT {_VERSION} FROM versions WHERE id BETWEEN ? AND ?"
-        return [_version(row) for row in self._database.execute(query, self._ids(first, last))]
+        return [_version(row) for row in self._query(query, *self._ids(first, last))]
 
     def versions_with_pasts(self, first: int) -> Iterator[tuple[Version, Past]]:
         """Each version from this position on that changed code, and its file's past before it."""
@@ -137,7 +140,7 @@ class History:
             WHERE versions.id BETWEEN ? AND ? AND versions.added + versions.deleted > 0
             ORDER BY versions.id"""
         split = len(_VERSION_FIELDS)
-        for row in self._database.execute(query, self._ids(first, self.position)):
+        for row in self._query(query, *self._ids(first, self.position)):
             yield _version(row[:split]), Past() if row[split] is None else Past(*row[split:])
 
     def _ids(self, first: int, last: int) -> tuple[int, int]:
@@ -146,63 +149,25 @@ class History:
     def _last_version(self, condition: str, *values: object) -> Version | None:
         query = f"SELECT {_VERSION} FROM versions WHERE {condition} AND id <= ? ORDER BY id DESC"
         limit = last_version_id(self.position)
-        row = self._database.execute(query + " LIMIT 1", (*values, limit)).fetchone()
+        row = self._query(query + " LIMIT 1", *values, limit).fetchone()
         return _version(row) if row else None
 
     def defects(self, first: int = 1) -> list[Defect]:
         """What the fixes from this position on were traced to."""
         query = """SELECT position, time, origin, weight FROM defects JOIN changes USING (position)
             WHERE position BETWEEN ? AND ? ORDER BY position, origin"""
-        return [Defect(*row) for row in self._database.execute(query, (first, self.position))]
+        return [Defect(*row) for row in self._query(query, first, self.position)]
 
     def has_fix_marked(self, marks: Sequence[int]) -> bool:
         places = ",".join("?" * len(marks))
         query = f"SELECT 1 FROM fix_marks WHERE mark IN ({places}) AND position <= ?"
-        return self._database.execute(query, (*marks, self.position)).fetchone() is not None
+        return self._query(query, *marks, self.position).fetchone() is not None
 
     def missing(self) -> dict[str, str]:
         """The path of each blob that mining needed and the clone lacked."""
         query = "SELECT blob, path FROM missing WHERE position <= ?"
-        rows = self._database.execute(query, (self.position,))
+        rows = self._query(query, self.position)
         return {blob: decode_path(path) for blob, path in rows}
-
-
-class GrowingHistory(History):
-    """The miner's side: adds one change at a time."""
-
-    def add_change(self, change: Change, commits: Iterable[str]) -> None:
-        self.position = change.position
-        self._changes[change.position] = change
-        self._experience[change.author.lower()] = change.experience + 1
-        row = (change.position, bytes.fromhex(change.commit), *change[2:], change.author.lower())
-        self._insert("changes", [row])
-        self._insert("commits", [(commit_key(commit), change.position) for commit in commits])
-
-    def add_version(self, version: Version, origins: Origins, parent: int, packed: bytes) -> None:
-        previous = self.latest(version.file).id if version.file != version.id else 0
-        facts = (*version[:2], encode_path(version.path), *version[3:-1], *version.past)
-        self._insert("versions", [(*facts, previous, parent, packed)])
-        self._latest_of_path[version.path] = self._latest_of_file[version.file] = version
-        self._origins.hold(version.id, origins)
-
-    def add_fix(self, marks: Iterable[int], weights: dict[int, float]) -> None:
-        self._insert("fix_marks", [(mark, self.position) for mark in marks])
-        self._insert("defects", [(self.position, *share) for share in weights.items()])
-
-    def add_missing(self, paths: dict[str, str]) -> None:
-        self._insert("missing", [(self.position, encode_path(paths[blob]), blob) for blob in paths])
-
-    def rewind(self) -> None:
-        """Forget the changes after this one."""
-        for table in ("changes", "commits", "defects", "fix_marks", "missing"):
-            self._database.execute(f"DELETE FROM {table} WHERE position > ?", (self.position,))
-        limit = last_version_id(self.position)
-        self._database.execute("DELETE FROM versions WHERE id > ?", (limit,))
-
-    def _insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
-        if rows:
-            places = ",".join("?" * len(rows[0]))
-            self._database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
 
 
 def commit_key(commit: str) -> bytes:

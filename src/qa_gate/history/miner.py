@@ -1,27 +1,26 @@
 """Bring the cache up to a commit.
 
-Threads keep git diffing the next batches of changes on every core, while this thread replays
-them in order. No process is started for a single commit or file.
+Workers diff and digest batches of changes on every core, while this process replays them in order.
+No process is started for a single commit or file.
 """
 
-import os
 import sqlite3
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
 
-from qa_gate.history.diffs import Diff, PendingDiffs, changed_paths, start_diffs
-from qa_gate.history.history import GrowingHistory, History
+from qa_gate.history.diffs import changed_paths, diff_changes
+from qa_gate.history.edits import Digest, digest_of
+from qa_gate.history.growing import GrowingHistory
+from qa_gate.history.history import History
 from qa_gate.history.mainline import Step, read_commits, steps_to
 from qa_gate.history.objects import Objects
 from qa_gate.history.progress import Progress
 from qa_gate.history.replay import replay
 from qa_gate.history.rules import MiningRules
+from qa_gate.history.workers import map_on_cores
+from qa_gate.source.kinds import PathRules
 
-_BATCH = 2500
-_FIRST_BATCH = 100
-_THREADS = min(4, os.cpu_count() or 1)
+_SMALLEST_BATCH, _LARGEST_BATCH = 200, 3000
+_SECONDS_A_CHANGE = 0.0005
 _SMALL_REWIND = 100
 
 
@@ -103,49 +102,46 @@ def _extend(
         # Where dates are out of order, git lists some commits that `known` does reach.
         unseen = {name: commit for name, commit in unseen.items() if not history.change_of(name)}
     steps = steps_to(tip, unseen)
-    for done, (step, diff, side) in enumerate(_diffs(objects, rules, steps), 1):
-        replay(step, diff, side, history, rules)
+    for done, (step, digest, side) in enumerate(_digests(objects, rules, steps), 1):
+        replay(step, digest, side, history, rules)
         if done % 100 == 0 or done == len(steps):
             progress("Reading history", done, len(steps))
+    history.write()
     return history
 
 
-def _diffs(
+def _digests(
     objects: Objects, rules: MiningRules, steps: Sequence[Step]
-) -> Iterator[tuple[Step, Diff, Diff | None]]:
-    batches = _batches(steps)
-    pool = ThreadPoolExecutor(_THREADS)
-    running: deque[tuple[Sequence[Step], Future[PendingDiffs]]] = deque()
-    try:
-        while True:
-            for batch in islice(batches, _THREADS + 1 - len(running)):
-                running.append((batch, pool.submit(_start_batch, objects, rules, batch)))
-            if not running:
-                return
-            batch, pending = running.popleft()
-            diffs = iter(pending.result().parse())
-            for step in batch:
-                yield step, next(diffs), next(diffs) if _has_side(step) else None
-    finally:
-        pool.shutdown(cancel_futures=True)
+) -> Iterator[tuple[Step, Digest, Digest | None]]:
+    batches = list(_batches(steps))
+    jobs = [(objects, rules.paths, _comparisons(batch)) for batch in batches]
+    results = map_on_cores(_digest_batch, jobs, len(steps) * _SECONDS_A_CHANGE)
+    for batch, digests in zip(batches, map(iter, results), strict=True):
+        for step in batch:
+            yield step, next(digests), next(digests) if _has_side(step) else None
 
 
 def _batches(steps: Sequence[Step]) -> Iterator[Sequence[Step]]:
-    """Small at first, so that the replay starts at once."""
-    start, size = 0, _FIRST_BATCH
+    """Large ones cost git less. Small ones at both ends keep every core busy."""
+    start = 0
     while start < len(steps):
+        size = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, start // 2, (len(steps) - start) // 4))
         yield steps[start : start + size]
-        start, size = start + size, min(2 * size, _BATCH)
+        start += size
 
 
 def _has_side(step: Step) -> bool:
     return step.only_carries and len(step.commit.parents) == 2
 
 
-def _start_batch(objects: Objects, rules: MiningRules, steps: Sequence[Step]) -> PendingDiffs:
-    requests = []
-    for step in steps:
-        requests.append([step.commit.hash, *step.commit.parents[:1]])
-        if _has_side(step):
-            requests.append([step.commit.hash, *step.commit.parents])
-    return start_diffs(objects, rules.paths, changed_paths(objects, requests))
+def _comparisons(steps: Sequence[Step]) -> list[list[str]]:
+    """Each commit with its first parent and, if it only carries, with both."""
+    return [
+        [step.commit.hash, *step.commit.parents[:parents]]
+        for step in steps
+        for parents in ((1, 2) if _has_side(step) else (1,))
+    ]
+
+
+def _digest_batch(objects: Objects, paths: PathRules, commits: list[list[str]]) -> list[Digest]:
+    return list(map(digest_of, diff_changes(objects, paths, changed_paths(objects, commits))))

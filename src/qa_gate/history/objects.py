@@ -154,7 +154,7 @@ class Objects:
         path = self.folder / "objects" / name[:2] / name[2:]
         if not path.exists():
             path.parent.mkdir(exist_ok=True)
-            # Another thread's git may be about to read the same tree.
+            # Another worker's git may be about to read the same tree.
             with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as draft:
                 draft.write(zlib.compress(content, 0))
             Path(draft.name).replace(path)

@@ -4,7 +4,8 @@ import sqlite3
 import zlib
 from array import array
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import TypeAlias
 
 from qa_gate.history.patches import Hunk
@@ -43,20 +44,18 @@ def with_unknown_lines(old: Origins, hunks: Sequence[Hunk]) -> Origins:
 
 def pack(version: int, splices: Sequence[Splice]) -> bytes:
     """A line that the version itself wrote needs one byte, since its place gives its origin."""
-    places, marks, others = array("i", [len(splices)]), bytearray(), array("q")
-    shift = origin_of(version)
+    places, shift = [len(splices)], origin_of(version)
+    written: list[int] = []
+    own: list[int] = []
     for start, count, inserted in splices:
-        places.extend((start, count, len(inserted)))
-        for own, origin in enumerate(inserted, shift + start):
-            if origin == own:
-                marks.append(1)
-            elif origin == -own:
-                marks.append(0)
-            else:
-                marks.append(2)
-                others.append(origin)
+        places += (start, count, len(inserted))
+        written += inserted
+        own += range(shift + start, shift + start + len(inserted))
         shift += len(inserted) - count
-    packed = places.tobytes() + marks + others.tobytes()
+    pairs = zip(written, own, strict=True)
+    marks = bytes([1 if origin == mine else 2 * (origin != -mine) for origin, mine in pairs])
+    others = array("q", compress(written, marks.replace(b"\1", b"\0")))
+    packed = array("i", places).tobytes() + marks + others.tobytes()
     return b"z" + zlib.compress(packed, 1) if len(packed) > 400 else b"=" + packed
 
 
@@ -79,8 +78,8 @@ def _unpack(version: int, packed: bytes) -> list[Splice]:
 class OriginStore:
     """Gives any version's origins, and holds the latest used in memory."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, query: Callable[..., sqlite3.Cursor]) -> None:
+        self._query = query
         self._held: OrderedDict[int, Origins] = OrderedDict()
         self._lines = 0
 
@@ -91,7 +90,7 @@ class OriginStore:
         deltas, ancestor = [], version
         while ancestor and ancestor not in self._held:
             query = "SELECT parent, origins FROM versions WHERE id = ?"
-            parent, packed = self._database.execute(query, (ancestor,)).fetchone()
+            parent, packed = self._query(query, ancestor).fetchone()
             deltas.append(_unpack(ancestor, packed))
             ancestor = parent
         origins = self._held[ancestor] if ancestor else no_origins()

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from qa_gate.history.describe import PlacedChange, PlacedEdit, describe
-from qa_gate.history.diffs import Diff, FileDiff
+from qa_gate.history.diffs import FileDiff
 from qa_gate.history.duplicates import counted_once
-from qa_gate.history.edits import spread
-from qa_gate.history.history import GrowingHistory
+from qa_gate.history.edits import Digest, spread
+from qa_gate.history.growing import GrowingHistory
 from qa_gate.history.mainline import Step
 from qa_gate.history.origins import (
     SNAPSHOT_DEPTH,
@@ -30,12 +30,16 @@ from qa_gate.history.rules import MiningRules
 
 
 def replay(
-    step: Step, diff: Diff, merged_side: Diff | None, history: GrowingHistory, rules: MiningRules
+    step: Step,
+    digest: Digest,
+    merged_side: Digest | None,
+    history: GrowingHistory,
+    rules: MiningRules,
 ) -> None:
     """`merged_side` is a carrier's diff from its second parent, where it differs from both."""
-    described = describe(step, diff, history, rules)
+    described = describe(step, digest, history, rules)
     change, weights, marks = counted_once(described, history, rules)
-    from_side = {file.file.path: file for file in merged_side.files} if merged_side else {}
+    from_side = {e.diff.file.path: e.diff for e in merged_side.edits} if merged_side else {}
     surviving = [placed for placed in described.edits if placed.edit.diff.file.blob]
     made = []
     for index, placed in enumerate(surviving[: 1 << FILE_BITS]):
@@ -48,10 +52,12 @@ def replay(
             splices = _written(placed, described, identity)
         made.append((placed, identity, splices))
     history.add_change(change, (commit.hash for commit in (step.commit, *step.merged)))
-    history.add_fix(marks, weights)
+    if marks:
+        history.add_fix(marks, weights)
     for placed, identity, splices in made:
         _add_version(placed, identity, splices, change, history)
-    history.add_missing(diff.missing)
+    if digest.missing:
+        history.add_missing(digest.missing)
 
 
 def _written(placed: PlacedEdit, described: PlacedChange, version: int) -> list[Splice]:

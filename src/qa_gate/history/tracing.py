@@ -151,7 +151,7 @@ def _plausibility(suspect: Change, fix: Change) -> float:
     return float((1 + shared_words) ** _WORD_POWER / (1 + days) ** _AGE_POWER)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 15)
 def _topic(title: str) -> frozenset[str]:
     words = (word for word in _WORD.findall(title) if not _EMPTY_WORD.fullmatch(word))
     return frozenset(word[:_STEM_LETTERS].lower() for word in words)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from qa_gate.history.describe import place
-from qa_gate.history.diffs import changed_paths, sort_out, start_diffs
-from qa_gate.history.edits import edits_from_hunks
+from qa_gate.history.diffs import changed_paths, diff_changes, sort_out
+from qa_gate.history.edits import digest_of
 from qa_gate.history.history import History
 from qa_gate.history.patches import PathChange
 from qa_gate.history.records import HORIZON, Change, Defect, position_of, split_origin
@@ -57,11 +57,11 @@ def examples(changes: Sequence[Change], history: History, parser: Parser) -> Ite
         listing = parser.objects.run("rev-list", "--no-walk", "--parents", "--stdin", stdin=commits)
         parents = {line[0]: line[:2] for line in map(str.split, listing.decode().splitlines())}
         paths = changed_paths(parser.objects, [parents[change.commit] for change in batch])
-        diffs = start_diffs(parser.objects, parser.rules, paths).parse()
+        diffs = diff_changes(parser.objects, parser.rules, paths)
         parsed = parser.quietly().changes([diff.files for diff in diffs])
         for change, diff, files in zip(batch, diffs, parsed, strict=True):
             before = history.at(change.position - 1)
-            edits = [place(edit, before, parser.rules) for edit in edits_from_hunks(diff.files)]
+            edits = [place(edit, before, parser.rules) for edit in digest_of(diff).edits]
             if subjects := change_subjects(change, edits, files, before):
                 made = history.versions(change.position, change.position)
                 paths_made = {version.id: version.path for version in made}

@@ -8,16 +8,16 @@ import numpy as np
 
 from qa_gate.history.history import History
 from qa_gate.history.records import HORIZON
+from qa_gate.history.workers import CORES
 from qa_gate.ranking.adaptation import ENOUGH_DEFECTS, Adaptation, checkpoint
 from qa_gate.ranking.examples import Example, examples, is_reviewable, tree_example
 from qa_gate.ranking.features import Floats, as_matrix
 from qa_gate.ranking.network import Network, StartingModel
 from qa_gate.ranking.parsing import Parser
-from qa_gate.ranking.workers import CORES
 
 _FOREST_CHANGES = 500
 _FOREST_SPACING = 1024
-# Code metrics, the shape of the diff and the past. Growing 500 trees on all features takes minutes.
+# Code metrics, the shape of the diff and the past. With all features, 500 trees take minutes.
 _FOREST_FEATURES = """complexity size parameters outside added deleted decisions names nesting places
     new_function file_lines file_added change_files change_added change_is_fix experience
     past_changes past_fixes recent_changes recent_fixes file_age

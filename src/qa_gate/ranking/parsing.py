@@ -1,7 +1,7 @@
 """Get the units of changes or of a tree, parsing only what the cache has not seen."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from qa_gate.history.cache import Cache, key_of
 from qa_gate.history.diffs import CodeFile, FileDiff
 from qa_gate.history.objects import Objects
 from qa_gate.history.progress import Progress, no_progress
+from qa_gate.history.workers import map_on_cores
 from qa_gate.ranking.units import Unit, units_of_change, units_of_file
-from qa_gate.ranking.workers import map_on_cores
 from qa_gate.source.code import Source
 from qa_gate.source.functions import Function, Outline, outline
 from qa_gate.source.kinds import Kind, PathRules, content_kind
@@ -60,7 +60,7 @@ class Parser:
             ]
             for files in new.values()
         ]
-        results = map_on_cores(units_of_change, list(zip(jobs)), sum(map(len, contents.values())))
+        results = map_on_cores(units_of_change, list(zip(jobs)), _seconds(contents.values()) / 10)
         fresh = {}
         for (key, files), result in zip(new.items(), map(iter, results), strict=True):
             parsed = []
@@ -84,7 +84,7 @@ class Parser:
                 (contents[file.blob], language, self.rules.included(file.path))
                 for _, (file, language) in batch
             ]
-            results = map_on_cores(_parse_whole, jobs, sum(map(len, contents.values())))
+            results = map_on_cores(_parse_whole, jobs, _seconds(contents.values()))
             fresh = {}
             for (key, _), result in zip(batch, results, strict=True):
                 fresh[key] = result
@@ -119,13 +119,18 @@ class Parser:
         new = [source for source in wanted if keys[source] not in known]
         jobs = [(contents[source[0]], wanted[source]) for source in new]
         fresh = {}
-        results = map_on_cores(outline, jobs, sum(len(content) for content, _ in jobs))
+        results = map_on_cores(outline, jobs, _seconds(content for content, _ in jobs))
         for source, result in zip(new, results, strict=True):
             fresh[keys[source]] = _packed(result)
             self.progress("Measuring complexity", len(fresh), len(new))
         self.cache.remember(fresh)
         known |= fresh
         return {source: _outline(*json.loads(known[keys[source]])) for source in wanted}
+
+
+def _seconds(contents: Iterable[bytes]) -> float:
+    """Parsers read about a megabyte a second."""
+    return sum(map(len, contents)) / 1e6
 
 
 def _not_code(content: bytes, included: bool) -> str | None:

@@ -8,6 +8,7 @@ from qa_gate.history.cache import key_of
 from qa_gate.history.describe import describe
 from qa_gate.history.diffs import CodeFile, Diff, FileDiff, diff_to_rank, pair_renames, sort_out
 from qa_gate.history.duplicates import counted_once
+from qa_gate.history.edits import digest_of
 from qa_gate.history.history import History
 from qa_gate.history.mainline import Step
 from qa_gate.history.objects import REGULAR_MODES
@@ -44,7 +45,7 @@ class Ranker:
     def change(self, chosen: Range, step: Step, paths: list[PathChange]) -> Ranking:
         history = self.history
         diff = diff_to_rank(self.parser.objects, self.rules.paths, paths)
-        described = describe(step, diff, history, self.rules)
+        described = describe(step, digest_of(diff), history, self.rules)
         change = counted_once(described, history, self.rules).change
         (parsed,) = self.parser.changes([diff.files])
         subjects = change_subjects(change, described.edits, parsed, history)

@@ -105,6 +105,7 @@ class PathRules:
     def __init__(
         self, include: Sequence[str], exclude: Sequence[str], attributes: Mapping[str, bytes]
     ) -> None:
+        self._given = (include, exclude, attributes)
         self._include = path_matcher(include)
         self._exclude = path_matcher(exclude)
         settings = _linguist_settings(attributes)
@@ -113,6 +114,10 @@ class PathRules:
         self._folders: dict[str, tuple[Kind, ...]] = {}
         state = (list(include), list(exclude), settings)
         self.fingerprint = hashlib.sha256(ascii(state).encode()).hexdigest()[:16]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process compiles its own matchers."""
+        return PathRules, self._given
 
     def kind(self, path: str) -> Kind:
         """`UNKNOWN` means that only a shebang can tell."""
