@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 PYTHON = Path(sys.executable)
 QA_GATE = PYTHON.with_name("qa-gate")
-PYDRILLER_SAMPLE = 60
+PYDRILLER_SAMPLE = 50
 
 
 class Run(NamedTuple):

@@ -115,9 +115,9 @@ class History:
 
     def past_fixes(self, file: int) -> list[Change]:
         """The fixes that changed a file's code, newest first."""
-        query = "SELECT id FROM versions WHERE file = ? AND id <= ? AND fixed ORDER BY id DESC"
-        rows = self._query(query, file, last_version_id(self.position))
-        return [self.change(version >> FILE_BITS) for (version,) in rows.fetchall()]
+        fixed = f"SELECT id >> {FILE_BITS} FROM versions WHERE file = ? AND id <= ? AND fixed"
+        limit = last_version_id(self.position)
+        return self._select_changes(f"position IN ({fixed})", file, limit)[::-1]
 
     def fixed_paths(self) -> dict[int, list[str]]:
         """The files whose code each fix changed, by the fix's position."""

@@ -25,13 +25,13 @@ def map_on_cores(
         return
     from concurrent.futures import Future, ProcessPoolExecutor
 
-    size = max(1, min(len(jobs) // (8 * CORES), round(0.05 * len(jobs) / seconds)))
+    size = max(1, min(len(jobs) // (8 * CORES), round(0.03 * len(jobs) / seconds)))
     pool = ProcessPoolExecutor(min(CORES, len(jobs)), initializer=_follow_parent)
     running: deque[Future[list[Result]]] = deque()
     try:
         for start in range(0, len(jobs), size):
             running.append(pool.submit(_call_each, function, jobs[start : start + size]))
-            if len(running) > 2 * CORES:
+            if len(running) > 3 * CORES:
                 yield from running.popleft().result()
         while running:
             yield from running.popleft().result()

@@ -18,8 +18,8 @@ from qa_gate.ranking.parsing import Parser
 _FOREST_CHANGES = 500
 _FOREST_SPACING = 1024
 # Code metrics, the shape of the diff and the past. With all features, 500 trees take minutes.
-_FOREST_FEATURES = """complexity size parameters outside added deleted decisions names nesting places
-    new_function file_lines file_added change_files change_added change_is_fix experience
+_FOREST_FEATURES = """complexity size parameters outside added deleted decisions names nesting
+    places new_function file_lines file_added change_files change_added change_is_fix experience
     past_changes past_fixes recent_changes recent_fixes file_age
     unit_changes unit_fixes unit_idle"""
 _OLD_CODE_SHARE = 0.65

@@ -1,7 +1,8 @@
 """Get the units of changes or of a tree, parsing only what the cache has not seen."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -60,7 +61,7 @@ class Parser:
             ]
             for files in new.values()
         ]
-        results = map_on_cores(units_of_change, list(zip(jobs)), _seconds(contents.values()) / 10)
+        results = map_on_cores(units_of_change, list(zip(jobs)), _seconds(contents.values()) / 5)
         fresh = {}
         for (key, files), result in zip(new.items(), map(iter, results), strict=True):
             parsed = []
@@ -73,25 +74,26 @@ class Parser:
         known |= fresh
         return [[_parsed_file(*file) for file in json.loads(known[key])] for key in keys]
 
-    def tree(self, files: Sequence[CodeFile]) -> list[ParsedFile]:
-        keys = [self._key("file", [file]) for file in files]
-        known = self.cache.recall(keys)
-        new = [(key, file) for key, file in zip(keys, files, strict=True) if key not in known]
-        for start in range(0, len(new), _FILES_AT_ONCE):
-            batch = new[start : start + _FILES_AT_ONCE]
-            contents = self.objects.read(file.blob for _, (file, _) in batch)
+    def tree(self, files: Sequence[CodeFile]) -> Iterator[ParsedFile]:
+        """Lazily, so that the caller works on one file while the next are parsed."""
+        for start in range(0, len(files), _FILES_AT_ONCE):
+            batch = files[start : start + _FILES_AT_ONCE]
+            keys = [self._key("file", [file]) for file in batch]
+            known = self.cache.recall(keys)
+            new = [file for key, file in zip(keys, batch, strict=True) if key not in known]
+            contents = self.objects.read(file.blob for file, _ in new)
             jobs = [
                 (contents[file.blob], language, self.rules.included(file.path))
-                for _, (file, language) in batch
+                for file, language in new
             ]
             results = map_on_cores(_parse_whole, jobs, _seconds(contents.values()))
             fresh = {}
-            for (key, _), result in zip(batch, results, strict=True):
-                fresh[key] = result
-                self.progress("Measuring complexity", start + len(fresh), len(new))
+            for done, key in enumerate(keys, start + 1):
+                if key not in known:
+                    fresh[key] = next(results)
+                    self.progress("Measuring complexity", done, len(files))
+                yield _parsed_file(*json.loads(known.get(key) or fresh[key]))
             self.cache.remember(fresh)
-            known |= fresh
-        return [_parsed_file(*json.loads(known[key])) for key in keys]
 
     def _key(self, scope: str, files: Sequence[FileDiff | CodeFile]) -> str:
         inputs = [
@@ -109,28 +111,32 @@ class Parser:
     ) -> dict[tuple[str, str], Outline]:
         """The old version is parsed only to learn which functions lost lines."""
         wanted = {}
-        for file, language, hunks in diffs:
-            if file.blob and hunks:
-                wanted[file.blob, language.name] = language
-                if any(hunk.old_count for hunk in hunks):
-                    wanted[file.old_blob, language.name] = language
+        for diff in diffs:
+            if diff.file.blob and diff.hunks:
+                wanted[diff.file.blob, diff.language.name] = diff
+                if any(hunk.old_count for hunk in diff.hunks):
+                    wanted[diff.file.old_blob, diff.language.name] = diff
         keys = {source: key_of("outline", source) for source in wanted}
         known = self.cache.recall(keys.values())
-        new = [source for source in wanted if keys[source] not in known]
-        jobs = [(contents[source[0]], wanted[source]) for source in new]
-        fresh = {}
-        results = map_on_cores(outline, jobs, _seconds(content for content, _ in jobs))
-        for source, result in zip(new, results, strict=True):
-            fresh[keys[source]] = _packed(result)
-            self.progress("Measuring complexity", len(fresh), len(new))
+        # A file's versions go to one worker, which then parses only the parts that differ.
+        new = defaultdict(list)
+        for source, diff in wanted.items():
+            if keys[source] not in known:
+                new[diff.file.path, diff.language].append(source)
+        jobs = [([contents[blob] for blob, _ in new[file]], file[1]) for file in new]
+        results = map_on_cores(_outline_versions, jobs, _seconds(job[0][0] for job in jobs))
+        fresh: dict[str, bytes] = {}
+        for done, (sources, packed) in enumerate(zip(new.values(), results, strict=True), 1):
+            fresh.update(zip(map(keys.__getitem__, sources), packed, strict=True))
+            self.progress("Measuring complexity", done, len(new))
         self.cache.remember(fresh)
         known |= fresh
         return {source: _outline(*json.loads(known[keys[source]])) for source in wanted}
 
 
 def _seconds(contents: Iterable[bytes]) -> float:
-    """Parsers read about a megabyte a second."""
-    return sum(map(len, contents)) / 1e6
+    """Parsers read one to three megabytes a second."""
+    return sum(map(len, contents)) / 1.5e6
 
 
 def _not_code(content: bytes, included: bool) -> str | None:
@@ -151,8 +157,12 @@ def _parsed_file(units: list[list[object]], skipped: str | None, problem: str | 
     return ParsedFile(list(map(Unit._make, units)), skipped, problem)
 
 
-def _packed(found: Outline) -> bytes:
-    return json.dumps([[list(vars(f).values()) for f in found.functions], found.problem]).encode()
+def _outline_versions(versions: list[bytes], language: Language) -> list[bytes]:
+    outlines = (outline(content, language) for content in versions)
+    return [
+        json.dumps([[list(vars(f).values()) for f in found.functions], found.problem]).encode()
+        for found in outlines
+    ]
 
 
 def _outline(functions: list[tuple[str, int, int, int, int]], problem: str | None) -> Outline:

@@ -79,13 +79,13 @@ class Ranker:
 
     def _tree(self, chosen: Range, diff: Diff, files: list[CodeFile]) -> Ranking:
         history = self.history
-        parsed = list(zip(files, self.parser.tree(files), strict=True))
-        subjects = [tree_subject(file, found, history) for file, found in parsed if found.units]
-        skipped = [SkippedFile(file.path, str(reason)) for file, reason in diff.skipped] + [
-            SkippedFile(file.file.path, found.skipped or "holds no code")
-            for file, found in parsed
-            if not found.units
-        ]
+        subjects = []
+        skipped = [SkippedFile(file.path, str(reason)) for file, reason in diff.skipped]
+        for file, parsed in zip(files, self.parser.tree(files), strict=True):
+            if parsed.units:
+                subjects.append(tree_subject(file, parsed, history))
+            else:
+                skipped.append(SkippedFile(file.file.path, parsed.skipped or "holds no code"))
         rows = [row for subject in subjects for row in subject.features]
         model = self._forest(whole_tree=True) or TreeModel.fitted(
             self.start.tree, as_matrix(rows, self.start.tree.features), history

@@ -141,7 +141,10 @@ _GROUPS: dict[str, tuple[str, _Phrase | None]] = {
         "callers callees",
         _from(2, "callers", "used in {} changed places"),
     ),
-    "the title": ("name_in_title file_in_title", _from(1, "name_in_title", "named in the title")),
+    "the title": (
+        "name_in_title file_in_title",
+        _from(1, "name_in_title", "its name echoes the title"),
+    ),
     "the author's familiarity": ("experience unit_owned", None),
     "tests": ("tests_changed", _untested),
     "the rest of the file and change": (
