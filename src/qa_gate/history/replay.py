@@ -12,6 +12,7 @@ from qa_gate.history.origins import (
     SNAPSHOT_DEPTH,
     Origins,
     Splice,
+    no_origins,
     pack,
     spliced,
     with_unknown_lines,
@@ -89,9 +90,15 @@ def _carried(
     """Lines that a merge brings in have the origins that they had on their branch."""
     file, hunks = placed.edit.diff.file, placed.edit.diff.hunks
     merged = from_side.get(file.path)
+    # Two branches that merge the same topic often arrive at the same content.
+    if (same := history.version(file.path, file.blob)) and same.blob == short_blob(file.blob):
+        merged = None
     blob = merged.file.old_blob if merged else file.blob
     side = history.version(file.path, blob) if blob else None
-    origins = history.origins(side, blob)
+    # A topic that is merged a second time brings a blob that history never shows. Some projects do
+    # that thousands of times, too often to ask git for each, and main has those lines already.
+    is_known = side and side.blob == short_blob(blob)
+    origins = history.origins(side, blob) if is_known else no_origins()
     if merged:
         origins = with_unknown_lines(origins, merged.hunks)
     return side, [
