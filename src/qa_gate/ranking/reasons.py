@@ -139,7 +139,7 @@ _GROUPS: dict[str, tuple[str, _Phrase | None]] = {
     "text handling": ("text", _from(2, "text", "handles text or paths")),
     "calls within the change": (
         "callers callees",
-        _from(2, "callers", "used in {} changed places"),
+        _from(2, "callers", "named in {} other changed places"),
     ),
     "the title": (
         "name_in_title file_in_title",
