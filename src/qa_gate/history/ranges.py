@@ -1,5 +1,6 @@
 """Work out which change the user means."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -144,4 +145,4 @@ def _user(repository: Repository) -> str:
 
 
 def _short(revision: str) -> str:
-    return revision[:12] if len(revision) in (40, 64) and revision.isalnum() else revision
+    return re.sub(r"^([0-9a-f]{12})[0-9a-f]{28,}", r"\1", revision)
