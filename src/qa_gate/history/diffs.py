@@ -47,6 +47,12 @@ def changed_paths(objects: Objects, commits: Sequence[Sequence[str]]) -> list[li
     return _raw_diffs(objects, requests, "--no-renames", "--root", "-c")
 
 
+def tree_paths(objects: Objects, commit: str) -> list[PathChange]:
+    """Every path at a commit, as a change that leaves it as it is."""
+    tree = objects.tree(commit)
+    return [PathChange(path, path, mode, mode, blob, blob) for path, mode, blob in tree]
+
+
 def _raw_diffs(objects: Objects, requests: str, *options: str) -> list[list[PathChange]]:
     if not requests:
         return []

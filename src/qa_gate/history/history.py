@@ -101,7 +101,7 @@ class History:
         if not version or not blob:
             return no_origins()
         origins = self._origins.of(version.id)
-        if version.blob == short_blob(blob):
+        if version.holds(blob):
             return origins
         # Rare: a branch went on from a commit inside a pull request. Its other lines are known.
         patch = self._objects.run("diff", "-U0", f"{version.blob:015x}", blob, "--")

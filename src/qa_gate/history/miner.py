@@ -36,10 +36,10 @@ def mine(
         database.execute("BEGIN IMMEDIATE")
         # Another run may have done the work while we waited.
         if not _mined(database, objects, rules, tip):
-            cached = _everything(database, objects, rules).position
-            fork = _fork(_everything(database, objects, rules), objects, tip)
+            cached = _everything(database, objects, rules)
+            fork = _fork(cached, objects, tip)
             history = _extend(database, objects, rules, fork, tip, progress)
-            if cached - fork > max(_SMALL_REWIND, history.position - fork):
+            if cached.position - fork > max(_SMALL_REWIND, history.position - fork):
                 # A look at an old branch must not cost the cache its main line: never commit.
                 return history
         database.execute("COMMIT")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from qa_gate.config import Config
 from qa_gate.errors import InputError
-from qa_gate.history.diffs import changed_paths
+from qa_gate.history.diffs import changed_paths, tree_paths
 from qa_gate.history.git import GitError
 from qa_gate.history.mainline import (
     LONG_LIVED_BRANCH,
@@ -35,8 +35,7 @@ class Range:
 
     def paths(self, repository: Repository) -> list[PathChange]:
         if self.base is None:
-            tree = repository.objects.tree(self.head)
-            return [PathChange(path, path, mode, mode, blob, blob) for path, mode, blob in tree]
+            return tree_paths(repository.objects, self.head)
         (committed,) = changed_paths(repository.objects, [[self.head, self.base]])
         return self.work_tree.on_top_of(committed, self.base) if self.work_tree else committed
 

@@ -114,6 +114,9 @@ class Version(NamedTuple):
     def position(self) -> int:
         return self.id >> FILE_BITS
 
+    def holds(self, blob: str) -> bool:
+        return self.blob == short_blob(blob)
+
 
 def short_blob(blob: str) -> int:
     return int(blob[:15], 16)

@@ -89,16 +89,15 @@ def _carried(
 ) -> tuple[Version | None, list[Splice]]:
     """Lines that a merge brings in have the origins that they had on their branch."""
     file, hunks = placed.edit.diff.file, placed.edit.diff.hunks
-    merged = from_side.get(file.path)
+    blob, side = file.blob, history.version(file.path, file.blob)
     # Two branches that merge the same topic often arrive at the same content.
-    if (same := history.version(file.path, file.blob)) and same.blob == short_blob(file.blob):
-        merged = None
-    blob = merged.file.old_blob if merged else file.blob
-    side = history.version(file.path, blob) if blob else None
+    merged = None if side and side.holds(blob) else from_side.get(file.path)
+    if merged:
+        blob = merged.file.old_blob
+        side = history.version(file.path, blob) if blob else None
     # A topic that is merged a second time brings a blob that history never shows. Some projects do
     # that thousands of times, too often to ask git for each, and main has those lines already.
-    is_known = side and side.blob == short_blob(blob)
-    origins = history.origins(side, blob) if is_known else no_origins()
+    origins = history.origins(side, blob) if side and side.holds(blob) else no_origins()
     if merged:
         origins = with_unknown_lines(origins, merged.hunks)
     return side, [
@@ -136,7 +135,7 @@ def _add_version(
     if change.role != "carrier" or not parent:
         lines_added = sum(hunk.new_count for hunk in hunks)
         past = past.after(change.time, fixed, lines_added, sum(hunk.old_count for hunk in hunks))
-    base = parent if parent and file.old_blob and parent.blob == short_blob(file.old_blob) else None
+    base = parent if parent and file.old_blob and parent.holds(file.old_blob) else None
     if base is None or base.depth >= SNAPSHOT_DEPTH:
         base, splices = None, [(1, 0, origins[1:].tolist())]
     version = Version(

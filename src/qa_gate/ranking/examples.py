@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from qa_gate.history.describe import place
-from qa_gate.history.diffs import changed_paths, diff_changes, sort_out
+from qa_gate.history.diffs import changed_paths, diff_changes, sort_out, tree_paths
 from qa_gate.history.edits import digest_of
 from qa_gate.history.history import History
-from qa_gate.history.patches import PathChange
 from qa_gate.history.records import HORIZON, Change, Defect, position_of, split_origin
 from qa_gate.ranking.features import Features, Subject, change_subjects, tree_subject
 from qa_gate.ranking.parsing import Parser
@@ -88,8 +87,7 @@ def _labels(subjects: list[Subject], paths: dict[int, str], defects: list[Defect
 
 def tree_example(change: Change, history: History, parser: Parser) -> Example:
     """The whole tree after a change, judged by the fixes of the following year."""
-    tree = parser.objects.tree(change.commit)
-    paths = [PathChange(path, path, mode, mode, blob, blob) for path, mode, blob in tree]
+    paths = tree_paths(parser.objects, change.commit)
     _, (files,) = sort_out(parser.objects, parser.rules, [paths])
     then = history.at(change.position)
     subjects = [
