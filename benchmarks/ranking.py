@@ -1,6 +1,6 @@
 """Backtest each clone in a folder, and print the tables of docs/ranking.md.
 
-    python benchmarks/ranking.py CLONES --cache DIR [--all] [--trailers]
+    python benchmarks/ranking.py CLONES --cache DIR [--all | --releases] [--trailers]
 
 None of the clones should be among those that the starting model was fitted on.
 """
@@ -20,6 +20,7 @@ from qa_gate.config import Config
 from qa_gate.evaluation.backtest.baselines import OURS
 from qa_gate.evaluation.backtest.replay import Replay
 from qa_gate.evaluation.backtest.summary import summarise
+from qa_gate.git.releases import release_points
 from qa_gate.history.store.history import History
 from qa_gate.ranking.budget import select
 from qa_gate.ranking.models.examples import defects_by_change
@@ -79,6 +80,7 @@ def main():
     options.add_argument("--cache", type=Path, required=True)
     options.add_argument("--changes", type=int, default=1000)
     options.add_argument("--all", action="store_true", help="judge rankings of the whole tree")
+    options.add_argument("--releases", action="store_true", help="judge rankings of releases")
     options.add_argument("--trailers", action="store_true", help="count only `Fixes:` causes")
     options.add_argument("--no-forests", action="store_true")
     arguments = options.parse_args()
@@ -87,12 +89,13 @@ def main():
         print(f"Replaying {clone.name}", file=sys.stderr)
         project = api.Project.open(clone, Config(), arguments.cache / clone.name)
         labels = count_only_trailers(clone) if arguments.trailers else defects_by_change
-        with open_analyser(project, project.repository.resolve("HEAD")) as analyser:
-            replay = Replay(
-                analyser, forests=not arguments.no_forests, whole_tree=arguments.all, labels=labels
-            )
-            trials = replay.trials(replay.latest(arguments.changes))
-        backtests[clone.name] = summarise(trials, replay.budget, arguments.all)
+        tip = project.repository.resolve("HEAD")
+        tags = release_points(project.repository, tip, None) if arguments.releases else None
+        with open_analyser(project, tip) as analyser:
+            subject = {"whole_tree": arguments.all, "releases": arguments.releases}
+            replay = Replay(analyser, forests=not arguments.no_forests, labels=labels, **subject)
+            trials = replay.trials(replay.latest(arguments.changes, tags or ()))
+        backtests[clone.name] = summarise(trials, replay.budget, arguments.all, tags)
     print_table("Pooled", backtests, by_method(backtests, lambda method: method.found))
     facts = {
         "defects": lambda b: b.defects,
@@ -100,7 +103,14 @@ def main():
         "the paper's ddr": lambda b: b.methods[0].pooled["ddr"].value,
         "lines that ddr reads": lambda b: b.methods[0].pooled["lines"].value,
     }
-    if not arguments.all:
+    if arguments.releases:
+        print_table("Inside a release", backtests, by_method(backtests, lambda m: m.found_within))
+        facts |= {
+            "releases": lambda b: len(b.trials),
+            "defects in all it said to read": lambda b: b.told.caught.value,
+            "lines in that": lambda b: b.told.lines.value,
+        }
+    elif not arguments.all:
         print_table("Inside a change", backtests, by_method(backtests, lambda m: m.found_within))
         orders = next(iter(backtests.values())).gating
         print_table(

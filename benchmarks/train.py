@@ -8,22 +8,25 @@ each one's cache and rows, so that a second run only fits; empty it after changi
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from training import Table, as_json, fit_starting_model
+from training import LINEAR, Table, as_json, fit, fit_starting_model
 
 from qa_gate.change.analyser import open_analyser
 from qa_gate.config import Config
-from qa_gate.evaluation.backtest.replay import old_enough, yearly_trees
+from qa_gate.evaluation.backtest.replay import old_enough, release_bounds, yearly_trees
+from qa_gate.git.releases import release_points
 from qa_gate.history.project import Project
 from qa_gate.ranking.features import FEATURES, measured
-from qa_gate.ranking.features.subjects import ChangedUnit, FileEdit, UnitState
-from qa_gate.ranking.models.adaptation import defects_of, past_edits
+from qa_gate.ranking.features.subjects import ChangedUnit, FileEdit, ReleasedUnit, UnitState
+from qa_gate.ranking.models.adaptation import adaptation, defects_of, past_edits
 from qa_gate.ranking.models.examples import Examples, defects_by_change, is_reviewable
 from qa_gate.ranking.models.network import STARTING_MODEL
+from qa_gate.ranking.models.scoring import DefaultModel
 
-CHANGES = 6000
+CHANGES, RELEASED = 6000, 1500
 DEFECTIVE, CLEAN = 600, 250
 USUAL_FILES = 12
 
@@ -80,6 +83,23 @@ def tree_table(analyser):
     return table(names, trees, lambda _: 1)
 
 
+def release_table(analyser, points, start):
+    """Each row's defects are divided by what its own change expects, which is also its weight.
+
+    So the network that is fitted to them gives a factor.
+    """
+    own = tuple(name for name in names_for(ReleasedUnit) if name not in names_for(ChangedUnit))
+    names, rows = start.units.features + own, []
+    for each in Examples(analyser, names).releases(
+        release_bounds(analyser.history, points, RELEASED)
+    ):
+        adapted = adaptation(analyser.history.at(each.known), start.edits, analyser.parser.cache)
+        values, further = np.hsplit(each.values, [len(start.units.features)])
+        expected = DefaultModel(start, adapted).score(values, each.costs).expected
+        rows.append((further, each.defects / expected, expected, np.full(len(values), each.known)))
+    return Table(own, *map(np.concatenate, zip(*rows, strict=True)))
+
+
 def tables_of(clone, work):
     files = {name: work / f"{clone.name}.{name}.npz" for name in ("units", "edits", "tree")}
     if not all(file.exists() for file in files.values()):
@@ -93,6 +113,13 @@ def tables_of(clone, work):
     return [Table(**rows | {"features": tuple(rows["features"].tolist())}) for rows in saved]
 
 
+def releases_of(clone, work, start):
+    project = Project.open(clone, Config(), work / clone.name)
+    tip = project.repository.resolve("HEAD")
+    with open_analyser(project, tip) as analyser:
+        return release_table(analyser, release_points(project.repository, tip, None), start)
+
+
 def main():
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("clones", type=Path)
@@ -102,7 +129,9 @@ def main():
     arguments.work.mkdir(parents=True, exist_ok=True)
     clones = sorted(clone for clone in arguments.clones.iterdir() if clone.is_dir())
     units, edits, trees = zip(*(tables_of(clone, arguments.work) for clone in clones), strict=True)
-    arguments.output.write_text(as_json(fit_starting_model(units, edits, trees)))
+    start = fit_starting_model(units, edits, trees)
+    releases = [releases_of(clone, arguments.work, start) for clone in clones]
+    arguments.output.write_text(as_json(replace(start, releases=fit(releases, LINEAR))))
     defects = sum(rows.defects.sum() for rows in units)
     print(
         f"{len(clones)} repositories, {sum(len(rows.defects) for rows in units):,} units, ", end=""

@@ -7,13 +7,13 @@ a defective change is at fault, since that order is what a reviewer sees.
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qa_gate.ranking.features import Floats
-from qa_gate.ranking.models.network import Network, StartingModel
+from qa_gate.ranking.models.network import Network, StartingModel, starting_model
 
 Integers = NDArray[np.intp]
 Parameters = dict[str, NDArray[np.float32]]
@@ -44,11 +44,16 @@ class Recipe:
     rate: float = 0.01
 
 
+LINEAR = Recipe(hidden=0, members=1, order_weight=0, decay=0.003)
+
+
 def fit_starting_model(
     units: Sequence[Table], edits: Sequence[Table], trees: Sequence[Table]
 ) -> StartingModel:
+    """Its network for releases is still the shipped one, since that is fitted on top of these."""
     plain = Recipe(hidden=12, members=2, order_weight=0)
-    return StartingModel(fit(units, Recipe()), fit(edits, plain), fit(trees, plain))
+    networks = fit(units, Recipe()), fit(edits, plain), fit(trees, plain)
+    return StartingModel(*networks, starting_model().releases)
 
 
 class _Rows:
@@ -172,6 +177,6 @@ def as_json(model: StartingModel) -> str:
             key: value if key == "features" else np.round(value, 4).tolist()
             for key, value in vars(network).items()
         }
-        for name, network in vars(model).items()
+        for name, network in ((each.name, getattr(model, each.name)) for each in fields(model))
     }
     return json.dumps(networks, separators=(",", ":")) + "\n"

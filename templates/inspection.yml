@@ -17,6 +17,9 @@ version: 1
 
 # expected_defects: 0.3
 
+# In a release review, the estimate speaks only for the places listed under `files`.
+# sample: {share_of_lines: 20%, share_of_risk: 50%}
+
 # An earlier round on the same change, by its file name.
 # follows: pr-482-first
 

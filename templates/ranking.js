@@ -1,15 +1,13 @@
 // A listing shows its first rows and offers the rest, so that thousands stay quick to sort.
 // Returns a function that sets which rows it lists.
-function paginate(listing) {
-  const body = listing.querySelector("tbody");
+function paginate(body, page, last) {
   const more = Object.assign(document.createElement("button"), { className: "more" });
-  const page = Number(listing.dataset.rows);
   let limit = page;
   let wanted = () => true;
 
   function show() {
     let count = 0;
-    for (const row of body.rows) row.hidden = !wanted(row) || ++count > limit;
+    for (const row of body.children) row.hidden = !wanted(row) || ++count > limit;
     more.hidden = count <= limit;
     more.textContent = `Show more (${(count - limit).toLocaleString("en")} left)`;
   }
@@ -18,18 +16,17 @@ function paginate(listing) {
     show();
   });
   body.addEventListener("sorted", show);
-  listing.append(more);
+  last.after(more);
   show();
-  return (test) => {
-    [wanted, limit] = [test, page];
+  return (test, anew = true) => {
+    [wanted, limit] = [test, anew ? page : limit];
     show();
   };
 }
 
 for (const listing of document.querySelectorAll(".listing")) {
-  const list = paginate(listing);
+  const list = paginate(listing.querySelector("tbody"), Number(listing.dataset.rows), listing.lastElementChild);
   const filter = listing.querySelector("#filter");
-  if (!filter) continue;
   filter.addEventListener("input", () => {
     const text = filter.value.trim().toLowerCase();
     list((row) => row.cells[1].dataset.sort.toLowerCase().includes(text));

@@ -26,6 +26,7 @@ def blocks(name, language):
 def test_the_documented_commands_run(repo):
     long_history(repo, 90)
     repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    repo.git("tag", "v1.0.0", "HEAD~9")
     repo.git("remote", "add", "origin", repo.path.as_uri())
     repo.commit("feat: add a pool", {"src/pool.py": module("acquire", "release")})
     chance = random.Random(0)
@@ -33,7 +34,7 @@ def test_the_documented_commands_run(repo):
     repo.write({"metrics.csv": "complexity,lines,bugs\n" + "".join(rows)})
     lines = [
         line
-        for page in ("commands.md", "hosts.md")
+        for page in ("commands.md", "hosts.md", "release.md")
         for block in blocks(page, "sh")
         for line in block.splitlines()
     ]

@@ -22,6 +22,11 @@ def printable(text: str) -> str:
     return escaped.replace("##[", "##\\[")
 
 
+def printable_code(line: str) -> str:
+    """The same, for a line whose tabs must stay."""
+    return "\t".join(map(printable, line.split("\t")))
+
+
 def code_span(text: str) -> str:
     """Markdown in which nothing links, pings or ends a table cell."""
     text = printable(text).replace("|", "\\|").replace("<!--", "<!\u200b--")

@@ -87,6 +87,6 @@ def test_a_whole_tree(pool):
 
 def test_each_feature_is_declared_once_and_the_shipped_model_knows_them_all():
     declared = sorted(feature.name for group in GROUPS for feature in group.features)
-    assert declared == sorted(FEATURES) == sorted(starting_model().units.features)
+    assert declared == sorted(FEATURES) == sorted(starting_model().for_release.features)
     with pytest.raises(KeyError):
         measured([], ["complexty"])

@@ -1,29 +1,34 @@
 """Open a page in Chromium."""
 
-import html
-import json
-import os
 import shutil
-import subprocess
+from contextlib import contextmanager
 
 import pytest
+from playwright.sync_api import sync_playwright
 
-DARK = "--blink-settings=preferredColorScheme=0"
+SWITCHES = "gpu quic background-networking component-update sync".split()
 
 
-def in_browser(tmp_path, page, script, *flags):
-    """What the script returns, run at the end of the page."""
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    if browser is None:
+@contextmanager
+def opened(tmp_path, html, **options):
+    """The page, loaded from a file. It must raise no error, open no dialog and fetch nothing."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
         pytest.skip("Chromium is not installed")
-    probe = f"<script>document.body.textContent = JSON.stringify((() => {{{script}}})())</script>"
-    path = tmp_path / "page.html"
-    path.write_text(page.replace("</body>", probe + "</body>"))
-    switches = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    switches += " disable-component-update disable-sync dump-dom"
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        switches += " no-sandbox"
-    command = [browser, *(f"--{switch}" for switch in switches.split()), *flags]
-    command += [f"--user-data-dir={tmp_path / 'profile'}", path.as_uri()]
-    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
-    return json.loads(html.unescape(dom.partition("<body>")[2].partition("</body>")[0]))
+    path, trouble = tmp_path / "page.html", []
+    path.write_text(html)
+    with sync_playwright() as driver:
+        switches = [f"--disable-{name}" for name in SWITCHES]
+        page = driver.chromium.launch(executable_path=program, args=switches).new_page(**options)
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))
+        page.goto(path.as_uri())
+        yield page
+    assert not trouble
+
+
+def in_dark_browser(tmp_path, html, script):
+    """What the script returns."""
+    with opened(tmp_path, html, color_scheme="dark") as page:
+        return page.evaluate(f"() => {{{script}}}")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.report.browser import DARK, in_browser
+from tests.report.browser import in_dark_browser
 from tests.samples import long_history
 from tests.support import Repo
 
@@ -32,7 +32,7 @@ def test_each_colour_of_a_chart_is_light_on_a_dark_page(project, tmp_path, name)
         return [document.images.length, colours.map((colour) => colour.match(/\\d+/g).map(Number))];
     """
     page = project.run(*COMMANDS[name], "--format=html").out
-    images, colours = in_browser(tmp_path, page, script, DARK)
+    images, colours = in_dark_browser(tmp_path, page, script)
     assert images == 0
     assert len(colours) >= 3
     assert min(map(sum, colours)) > 400

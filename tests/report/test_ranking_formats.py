@@ -14,7 +14,7 @@ from qa_gate.ranking.result import FixRate, PastFix, RankedFile, RankedUnit, Ran
 from qa_gate.report.ranking import data as ranking_data
 from qa_gate.report.ranking import page as ranking_html
 from qa_gate.report.ranking import terminal as ranking_terminal
-from tests.report.browser import DARK, in_browser
+from tests.report.browser import in_dark_browser
 
 HOSTILE = '=<img src=x onerror=alert(1)>"[red]\x1b[2J\n\udcff</script>'
 FLAGS = (
@@ -181,7 +181,7 @@ def test_a_large_page_sorts_filters_and_turns_dark(tmp_path):
         seen.chart = getComputedStyle($(".chart text")).fill;
         return seen;
     """
-    seen = in_browser(tmp_path, page, script, DARK)
+    seen = in_dark_browser(tmp_path, page, script)
     assert seen["first"] == [file.path for file in files[:50]]
     assert (seen["images"], seen["sorted"], seen["more"]) == (0, files[-1].path, 200)
     assert (seen["folders"], seen["filtered"]) == (["d3"], ["src/d2/f4321.c"])

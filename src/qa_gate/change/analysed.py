@@ -1,11 +1,12 @@
 """The one value that ranking, the gate, `explain` and the backtest all read."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from qa_gate.change.parsing import ParsedFile
+from qa_gate.change.provenance import Provenance
 from qa_gate.change.unit import Spans, Unit
 from qa_gate.git.blobs import Blobs
 from qa_gate.git.diffs import Diff, diff_of_every_kind
@@ -24,10 +25,17 @@ _USUAL_LINE_BYTES = 40
 class Sources:
     """Where the files of one change get what is read only on demand."""
 
-    def __init__(self, history: History, objects: Objects, rules: PathRules, diff: Diff) -> None:
+    def __init__(
+        self,
+        history: History,
+        objects: Objects,
+        rules: PathRules,
+        code: Iterable[PathChange],
+        diff: Diff,
+    ) -> None:
         self.history, self.objects, self.rules = history, objects, rules
         self._skipped = [file for file, _ in diff.skipped]
-        files = [each.file for each in diff.files] + self._skipped
+        files = [*code, *self._skipped]
         self.blobs = Blobs(objects, (blob for file in files for blob in file.blobs))
 
     @cached_property
@@ -156,6 +164,8 @@ class AnalysedChange:
     authors: frozenset[str] = frozenset()
     """In lower case."""
     whole_tree: bool = False
+    provenance: Provenance | None = None
+    """Only a release has one."""
 
     @cached_property
     def units(self) -> list[tuple[AnalysedFile, Unit]]:

@@ -7,7 +7,8 @@ from typing import Self
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile, Sources
 from qa_gate.change.parsing import ParsedFile, Parser
-from qa_gate.git.commits import parents_of
+from qa_gate.change.provenance import Provenance
+from qa_gate.git.commits import parents_of, read_commits
 from qa_gate.git.diffs import (
     Diff,
     changed_paths,
@@ -17,7 +18,7 @@ from qa_gate.git.diffs import (
     sort_out,
     tree_paths,
 )
-from qa_gate.git.mainline import Step
+from qa_gate.git.mainline import Step, merged_into
 from qa_gate.git.objects import REGULAR_MODES
 from qa_gate.git.patches import PathChange
 from qa_gate.history.mining.duplicates import counted_once
@@ -43,18 +44,39 @@ class Analyser:
         """As it would have been earlier in history."""
         return replace(self, history=self.history.at(position))
 
-    def change(self, step: Step, paths: Sequence[PathChange]) -> AnalysedChange:
-        """A change on top of history."""
+    def change(
+        self, step: Step, paths: Sequence[PathChange], provenance: Provenance | None = None
+    ) -> AnalysedChange:
+        """A change on top of history or, with its provenance, a release."""
         diff = diff_to_rank(self.parser.objects, self.rules.paths, paths)
         placed = place_change(step, digest_of(diff), self.history, self.rules)
         record = counted_once(placed, self.history, self.rules).change
         (parsed,) = self.parser.changes([diff.files])
         diff.skipped = self._with_renames(diff)
         files = self._files(diff, placed.edits, parsed)
-        return AnalysedChange(record, files, frozenset(c.author.casefold() for c in step.work))
+        # Nearly everyone who knows the code has a hand in a release.
+        authors = frozenset(commit.author.casefold() for commit in step.work if not provenance)
+        return AnalysedChange(record, files, authors, provenance=provenance)
 
-    def past_changes(self, records: Sequence[Change]) -> Iterator[AnalysedChange]:
-        """Changes in history, each seen from just before it."""
+    def provenance(self, release: Step, paths: Sequence[PathChange]) -> Provenance:
+        """That of the release with which history ends."""
+        objects = self.parser.objects
+        _, (code,) = sort_out(objects, self.rules.paths, [paths])
+        return Provenance.read(self.history, objects, release, code)
+
+    def past_release(self, start: Change, end: Change) -> AnalysedChange:
+        """All that came after one change of the main line, up to another."""
+        objects = self.parser.objects
+        commits = read_commits(objects, self.rules.mailmap, end.commit, f"^{start.commit}")
+        release = merged_into(start.commit, end.commit, commits)
+        (paths,) = changed_paths(objects, [[end.commit, start.commit]])
+        provenance = self.at(end.position).provenance(release, paths)
+        return self.at(start.position).change(release, paths, provenance)
+
+    def past_changes(
+        self, records: Sequence[Change], units: bool = True
+    ) -> Iterator[AnalysedChange]:
+        """Changes in history, each seen from just before it. Without `units`, nothing is parsed."""
         objects, rules, progress = self.parser.objects, self.rules.paths, self.parser.progress
         quiet_parser = replace(self.parser, progress=no_progress)
         for start in range(0, len(records), _CHANGES_AT_ONCE):
@@ -62,7 +84,9 @@ class Analyser:
             parents = parents_of(objects, (record.commit for record in batch))
             commits = [[record.commit, *parents[record.commit][:1]] for record in batch]
             diffs = diff_changes(objects, rules, changed_paths(objects, commits))
-            all_parsed = quiet_parser.changes([diff.files for diff in diffs])
+            all_parsed = [[ParsedFile([])] * len(diff.files) for diff in diffs]
+            if units:
+                all_parsed = quiet_parser.changes([diff.files for diff in diffs])
             for record, diff, parsed in zip(batch, diffs, all_parsed, strict=True):
                 then = self.at(record.position - 1)
                 edits = [place_edit(edit, then.history, rules) for edit in digest_of(diff).edits]
@@ -75,7 +99,7 @@ class Analyser:
         record = history.change(history.position)
         paths = tree_paths(objects, record.commit) if paths is None else paths
         (diff,), (code,) = sort_out(objects, self.rules.paths, [paths])
-        sources = Sources(history, objects, self.rules.paths, diff)
+        sources = Sources(history, objects, self.rules.paths, (file for file, _ in code), diff)
         files = [
             AnalysedFile(file, parsed, sources, language, history.version(file.path, file.blob))
             for (file, language), parsed in zip(code, self.parser.tree(code), strict=True)
@@ -85,7 +109,8 @@ class Analyser:
     def _files(
         self, diff: Diff, edits: list[PlacedEdit], parsed: list[ParsedFile]
     ) -> list[AnalysedFile]:
-        sources = Sources(self.history, self.parser.objects, self.rules.paths, diff)
+        files = (each.file for each in diff.files)
+        sources = Sources(self.history, self.parser.objects, self.rules.paths, files, diff)
         code = [
             AnalysedFile(file, own, sources, language, placed.parent, placed.edit)
             for (file, language, _), placed, own in zip(diff.files, edits, parsed, strict=True)

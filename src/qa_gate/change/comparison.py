@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from qa_gate.change.analysed import AnalysedFile
-from qa_gate.git.diffs import FileDiff
+from qa_gate.change.analysed import AnalysedFile, Sources
+from qa_gate.git.diffs import FileDiff, diff_changes
 from qa_gate.git.patches import Hunk
 from qa_gate.history.mining.edits import Edit, compare_hunks, old_line_of
 from qa_gate.source.grammars import syntax_tree
@@ -153,3 +154,18 @@ def old_lines(hunk: Hunk) -> range:
 
 def new_lines(hunk: Hunk) -> range:
     return range(hunk.new_start, hunk.new_start + hunk.new_count)
+
+
+def since_then(file: AnalysedFile, head: str) -> Comparison | None:
+    """A past change's file beside its form at a later commit, if it is still code there."""
+    sources, then = file.sources, file.file
+    sides = [
+        then._replace(old_path=path, old_mode=then.mode, old_blob=then.blob, mode=mode, blob=blob)
+        for path, mode, blob in sources.objects.tree(head, file.path)
+        if path == file.path and then.blob
+    ]
+    (diff,) = diff_changes(sources.objects, sources.rules, [sides])
+    if not diff.files:
+        return None
+    own = Sources(sources.history, sources.objects, sources.rules, sides, diff)
+    return Comparison(replace(file, file=sides[0], sources=own, edit=Edit(diff.files[0])))

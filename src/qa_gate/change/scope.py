@@ -1,7 +1,7 @@
 """What a command was asked about: a range, and perhaps only some of its paths."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +9,15 @@ from functools import cached_property
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.change.analyser import Analyser, open_analyser
 from qa_gate.change.product import product_paths
+from qa_gate.change.provenance import Provenance
+from qa_gate.config import Config
 from qa_gate.errors import InputError
+from qa_gate.git.commits import addresses_of_authors
 from qa_gate.git.diffs import sort_out
 from qa_gate.git.fingerprints import Fingerprinted, fingerprinted
 from qa_gate.git.patches import PathChange
-from qa_gate.git.ranges import Range, choose_range
+from qa_gate.git.ranges import COMMITS_OF_A_RELEASE, Range, choose_range
+from qa_gate.git.releases import release_points
 from qa_gate.git.repository import Repository
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.project import Project
@@ -30,13 +34,19 @@ class Scope:
     wanted: Callable[[str], bool]
     """Whether the user asked about a path. The others still describe the change to the model."""
     analyser: Analyser
+    provenance: Provenance | None
+    """Only a release of several changes has one."""
 
     @cached_property
     def change(self) -> AnalysedChange:
         if self.range.base is None:
             return self.analyser.tree(self.paths)
         step = self.range.step(self.repository, self.analyser.rules.mailmap)
-        return self.analyser.change(step, self.paths)
+        return self.analyser.change(step, self.paths, self.provenance)
+
+    @property
+    def is_one_change(self) -> bool:
+        return not self.range.is_release and self.change.record.commits <= COMMITS_OF_A_RELEASE
 
     @cached_property
     def files(self) -> list[AnalysedFile]:
@@ -71,13 +81,24 @@ class Scope:
         base, head = self.range.base, None if self.range.work_tree else self.range.head
         return fingerprinted(self.repository, base, head) if base else {}
 
-    def file(self, path: str) -> AnalysedFile | None:
-        """Of a whole tree, only that file is analysed."""
+    def files_at(self, paths: Collection[str]) -> dict[str, AnalysedFile]:
+        """Of a whole tree, only those files are analysed."""
         if self.range.base is None:
-            files = self.analyser.tree([file for file in self.paths if file.path == path]).files
+            files = self.analyser.tree([file for file in self.paths if file.path in paths]).files
         else:
             files = self.files
-        return next((file for file in files if file.path == path), None)
+        return {file.path: file for file in files if file.path in paths}
+
+    def release_points(self, config: Config, most: int) -> dict[str, str]:
+        """The last commits up to the base that releases were made from, with their tags."""
+        return release_points(
+            self.repository, self.range.base or self.range.head, config.release_tags, most
+        )
+
+    def addresses(self, commits: int) -> dict[str, set[str]]:
+        """The e-mail addresses of each author of the last commits."""
+        mailmap = self.analyser.rules.mailmap
+        return addresses_of_authors(self.repository.objects, mailmap, self.range.head, commits)
 
     def identity(self) -> tuple[object, ...]:
         """All that its analysis depends on, for the key of a cached result."""
@@ -104,8 +125,20 @@ def open_scope(
     changed = chosen.paths(repository)
     existing = [file.path for file in tree] + [file.path for file in changed]
     wanted = _path_filter(paths, existing)
+    provenance = _provenance(project, chosen, changed, rules) if chosen.is_release else None
     with open_analyser(project, known, rules) as analyser:
-        yield Scope(repository, chosen, changed, existing, wanted, analyser)
+        yield Scope(repository, chosen, changed, existing, wanted, analyser, provenance)
+
+
+def _provenance(
+    project: Project, release: Range, paths: Sequence[PathChange], rules: MiningRules
+) -> Provenance | None:
+    if release.base in (None, release.head):
+        return None
+    step = release.step(project.repository, rules.mailmap)
+    with open_analyser(project, release.head, rules) as analyser:
+        provenance = analyser.provenance(step, paths)
+    return provenance if len(provenance.changes) > 1 else None
 
 
 def _path_filter(paths: Sequence[str], existing: Sequence[str]) -> Callable[[str], bool]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 Spans = Sequence[Sequence[int]]
@@ -97,3 +97,7 @@ def names_in(lines: Sequence[bytes]) -> Counter[bytes]:
 
 def indentation(line: bytes) -> int:
     return len(line[: len(line) - len(line.lstrip())].expandtabs(4))
+
+
+def lines_in(spans: Spans) -> Iterator[int]:
+    return (line for start, end in spans for line in range(start, end + 1))

@@ -32,6 +32,9 @@ def backtest(
     whole_tree: Annotated[
         bool, typer.Option("--all", help="Judge rankings of the whole tree instead.")
     ] = False,
+    releases: Annotated[
+        bool, typer.Option("--releases", help="Judge the releases that hold those changes instead.")
+    ] = False,
     budget: Budget = None,
     forests: Annotated[
         bool, typer.Option(help="Compare with the paper's forests, which takes longer.")
@@ -48,12 +51,13 @@ def backtest(
     Examples:
       qa-gate backtest
       qa-gate backtest --changes 300 --no-forests --export units.csv
+      qa-gate backtest --releases --no-forests
       qa-gate backtest --format html > backtest.html
     """
     share = read_budget(budget)
     require_folder("--export", export)
     with open_project(cache_dir) as project:
-        result = api.backtest(project, changes, head, whole_tree, share, forests)
+        result = api.backtest(project, changes, head, whole_tree, share, forests, releases)
     if export:
         export.write_text(api.render_backtest(result, "csv"), encoding="utf-8", newline="")
     write(api.render_backtest(result, output_format))

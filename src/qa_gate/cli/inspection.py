@@ -13,12 +13,14 @@ from qa_gate import api
 from qa_gate.cli.shared import (
     FORMAT,
     Base,
+    Budget,
     CacheDir,
     Head,
     PageFormat,
     TextOrJson,
     open_project,
     progress_bar,
+    read_budget,
     say,
     write,
 )
@@ -60,6 +62,10 @@ SplitBy = Annotated[
 def new(
     base: Base = None,
     head: Head = None,
+    release: Annotated[
+        bool, typer.Option("--release", help="Take the release that `rank` would, on any branch.")
+    ] = False,
+    budget: Budget = None,
     output: Output = None,
     pull_request: PullRequest = None,
     follows: Follows = None,
@@ -76,10 +82,11 @@ def new(
     \b
     Examples:
       qa-gate inspection new --pull-request 482
+      qa-gate inspection new --release --output release-2.4
       qa-gate inspection new --follows pr-482 --output pr-482-second
     """
     with progress_bar() as progress:
-        record, name = api.new_record(base, head, cache_dir, progress)
+        record, name = api.new_record(base, head, cache_dir, progress, release, read_budget(budget))
     if pull_request and not follows:
         name = f"pr-{pull_request}"
     record = record.with_values(

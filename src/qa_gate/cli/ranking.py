@@ -26,6 +26,8 @@ from qa_gate.cli.shared import (
 app = typer.Typer(no_args_is_help=True)
 
 
+_WITH_CODE = ("html", "diff", "markdown")
+
 WholeTree = Annotated[bool, typer.Option("--all", help="Rank the whole tree, not a change.")]
 Model = Annotated[
     Literal["default", "rf", "ad", "dd"] | None,
@@ -44,7 +46,13 @@ def rank(
     budget: Budget = None,
     model: Model = None,
     coverage: Coverage = None,
-    output_format: Annotated[Literal["text", "json", "csv", "markdown", "html"], FORMAT] = "text",
+    assign: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="Divide the reading among these people, with commas."),
+    ] = None,
+    output_format: Annotated[
+        Literal["text", "json", "csv", "markdown", "html", "diff"], FORMAT
+    ] = "text",
     output: Annotated[
         Path | None,
         typer.Option(metavar="FILE", dir_okay=False, help="Write it here, not to stdout."),
@@ -59,14 +67,16 @@ def rank(
     \b
     Examples:
       qa-gate rank
-      qa-gate rank --base v2.3.0 --format html --output release.html
+      qa-gate rank --format diff | less
+      qa-gate rank --base v2.3.0 --assign ana,ben --format html > release.html
       qa-gate rank --all --budget 5% src/
     """
     share = read_budget(budget)
     require_folder("--output", output)
     with open_project(cache_dir) as project:
         wanted = list(map(project.repository.from_top, paths or ()))
-        ranking = api.rank(project, base, head, whole_tree, wanted, share, model, coverage or ())
+        options = (share, model, coverage or (), assign or (), output_format in _WITH_CODE)
+        ranking = api.rank(project, base, head, whole_tree, wanted, *options)
     for warning in ranking.warnings:
         say(f"qa-gate: {warning}")
     if output:

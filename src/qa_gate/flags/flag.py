@@ -39,6 +39,9 @@ class Flag:
     """The code that does it, where the last of `quoted` is only what it is done to."""
     base_lines: frozenset[int] = field(default=frozenset(), repr=False)
     """The lines of the base that it is about, so that no two flags tell of the same ones."""
+    change: str | None = None
+    """In a release, the merged change that did it."""
+    assignee: str | None = field(default=None, compare=False)
 
     def text(self, quote: Callable[[str], str]) -> str:
         return self.sentence.format(*map(quote, self.quoted))

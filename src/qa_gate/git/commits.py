@@ -1,12 +1,18 @@
 """Commits, and questions about their graph."""
 
+import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from qa_gate.git.objects import Objects
 
 _MESSAGE_BYTES = 8000
+_PULL_REQUEST = re.compile(r"(?:^Merge pull request #|^Merged PR |\([#!](?=\d+\)\s*$))(\d{1,18})")
+# GitLab names the merge request in the body.
+_MERGE_REQUEST = re.compile(r"(?m)^See merge request \S*!(\d{1,18})$")
+_CO_AUTHOR = re.compile(r"(?im)^co-authored-by: *([^<\n]*[^<\s]) *<")
 
 
 class Commit(NamedTuple):
@@ -81,3 +87,26 @@ def first_to_reach(objects: Objects, head: str, commits: list[str]) -> str | Non
 
     first = max(places.get(commit, 0) for commit in merged)
     return line[bisect_left(line, True, first, len(line) - 1, key=reaches_all)]
+
+
+def pull_request_of(commit: Commit) -> int | None:
+    """The number of the pull request that a host's merge or squash names."""
+    named = _PULL_REQUEST.search(commit.subject) or _MERGE_REQUEST.search(commit.message)
+    return int(named[1]) if named else None
+
+
+def authors_of(commit: Commit) -> list[str]:
+    """With its co-authors. A merge has none."""
+    return [commit.author, *_CO_AUTHOR.findall(commit.message)] if len(commit.parents) < 2 else []
+
+
+def addresses_of_authors(
+    objects: Objects, mailmap: str, tip: str, most: int
+) -> dict[str, set[str]]:
+    """The e-mail addresses of the last commits' authors, by the name that history gives each."""
+    options = (f"-{most}", "-z", "--format=%aN%x00%aE %ae")
+    log = objects.run("-c", f"mailmap.blob={mailmap}", "log", *options, tip, "--")
+    addresses = defaultdict(set)
+    for name, own in zip(*[iter(log.decode(errors="replace").split("\0"))] * 2, strict=False):
+        addresses[name].update(own.split())
+    return addresses

@@ -72,8 +72,17 @@ def steps_to(tip: str, unseen: dict[str, Commit]) -> list[Step]:
             pending.append((commit, on_main_line, True))
             pending.extend((side, False, False) for side in _take_chain(others[0], unseen))
         else:
-            steps.append(Step(commit, take_reachable(others, unseen), on_main_line))
+            steps.append(Step(commit, _take_reachable(others, unseen), on_main_line))
     return steps
+
+
+def merged_into(base: str, tip: str, commits: dict[str, Commit]) -> Step:
+    """The one change that merging `tip` would make. Uses up `commits`, those that it brings."""
+    head = commits[tip]
+    if head.parents[0] == base:
+        return Step(head, _take_reachable(head.parents[1:], commits))
+    merge = Commit(tip, [base, tip], *head[2:5], "Merge branch 'change'")
+    return Step(merge, _take_reachable([tip], commits))
 
 
 def _chain(tip: str, unseen: dict[str, Commit]) -> Iterator[Commit]:
@@ -86,7 +95,7 @@ def _take_chain(tip: str, unseen: dict[str, Commit]) -> list[Commit]:
     return [unseen.pop(commit.hash) for commit in list(_chain(tip, unseen))]
 
 
-def take_reachable(tips: list[str], unseen: dict[str, Commit]) -> list[Commit]:
+def _take_reachable(tips: list[str], unseen: dict[str, Commit]) -> list[Commit]:
     taken, pending = [], tips[::-1]
     while pending:
         if commit := unseen.pop(pending.pop(), None):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from qa_gate.config import Config
 from qa_gate.errors import InputError
 from qa_gate.git.command import GitError
-from qa_gate.git.commits import Commit, read_commits
+from qa_gate.git.commits import read_commits, rev_list
 from qa_gate.git.diffs import changed_paths, tree_paths
-from qa_gate.git.mainline import LONG_LIVED_BRANCH, Step, take_reachable
+from qa_gate.git.mainline import LONG_LIVED_BRANCH, Step, merged_into
 from qa_gate.git.patches import PathChange
 from qa_gate.git.releases import last_release
 from qa_gate.git.repository import Repository
@@ -18,6 +18,8 @@ from qa_gate.source.kinds import PathRules, path_matcher
 
 _DEVELOP = "develop"
 """Under git-flow, features go here and not to the default branch."""
+COMMITS_OF_A_RELEASE = 30
+"""Few pull requests have more."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,7 @@ class Range:
         if not commits:
             head = read_commits(objects, mailmap, self.head, "--max-count=1")[self.head]
             return Step(head._replace(author=_user(repository) or head.author, message=""), [])
-        head = commits[self.head]
-        if head.parents[0] == self.base:
-            return Step(head, take_reachable(head.parents[1:], commits))
-        merge = Commit(head.hash, [str(self.base), head.hash], *head[2:5], "Merge branch 'change'")
-        return Step(merge, take_reachable([head.hash], commits))
+        return merged_into(str(self.base), self.head, commits)
 
 
 def choose_range(
@@ -68,7 +66,8 @@ def choose_range(
     if base is not None:
         fork = _fork(repository, tip, [repository.resolve(base)], work_tree)
         name = f"{_short(head or 'HEAD')}{' and uncommitted work' if work_tree else ''}"
-        return Range(fork, tip, f"{name} against {_short(base)}", work_tree)
+        is_release = _is_release(repository, config, base, head or "HEAD", f"{fork}..{tip}")
+        return Range(fork, tip, f"{name} against {_short(base)}", work_tree, is_release)
     usual = _usual_range(repository, config, head, tip, work_tree)
     default = config.default_branch or repository.default_branch()
     if merging and usual.is_release and default and (copies := repository.copies_of(default)):
@@ -76,6 +75,20 @@ def choose_range(
         if fork != tip:
             return Range(fork, tip, f"{_short(head or 'HEAD')} against {default}")
     return usual
+
+
+def _is_release(repository: Repository, config: Config, base: str, head: str, span: str) -> bool:
+    """A range that starts at a tag, or holds many commits of a branch that work is merged into."""
+    if repository.is_tag(base):
+        return True
+    if not rev_list(repository.objects, [span], f"--skip={COMMITS_OF_A_RELEASE}", "-n1"):
+        return False
+    branch = repository.current_branch() if head == "HEAD" else _branch(repository, head)
+    if repository.is_tag(head) or (branch and _is_release_branch(branch)):
+        return True
+    default = config.default_branch or repository.default_branch()
+    copies = repository.copies_of(default) if default else []
+    return any(repository.is_ancestor(span.partition("..")[2], copy) for copy in copies)
 
 
 def _usual_range(

@@ -1,4 +1,4 @@
-"""Find the last release. `git describe` cannot: it takes any tag, and only those behind head."""
+"""Find releases by their tags. `git describe` takes any tag, and only those behind head."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from qa_gate.errors import InputError
+from qa_gate.git.commits import read_commits, rev_list
 from qa_gate.git.mainline import LONG_LIVED_BRANCH
 from qa_gate.git.repository import Repository
 
@@ -17,6 +18,7 @@ _FINAL_VERSION = re.compile(
 )
 _PRERELEASE = re.compile(r"(?<![a-z])(?:rc|alpha|beta|pre|preview|dev|nightly)(?![a-z])", re.I)
 _ABANDONED = timedelta(days=730).total_seconds()
+_TAGGING = timedelta(days=30).total_seconds()
 
 
 class Release(NamedTuple):
@@ -31,16 +33,7 @@ def last_release(
     repository: Repository, head: str, family: str | None, branch: str | None, on_default: bool
 ) -> Release | None:
     """The highest final version before head. `family` is a glob that names the tags to use."""
-    releases = _final_versions(repository, any_number=bool(family))
-    if family:
-        releases = [release for release in releases if fnmatchcase(release.tag, family)]
-        if not releases:
-            raise InputError(
-                f"No final version's tag matches release_tags: {family}. "
-                "Correct the config, or run: git fetch --tags"
-            )
-    elif releases:
-        releases = _main_family(releases)
+    releases = _releases(repository, family)
     # On a maintenance branch, the main line's higher versions are not earlier releases.
     ceiling = max((release.version for release in releases if release.commit == head), default=())
     if not ceiling and not on_default and branch and LONG_LIVED_BRANCH.fullmatch(branch):
@@ -62,6 +55,45 @@ def last_release(
         if release.tag in earlier and repository.find_merge_base(release.commit, head):
             return release
     return None
+
+
+def release_points(
+    repository: Repository, tip: str, family: str | None, most: int | None = None
+) -> dict[str, str]:
+    """The commits of the tip's main line that releases were made or branched from, with their tags.
+
+    The patch releases of a branch share its point, which is named for the first of them.
+    """
+    now = read_commits(repository.objects, "", tip, "--max-count=1")[tip].time
+    releases = sorted(_releases(repository, family))
+    if most:
+        # The tag of a release can be a little younger than its commit.
+        releases = [each for each in releases if each.time < now + _TAGGING][-most:]
+    options = ("--first-parent", "--exclude-first-parent-only", "--parents")
+    listing = rev_list(repository.objects, [*(r.commit for r in releases), f"^{tip}"], *options)
+    aside = {commit: parents[:1] for commit, *parents in map(str.split, listing)}
+    points: dict[str, str] = {}
+    for release in releases:
+        line = [release.commit]
+        while line and line[0] in aside:
+            line = aside[line[0]]
+        # What leaves the main line at its tip has not been released from it yet.
+        if line and (line[0] != tip or release.commit == tip):
+            points.setdefault(line[0], release.tag)
+    return points
+
+
+def _releases(repository: Repository, family: str | None) -> list[Release]:
+    releases = _final_versions(repository, any_number=bool(family))
+    if not family:
+        return _main_family(releases) if releases else []
+    releases = [release for release in releases if fnmatchcase(release.tag, family)]
+    if not releases:
+        raise InputError(
+            f"No final version's tag matches release_tags: {family}. "
+            "Correct the config, or run: git fetch --tags"
+        )
+    return releases
 
 
 def _final_versions(repository: Repository, any_number: bool) -> list[Release]:

@@ -137,6 +137,12 @@ class Repository:
         listing = self.git.text("for-each-ref", f"--format={fields}", *filters, "refs/tags")
         return listing.split("\n") if listing else []
 
+    def is_tag(self, revision: str) -> bool:
+        if re.search(r"[~^:]|@\{|^HEAD$|^[0-9a-f]{40,}$", revision):
+            return False
+        name = "refs/tags/" + re.sub(r"^(?:refs/)?tags/", "", revision)
+        return name in self.git.text("for-each-ref", "--format=%(refname)", name).split("\n")
+
     def remote_url(self, remote: str) -> str:
         with suppress(GitError):
             return self.git.text("remote", "get-url", remote)

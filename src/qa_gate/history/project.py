@@ -1,6 +1,7 @@
 """A repository together with its config and cache: what every command starts from."""
 
 import functools
+import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from qa_gate.git.repository import Repository
 from qa_gate.history.mining.miner import mine
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.history import TABLES, History
+from qa_gate.links import Links, links_to
 from qa_gate.progress import Progress, no_progress
 from qa_gate.workers import rare_collection
 
@@ -49,6 +51,11 @@ class Project:
             raise InputError(f"The budget is a share above 0 and at most 1, not {budget}.")
         given = {"budget": budget, "model": model}
         return self.config.model_copy(update={key: given[key] for key in given if given[key]})
+
+    def links(self) -> Links | None:
+        """Pull requests belong to the repository that a fork was made from."""
+        urls = filter(None, map(self.repository.remote_url, ("upstream", "origin")))
+        return links_to(next(urls, ""), os.environ)
 
     def rules(self, commit: str, references: bool = True) -> MiningRules:
         objects = self.repository.objects

@@ -1,6 +1,5 @@
 """Reach a clone's host from outside a job. The remote never says where a token may go."""
 
-import re
 from collections.abc import Mapping
 from urllib.parse import quote
 
@@ -9,15 +8,14 @@ from qa_gate.git.repository import Repository
 from qa_gate.hosts.github import GitHub
 from qa_gate.hosts.gitlab import GitLab
 from qa_gate.hosts.host import Host
-
-_ADDRESS = re.compile(r"(?:\w+://)?(?:[^@/]*@)?([\w.-]+)(?::\d+(?=/))?[:/]([\w./-]+?)(?:\.git)?/?")
+from qa_gate.links import server_and_name
 
 
 def host_of(repository: Repository, environment: Mapping[str, str]) -> Host:
     server = name = ""
     for remote in ("origin", "upstream"):
-        if found := _ADDRESS.fullmatch(repository.remote_url(remote)):
-            server, name = found.groups()
+        if any(found := server_and_name(repository.remote_url(remote))):
+            server, name = found
     if server == "gitlab.com" or environment.get("CI_API_V4_URL"):
         settings = {"CI_API_V4_URL": "https://gitlab.com/api/v4"}
         settings |= {"CI_PROJECT_ID": quote(name, safe="")}

@@ -32,7 +32,7 @@ class _CodeAlone(Scope):
             tests_changed=False,
             time=history.change(history.position).time,
         )
-        return replace(self.original, record=record)
+        return replace(self.original, record=record, provenance=None)
 
 
 def risk_of(scope: Scope, exposure: Exposure, config: Config) -> float | None:

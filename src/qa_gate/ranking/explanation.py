@@ -23,7 +23,7 @@ def explain(
     """A file's place in the change or, if the change does not touch it, in the whole tree."""
     path = posixpath.normpath(path)
     with open_scope(project, base, head, whole_tree) as scope:
-        if file := scope.file(path):
+        if file := scope.files_at([path]).get(path):
             ranking = rank_scope(scope, project.configured(None, model))
             return Explanation(
                 ranking=ranking,

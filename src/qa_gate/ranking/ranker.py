@@ -18,13 +18,15 @@ from qa_gate.ranking.models.adaptation import risk_percentile
 from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.models.own_forests import train_forest
 from qa_gate.ranking.models.scoring import DefaultModel, Model, default_model
+from qa_gate.ranking.release.summary import release_of, with_its_change
+from qa_gate.ranking.release.undone import undone_within
 from qa_gate.ranking.result import Ranking, SkippedFile
-from qa_gate.ranking.selection import ranked_files
+from qa_gate.ranking.selection import features_for, ranked_files
+from qa_gate.ranking.sharing.assignment import Assigner
+from qa_gate.ranking.sharing.team import team_of
+from qa_gate.ranking.showing import with_excerpts
 from qa_gate.ranking.stored import pack, unpack
 from qa_gate.source.kinds import path_matcher
-
-_COMMITS_OF_A_RELEASE = 30
-"""Few pull requests have more."""
 
 
 @surviving_cache_faults
@@ -37,20 +39,39 @@ def rank(
     budget: float | None = None,
     model: ModelName | None = None,
     coverage: Sequence[Path] = (),
+    assign: Sequence[str] = (),
+    code: bool = True,
 ) -> Ranking:
     """Rank the change from the merge base of `base` and `head`, or the range that is usually meant.
 
     `paths` are files, folders or globs from the top of the repository. They get the whole budget.
-    `coverage` names reports of which lines the tests ran at head.
+    `coverage` names reports of which lines the tests ran at head. `assign` names those who share
+    the reading. Without `code` it is quicker, and the page and the diff show none.
     """
-    config = project.configured(budget, model)
+    config, team = project.configured(budget, model), team_of(assign)
     with open_scope(project, base, head, whole_tree, paths) as scope:
-        return rank_scope(scope, config, coverage)
+        ranking = rank_scope(scope, config, coverage)
+        if code:
+            ranking = with_excerpts(ranking, scope)
+        assigner = Assigner(team, ranking, scope) if team else None
+    if ranking.release:
+        undone = undone_within(scope, project)
+        flags = sorted((*undone, *ranking.flags), key=lambda flag: -flag.strength)
+        # Beside single changes, every release is the riskiest.
+        ranking = replace(ranking, risk_percentile=None, compared_changes=0)
+        ranking = replace(
+            ranking, flags=tuple(flags), excerpts=dict([*ranking.excerpts.items(), *undone.items()])
+        )
+    if code or ranking.release:
+        ranking = replace(ranking, links=project.links())
+    return assigner.assigned(ranking) if assigner else ranking
 
 
 def rank_scope(scope: Scope, config: Config, coverage: Sequence[Path] = ()) -> Ranking:
     if scope.range.base:
         flags, notes = flags_of(scope.change, config, coverage)
+        if scope.provenance:
+            flags = [with_its_change(flag, scope.provenance) for flag in flags]
         ranking = rank_without_flags(scope, config)
         wanted = _untested_by_risk([flag for flag in flags if scope.wanted(flag.path)], ranking)
         return replace(ranking, flags=wanted, notes=(*notes, *_idle_patterns(scope, config)))
@@ -88,8 +109,8 @@ def _idle_patterns(scope: Scope, config: Config) -> Iterator[str]:
 def rank_without_flags(scope: Scope, config: Config) -> Ranking:
     change, history, start = scope.change, scope.analyser.history, starting_model()
     subjects = subjects_of(change)
-    values = measured(subjects, start.for_scope(change.whole_tree).features)
-    model: Model = default_model(scope.analyser, values, change.whole_tree)
+    values = measured(subjects, features_for(change))
+    model: Model = default_model(scope.analyser, values, change.whole_tree, bool(change.provenance))
     percentile, compared, rate = None, 0, None
     if isinstance(model, DefaultModel):
         edits = measured(_edits(scope), start.edits.features)
@@ -97,8 +118,7 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
             edits, history, start.edits, model.adaptation, scope.wanted
         )
         # Past changes are like neither a release nor a part of a change.
-        is_release = scope.range.is_release or change.record.commits > _COMMITS_OF_A_RELEASE
-        if not is_release and len(scope.files) == len(change.files):
+        if scope.is_one_change and len(scope.files) == len(change.files):
             rate = fix_rate(edits, history, scope.analyser.parser.cache)
     if config.model != "default":
         by_lines = config.effort == "lines"
@@ -110,6 +130,7 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
         for file in scope.files
         if not file.units
     ]
+    files = ranked_files(change, subjects, values[wanted], model, config)
     return Ranking(
         base=scope.range.base,
         head=scope.range.head,
@@ -123,9 +144,12 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
         risk_percentile=percentile,
         compared_changes=compared,
         changed_lines=sum(of.unit.changed_lines for of in subjects),
-        files=tuple(ranked_files(change, subjects, values[wanted], model, config)),
+        files=tuple(files),
         skipped=tuple(sorted(skipped, key=lambda file: file.path)),
         fix_rate=rate,
+        release=release_of(scope, change.provenance, subjects, files, config)
+        if change.provenance
+        else None,
         unread=tuple(sorted(set(history.missing().values()))),
     )
 

@@ -1,18 +1,23 @@
 """What a ranking says. Renderers and the gate read these; nothing here talks to git."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from qa_gate.change.excerpts import Excerpt
+from qa_gate.change.unit import Unit
 from qa_gate.flags.flag import Flag
-from qa_gate.ranking.budget import is_small
+from qa_gate.links import Links
+from qa_gate.ranking.budget import is_small, reading_cost
 
 _REPEATS = 3
 """From so many flags of one wording, a report shows the first and counts the others."""
-_MOST_ROWS = 5
+_MOST_ROWS, _MOST_ROWS_OF_A_RELEASE = 5, 20
+_MOST_CHANGES = 10
 _LEAST_RISK_FOR_A_ROW = 0.1
 """As a share of the first row's."""
 
@@ -22,6 +27,19 @@ class PastFix:
     commit: str
     date: date
     subject: str
+
+
+class Place(NamedTuple):
+    """Tells a unit from the others of its ranking."""
+
+    path: str
+    line: int
+    name: str
+    deleted: bool
+
+
+def place_of(path: str, unit: "Unit | RankedUnit") -> Place:
+    return Place(path, unit.start_line, unit.name, unit.deleted)
 
 
 @dataclass(frozen=True)
@@ -58,6 +76,19 @@ class RankedUnit:
     """How far the base's file has got at the first changed line, which GitLab's links need."""
     after_imports: int = 0
     """Outside functions: the first added line that is no import."""
+    mechanical: bool = False
+    """In a release: it was only moved, or changed by a rule that changed other places too."""
+    written_by: tuple[str, ...] = ()
+    """In a release: the commits of the merged changes behind its lines, the largest share first."""
+    assignee: str | None = None
+
+    @property
+    def reading_cost(self) -> float:
+        return reading_cost(self.effort, self.lines)
+
+    @property
+    def place(self) -> Place:
+        return place_of(self.path, self)
 
     @property
     def first_line(self) -> int:
@@ -106,6 +137,50 @@ class FixRate:
     usual: float
 
 
+@dataclass(frozen=True)
+class MergedChange:
+    """One of the changes that make up a release."""
+
+    commit: str
+    date: date
+    subject: str
+    author: str
+    pull_request: int | None
+    risk_share: float
+    """That of its lines which are still in the release."""
+    fixed_by: tuple[PastFix, ...]
+    """The release's own fixes that were traced to it."""
+
+
+@dataclass(frozen=True)
+class EarlierRelease:
+    tag: str
+    changes: int
+    risk: float
+
+
+@dataclass(frozen=True)
+class Release:
+    changes: tuple[MergedChange, ...]
+    """The riskiest first."""
+    risk: float
+    """The sum over its changes, from their diffs alone. It serves only to compare releases."""
+    earlier: tuple[EarlierRelease, ...]
+    """The latest first. Empty with too few to compare."""
+
+    @cached_property
+    def by_commit(self) -> dict[str, MergedChange]:
+        return {change.commit: change for change in self.changes}
+
+    @property
+    def followed_by_fixes(self) -> list[MergedChange]:
+        return [change for change in self.changes if change.fixed_by]
+
+    @property
+    def riskier_than(self) -> int:
+        return sum(each.risk < self.risk for each in self.earlier)
+
+
 class Shares(NamedTuple):
     """How much of a change some units are."""
 
@@ -143,6 +218,13 @@ class Ranking:
     """What was asked for and could not be checked."""
     fix_rate: FixRate | None = None
     """None where history cannot support the figure, as for a young repository or a release."""
+    release: Release | None = None
+    team: tuple[str, ...] = ()
+    """Those among whom the reading is divided."""
+    excerpts: Mapping[Place | Flag, Excerpt] = field(default_factory=dict, repr=False)
+    """The code of the flags and of the units to read, if it was asked for."""
+    links: Links | None = None
+    """To the repository's host, if its remote names one."""
 
     @property
     def warnings(self) -> list[str]:
@@ -152,11 +234,15 @@ class Ranking:
             *self.notes
         ]
 
-    @property
+    @cached_property
     def units(self) -> list[RankedUnit]:
         return [unit for file in self.files for unit in file.units]
 
-    @property
+    @cached_property
+    def by_path(self) -> dict[str, RankedFile]:
+        return {file.path: file for file in self.files}
+
+    @cached_property
     def effort(self) -> int:
         return sum(file.effort for file in self.files)
 
@@ -178,7 +264,7 @@ class Ranking:
     def beyond_budget(self) -> list[RankedUnit]:
         return _riskiest_first([unit for unit in self.units if unit.beyond_budget])
 
-    @property
+    @cached_property
     def to_read(self) -> list[RankedUnit]:
         """A small change whole; otherwise the selection and what lies beyond the budget."""
         small = self.small
@@ -189,7 +275,23 @@ class Ranking:
         """The few of those that a comment lists."""
         units = [unit for unit in self.to_read if not unit.trivial] or self.to_read[:1]
         least = _LEAST_RISK_FOR_A_ROW * sum(unit.risk_share for unit in units[:1])
+        if self.release:
+            return units[:_MOST_ROWS_OF_A_RELEASE]
         return [unit for unit in units if unit.risk_share >= least][:_MOST_ROWS]
+
+    def assigned_to(self, name: str | None) -> list[RankedUnit]:
+        return [unit for unit in self.to_read if unit.assignee == name]
+
+    @property
+    def second_look(self) -> list[MergedChange]:
+        """A release's changes that hold the most of its risk, and those that raised a flag."""
+        changes = self.release.changes if self.release else ()
+        flagged = {flag.change for flag in self.flags if flag.kind not in ("critical", "untested")}
+        behind = {commit for unit in self.to_read for commit in unit.written_by}
+        riskiest = [each for each in changes if each.commit in behind][:_MOST_CHANGES]
+        return riskiest + [
+            each for each in changes if each.commit in flagged and each not in riskiest
+        ]
 
     @property
     def flag_groups(self) -> list[list[Flag]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 from typing import Literal
 
@@ -14,10 +14,12 @@ from qa_gate.config import Config
 from qa_gate.history.store.records import HORIZON, Change, day_of
 from qa_gate.ranking.budget import Costs, costs_of, select
 from qa_gate.ranking.features import Floats
-from qa_gate.ranking.features.subjects import UnitState
+from qa_gate.ranking.features.subjects import ReleasedUnit, UnitState
+from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.models.scoring import Model, Scores
-from qa_gate.ranking.reasons import drivers_of, is_trivial, reasons_for
+from qa_gate.ranking.reasons import drivers_of, reasons_for
 from qa_gate.ranking.result import PastFix, RankedFile, RankedUnit
+from qa_gate.ranking.triviality import is_routine, is_trivial
 
 _PAST_FIXES_SHOWN = 3
 _EXPERTS_SHOWN = 3
@@ -25,13 +27,34 @@ _CHANGES_SEARCHED = 2000
 _NO_PERSON = re.compile(r"(?i)\bbot\b|^(?:copilot|claude|codex|cursor agent|dependabot|renovate)$")
 
 
+def features_for(change: AnalysedChange) -> tuple[str, ...]:
+    start = starting_model()
+    return (start.for_release if change.provenance else start.for_scope(change.whole_tree)).features
+
+
 def choose(
-    units: Sequence[Unit], scores: Scores, costs: Costs, budget: float
+    units: Sequence[Unit], scores: Scores, costs: Costs, budget: float, sunk: Collection[int] = ()
 ) -> tuple[set[int], int]:
     """The units that the budget selects, and the main risk, which is listed in any case."""
-    imports = {number for number, unit in enumerate(units) if unit.only_imports}
-    riskiest = min(range(len(units)), key=lambda n: (is_trivial(units[n]), -scores.expected[n]))
-    return set(select(scores.priority, costs, budget, imports)), riskiest
+    passed_over = {number for number, unit in enumerate(units) if unit.only_imports}.union(sunk)
+    riskiest = min(
+        range(len(units)), key=lambda n: (n in sunk or is_trivial(units[n]), -scores.expected[n])
+    )
+    return set(select(scores.priority, costs, budget, passed_over)), riskiest
+
+
+def sunk_units(units: Sequence[Unit], values: Floats, features: Sequence[str]) -> set[int]:
+    """Those of a release that come last whatever their scores, as nobody would read them twice."""
+    if "mechanical" not in features:
+        return set()
+    mechanical, unmeasured = (
+        values[:, features.index(name)] for name in ("mechanical", "unmeasured")
+    )
+    return {
+        at
+        for at, unit in enumerate(units)
+        if mechanical[at] or is_routine(unit, not unmeasured[at])
+    }
 
 
 def ranked_files(
@@ -45,9 +68,11 @@ def ranked_files(
     if not subjects:
         return []
     costs = costs_of([(of.file, of.unit) for of in subjects], config.effort == "lines")
-    scores = model.score(values, costs).rounded()
+    plain = [of.unit for of in subjects]
+    sunk = sunk_units(plain, values, features_for(change))
+    scores = model.score(values, costs).sinking(sunk).rounded()
     drivers = drivers_of(model, values, costs)
-    selected, riskiest = choose([of.unit for of in subjects], scores, costs, config.budget)
+    selected, riskiest = choose(plain, scores, costs, config.budget, sunk)
     critical = {
         file.path for file in change.matching(() if change.whole_tree else config.paths.critical)
     }
@@ -55,7 +80,9 @@ def ranked_files(
     total = sum(expected) or 1
 
     def ranked_unit(number: int) -> RankedUnit:
-        file, unit = subjects[number].file, subjects[number].unit
+        subject = subjects[number]
+        file, unit = subject.file, subject.unit
+        released = subject if isinstance(subject, ReleasedUnit) else None
         beyond: Literal["main risk", "critical"] | None = None
         if number not in selected and (number == riskiest or file.path in critical):
             beyond = "critical" if file.path in critical else "main risk"
@@ -72,19 +99,23 @@ def ranked_files(
             risk_share=expected[number] / total,
             selected=number in selected,
             beyond_budget=beyond,
-            reasons=reasons_for(subjects[number]),
+            reasons=reasons_for(subject),
             drivers=tuple(drivers[number].items()),
             lines=unit.changed_lines,
             priority=priorities[number],
             declares=tuple(unit.declares),
-            trivial=is_trivial(unit),
+            trivial=is_routine(unit, file.language.measured) if released else is_trivial(unit),
             base_line=file.base_line(max(unit.changed_spans[0][0], unit.after_imports))
             if unit.changed_spans
             else None,
             after_imports=unit.after_imports,
+            mechanical=bool(released and released.mechanical),
+            written_by=tuple(by.commit for by, _ in released.authorship.writers)
+            if released
+            else (),
         )
 
-    files, active, combined = [], _active_authors(subjects[0]), costs.combined
+    files, active, combined = [], _active_authors(change) - change.authors, costs.combined
     for _, group in groupby(range(len(subjects)), lambda number: subjects[number].file.path):
         numbers = list(group)
         file, units = subjects[numbers[0]].file, list(map(ranked_unit, numbers))
@@ -129,22 +160,28 @@ def past_fix(fix: Change) -> PastFix:
     return PastFix(fix.commit, day_of(fix.time), fix.title)
 
 
-def _active_authors(of: UnitState) -> set[str]:
+def _active_authors(change: AnalysedChange) -> set[str]:
     """Those with a change in the past year, in lower case."""
-    history = of.file.history
+    history = change.files[0].sources.history
     recent = history.changes(max(1, history.position - _CHANGES_SEARCHED))
     return {
         c.author.casefold()
         for c in recent
-        if of.record.time - c.time <= HORIZON and not _NO_PERSON.search(c.author)
+        if change.record.time - c.time <= HORIZON and not _NO_PERSON.search(c.author)
     }
 
 
 def _experts(change: AnalysedChange, file: AnalysedFile, active: set[str]) -> tuple[str, ...]:
-    """Those who wrote most of the code around the change, with old lines counting for less."""
+    """Those who wrote most of the code around the change."""
+    writers = file.writers([span for unit in file.units for span in unit.old_spans])
+    knowledge = knowledge_of(writers, change.record.time)
+    others = (name for name in knowledge if name.casefold() in active)
+    return tuple(sorted(others, key=lambda name: (-knowledge[name], name))[:_EXPERTS_SHOWN])
+
+
+def knowledge_of(writers: Iterable[tuple[Change, int]], now: int) -> dict[str, float]:
+    """The lines that each author wrote, with old ones counting for less."""
     knowledge: dict[str, float] = defaultdict(float)
-    for writer, lines in file.writers([span for unit in file.units for span in unit.old_spans]):
-        if (person := writer.author.casefold()) in active and person not in change.authors:
-            age = max(0, change.record.time - writer.time)
-            knowledge[writer.author] += lines * 0.5 ** (age / HORIZON)
-    return tuple(sorted(knowledge, key=lambda name: (-knowledge[name], name))[:_EXPERTS_SHOWN])
+    for writer, lines in writers:
+        knowledge[writer.author] += lines * 0.5 ** (max(0, now - writer.time) / HORIZON)
+    return knowledge

@@ -1,6 +1,7 @@
 """A ranking as plain data for the cache, and back."""
 
 import json
+from dataclasses import fields
 from datetime import date
 from typing import Any
 
@@ -10,13 +11,14 @@ _TYPES = {kind.__name__: kind for kind in (Ranking, RankedFile, RankedUnit, Past
 
 
 def pack(ranking: Ranking) -> str:
+    """For a whole tree, before its code and links are added."""
     return json.dumps(ranking, default=_tagged, separators=(",", ":"))
 
 
-def _tagged(value: object) -> dict[str, Any]:
+def _tagged(value: Any) -> dict[str, Any]:
     if isinstance(value, date):
         return {"date": value.isoformat()}
-    return {type(value).__name__: list(vars(value).values())}
+    return {type(value).__name__: [getattr(value, field.name) for field in fields(value)]}
 
 
 def unpack(packed: str) -> Ranking:
@@ -25,8 +27,10 @@ def unpack(packed: str) -> Ranking:
 
 
 def _untagged(tagged: dict[str, Any]) -> object:
-    ((name, fields),) = tagged.items()
-    return date.fromisoformat(fields) if name == "date" else _TYPES[name](*_as_tuple(fields))
+    if not tagged:
+        return tagged
+    ((name, values),) = tagged.items()
+    return date.fromisoformat(values) if name == "date" else _TYPES[name](*_as_tuple(values))
 
 
 def _as_tuple(items: list[Any]) -> tuple[Any, ...]:

@@ -1,6 +1,6 @@
 """Replay history: score each past change as `rank` would have, and see what later fixes found."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
@@ -26,9 +26,9 @@ from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.models.own_forests import forest_checkpoint, train_forest
 from qa_gate.ranking.models.scoring import DefaultModel, default_model
 from qa_gate.ranking.result import FixRate
-from qa_gate.ranking.selection import choose
+from qa_gate.ranking.selection import choose, sunk_units
 
-_TREES_JUDGED = 3
+_TREES_JUDGED = _FEWEST_RELEASES = 3
 
 
 class ScoredUnit(NamedTuple):
@@ -49,7 +49,7 @@ class ScoredUnit(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """One change, or one state of the whole tree, with every method's order for its units."""
+    """A change, a release or a state of the whole tree, with every method's order for its units."""
 
     change: Change
     units: list[ScoredUnit]
@@ -96,14 +96,21 @@ class Replay:
     whole_tree: bool = False
     budget: float = 0.2
     labels: Labels = defects_by_change
+    releases: bool = False
 
     @property
     def _features(self) -> tuple[str, ...]:
-        return starting_model().for_scope(self.whole_tree).features
+        start = starting_model()
+        return (start.for_release if self.releases else start.for_scope(self.whole_tree)).features
 
-    def latest(self, count: int) -> list[Change]:
-        """The changes to judge, or those after which to judge the tree."""
+    def latest(self, count: int, points: Collection[str] = ()) -> list[Change]:
+        """The changes to judge, those after which to judge the tree, or the bounds of releases.
+
+        `points` are the commits that releases were made from.
+        """
         history = self.analyser.history
+        if self.releases:
+            return release_bounds(history, points, count)
         if self.whole_tree:
             return yearly_trees(history)[-_TREES_JUDGED:]
         return list(filter(is_reviewable, old_enough(history)))[-count:]
@@ -115,8 +122,8 @@ class Replay:
                 [tree] for tree in map(examples.tree, changes) if tree.units
             )
         else:
-            found = examples.changes(changes)
-            by_forest = groupby(found, lambda each: forest_checkpoint(each.change.position - 1))
+            found = examples.releases(changes) if self.releases else examples.changes(changes)
+            by_forest = groupby(found, lambda each: forest_checkpoint(each.known))
             groups = (list(group) for _, group in by_forest)
         return [
             self._trial(example, forests)
@@ -125,13 +132,15 @@ class Replay:
         ]
 
     def _before(self, example: Example) -> Analyser:
-        return self.analyser.at(example.change.position - (not self.whole_tree))
+        return self.analyser.at(example.known)
 
     def _trial(self, example: Example, forests: dict[str, Floats]) -> Trial:
         then = self._before(example)
-        model = default_model(then, example.values, self.whole_tree)
+        model = default_model(then, example.values, self.whole_tree, self.releases)
         costs, commit = example.costs, example.change.commit
-        scores = model.score(example.values, costs).rounded()
+        plain = [unit for _, unit in example.units]
+        sunk = sunk_units(plain, example.values, self._features)
+        scores = model.score(example.values, costs).sinking(sunk).rounded()
         columns = (
             costs.effort.astype(int),
             scores.density,
@@ -151,12 +160,10 @@ class Replay:
         )
         told = list(range(len(units)))
         if not is_small(costs.effort.sum(), costs.lines.sum()):
-            selected, riskiest = choose(
-                [unit for _, unit in example.units], scores, costs, self.budget
-            )
+            selected, riskiest = choose(plain, scores, costs, self.budget, sunk)
             told = sorted({*selected, riskiest})
         risk, rate = scores.expected.sum(), None
-        if isinstance(model, DefaultModel):
+        if isinstance(model, DefaultModel) and not self.releases:
             first_of_each_file = np.unique([path for path, _ in example.units], return_index=True)[
                 1
             ]
@@ -192,3 +199,10 @@ class Replay:
         columns = np.array([grown.get(name, [0.0] * len(values)) for name in names])
         ends = np.cumsum([len(example.units) for example in group])[:-1]
         return [dict(zip(names, part, strict=True)) for part in np.split(columns, ends, axis=1)]
+
+
+def release_bounds(history: History, points: Collection[str], changes: int) -> list[Change]:
+    """Those of the last releases that are a year old: enough of them to hold so many changes."""
+    found = [each for each in old_enough(history) if each.on_main_line and each.commit in points]
+    within = sum(found[-1].position - each.position < changes for each in found)
+    return found[-1 - max(within, _FEWEST_RELEASES) :]

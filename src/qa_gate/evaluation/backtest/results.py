@@ -1,6 +1,6 @@
 """What a backtest found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -15,7 +15,7 @@ ENOUGH_DEFECTS = 10
 
 
 class Figure(NamedTuple):
-    """With its 95% interval, from a bootstrap over changes, or over the files of a tree."""
+    """With its 95% interval, from a bootstrap over changes or, for trees and releases, files."""
 
     value: float
     low: float
@@ -83,6 +83,8 @@ class Backtest:
     gating: dict[str, Gating] = field(default_factory=dict)
     """By the gate's `risk`, by the units' `expected defects`, and by `added lines`."""
     flags: Sequence[KindRecord] = ()
+    releases: Mapping[str, str] | None = None
+    """The tag of each trial's commit, if the trials are releases."""
 
     @property
     def units(self) -> int:
@@ -100,4 +102,10 @@ class Backtest:
     @property
     def best_baseline(self) -> MethodResult:
         baselines = [method for method in self.methods if method.name not in (OURS, OPTIMAL)]
-        return max(baselines, key=lambda method: method.found.value)
+        return max(baselines, key=lambda method: self.headline(method)[0].value)
+
+    def headline(self, method: MethodResult) -> tuple[Figure, Figure]:
+        """What it found, and qa-gate's lead. One release cannot spend the budget of another."""
+        if self.releases is not None and method.found_within and method.found_within_lead:
+            return method.found_within, method.found_within_lead
+        return method.found, method.found_lead

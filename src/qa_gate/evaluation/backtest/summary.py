@@ -1,6 +1,6 @@
 """Run a backtest, and sum up its trials."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, fields, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from qa_gate.evaluation.backtest.found import Order, auc
 from qa_gate.evaluation.backtest.replay import Replay, Trial
 from qa_gate.evaluation.backtest.results import Backtest, Bin, Figure, Gating, MethodResult, Reading
 from qa_gate.evaluation.measures import Measures, lift_curve, measure
+from qa_gate.git.releases import release_points
 from qa_gate.history.project import Project, surviving_cache_faults
 from qa_gate.ranking.budget import select
 from qa_gate.ranking.features import Floats
@@ -63,10 +64,15 @@ def _figure(values: Floats) -> Figure:
     return Figure(float(values[0]), float(low), float(high))
 
 
-def summarise(trials: list[Trial], budget: float, whole_tree: bool) -> Backtest:
+def summarise(
+    trials: list[Trial], budget: float, whole_tree: bool, tags: Mapping[str, str] | None = None
+) -> Backtest:
+    """With `tags`, the trials are releases."""
+    releases = tags if tags is None else {t.change.commit: tags[t.change.commit] for t in trials}
     if not any(trial.defects.any() for trial in trials):
-        return Backtest(whole_tree, budget, trials)
-    pool = _Pool(trials, budget, whole_tree)
+        return Backtest(whole_tree, budget, trials, releases=releases)
+    by_file = whole_tree or tags is not None
+    pool = _Pool(trials, budget, whole_tree, by_file)
     expected = np.array([unit.expected_defects for trial in trials for unit in trial.units])
     names = sorted(trials[0].priorities, key=lambda name: (name != OURS, name == OPTIMAL))
     samples = {name: pool.samples(name) for name in names}
@@ -78,14 +84,15 @@ def summarise(trials: list[Trial], budget: float, whole_tree: bool) -> Backtest:
         methods=tuple(pool.result(name, samples[name], samples[OURS]) for name in names),
         calibration=_figure(pool.bootstrap.ratio(expected, pool.defects)),
         bins=_bins(expected, pool.defects),
-        gating={} if whole_tree else _gating(trials),
+        gating={} if by_file else _gating(trials),
+        releases=releases,
     )
 
 
 class _Pool:
     """The units of all trials together."""
 
-    def __init__(self, trials: list[Trial], budget: float, whole_tree: bool) -> None:
+    def __init__(self, trials: list[Trial], budget: float, whole_tree: bool, by_file: bool) -> None:
         self._trials, self._budget = trials, budget
         self.defects = self._joined(lambda trial: trial.defects)
         self._effort = self._joined(lambda trial: trial.costs.effort)
@@ -94,7 +101,7 @@ class _Pool:
             lambda t: np.full(len(t.units), whole_tree or t.costs.lines.max() <= _LONGEST_UNIT)
         )
         self._ordered = self._joined(lambda t: t.defects * (len(t.units) >= FEWEST_UNITS))
-        clusters = [u.path if whole_tree else u.commit for trial in trials for u in trial.units]
+        clusters = [u.path if by_file else u.commit for trial in trials for u in trial.units]
         self.bootstrap = _Bootstrap(np.unique(clusters, return_inverse=True)[1], self.defects)
 
     def _joined(self, values: Callable[[Trial], NDArray[Any]]) -> Floats:
@@ -210,14 +217,25 @@ def backtest(
     whole_tree: bool = False,
     budget: float | None = None,
     forests: bool = True,
+    releases: bool = False,
 ) -> Backtest:
-    """Judge the last `changes` that are a year old or, with `whole_tree`, the last years' trees."""
+    """Judge the last `changes` that are a year old, or the `releases` that hold them.
+
+    With `whole_tree`, the last years' trees are judged.
+    """
+    if whole_tree and releases:
+        raise InputError(
+            "--all judges the whole tree, and --releases what changed. Drop one of them."
+        )
     if changes < 1:
         raise InputError(f"A backtest needs at least one change, not {changes}.")
     config = project.configured(budget)
     tip = project.repository.resolve(head or "HEAD")
+    tags = release_points(project.repository, tip, config.release_tags) if releases else None
     with open_analyser(project, tip) as analyser:
-        replay = Replay(analyser, config.effort == "lines", forests, whole_tree, config.budget)
-        trials = replay.trials(replay.latest(changes))
-        flags = [] if whole_tree else flag_records(analyser, [t.change for t in trials], config)
-    return replace(summarise(trials, config.budget, whole_tree), flags=flags)
+        by_lines = config.effort == "lines"
+        replay = Replay(analyser, by_lines, forests, whole_tree, config.budget, releases=releases)
+        trials = replay.trials(replay.latest(changes, tags or ()))
+        judged = [] if whole_tree or releases else [trial.change for trial in trials]
+        flags = flag_records(analyser, judged, config)
+    return replace(summarise(trials, config.budget, whole_tree, tags), flags=flags)

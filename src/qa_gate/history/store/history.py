@@ -126,11 +126,14 @@ class History:
     def origins(self, version: Version | None, blob: str) -> Origins:
         if not version or not blob:
             return no_origins()
-        origins = self._origins.of(version.id)
+        origins = self.origins_of(version)
         if version.holds(blob):
             return origins
         # Rare: a branch went on from a commit inside a pull request. Its other lines are known.
         return with_unknown_lines(origins, hunks_between(self._objects, version.blob_hash, blob))
+
+    def origins_of(self, version: Version) -> Origins:
+        return self._origins.of(version.id)
 
     def writers(self, origins: Iterable[int]) -> list[tuple[Change, int]]:
         """The changes that wrote these lines of code, and how many each wrote."""
@@ -175,15 +178,17 @@ class History:
         query = f"SELECT {_VERSION} FROM versions WHERE id BETWEEN ? AND ?"
         return [_version(row) for row in self._query(query, *self._ids(first, last))]
 
-    def versions_with_pasts(self, first: int) -> Iterator[tuple[Version, Past]]:
-        """Each version from this position on that changed code, and its file's past before it."""
+    def versions_with_pasts(
+        self, first: int, every: bool = False
+    ) -> Iterator[tuple[Version, Past]]:
+        """Each version from here on that changed code, or `every` one, and the past before it."""
         before = ", ".join(f"earlier.{field}" for field in Past._fields)
         query = f"""SELECT {_VERSION}, {before} FROM versions
             LEFT JOIN versions AS earlier ON earlier.id = versions.previous
-            WHERE versions.id BETWEEN ? AND ? AND versions.added + versions.deleted > 0
+            WHERE versions.id BETWEEN ? AND ? AND (? OR versions.added + versions.deleted > 0)
             ORDER BY versions.id"""
         split = len(_VERSION_FIELDS)
-        for row in self._query(query, *self._ids(first, self.position)):
+        for row in self._query(query, *self._ids(first, self.position), every):
             yield _version(row[:split]), Past() if row[split] is None else Past(*row[split:])
 
     def _ids(self, first: int, last: int) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from functools import cached_property
 from itertools import chain
 
-from qa_gate.git.commits import Commit, read_commits
+from qa_gate.git.commits import Commit, pull_request_of, read_commits
 from qa_gate.git.fingerprints import diff_fingerprints
 from qa_gate.git.repository import Repository
 from qa_gate.history.store.history import History
@@ -16,7 +16,6 @@ from qa_gate.history.store.records import Change, day_of
 from qa_gate.inspection.records.record import Record
 from qa_gate.inspection.records.rounds import Inspection
 
-_PULL_REQUEST = re.compile(r"(?:^Merge pull request #|^Merged PR |\([#!](?=\d+\)\s*$))(\d+)")
 # Records are anyone's text, so only what looks like a hash is looked up.
 _HASH = re.compile(r"[0-9a-fA-F]{4,64}")
 _MOST_CANDIDATES = 30
@@ -156,12 +155,9 @@ class Locator:
     def _numbered(self) -> dict[int | None, list[Change]]:
         numbered: dict[int | None, list[Change]] = defaultdict(list)
         for commit in self._read(self._tip):
-            # GitLab names the merge request in the body.
-            named = _PULL_REQUEST.search(commit.subject) or re.search(
-                r"(?m)^See merge request \S*!(\d+)$", commit.message
-            )
-            if named and (change := self._change_of(commit.hash)) and change.commit == commit.hash:
-                numbered[int(named[1])].append(change)
+            number = pull_request_of(commit)
+            if number and (change := self._change_of(commit.hash)) and change.commit == commit.hash:
+                numbered[number].append(change)
         return numbered
 
     @cached_property

@@ -52,6 +52,9 @@ def dump(values: Mapping[str, Any]) -> str:
 def render_record(record: Record) -> str:
     """The commented template, with the record's values in place of its examples."""
     values = record.model_dump(exclude_defaults=True)
+    if record.sample:
+        # A bare 1 is no share, since it could mean 1%.
+        values["sample"] = {key: f"{100 * share:.3g}%" for key, share in record.sample}
     required = ("counts", "found") if record.counts else ("reviewers", "defects")
     values = {"version": 1} | dict.fromkeys(required, ()) | values
     template = shipped_template("inspection.yml")

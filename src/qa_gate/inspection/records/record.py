@@ -22,6 +22,7 @@ from qa_gate.config.documents import (
     parse_document,
     split_at_commas,
 )
+from qa_gate.config.ranking import Share
 from qa_gate.errors import InputError, suggest
 
 RECORDS_FOLDER = ".qa-gate/inspections"
@@ -91,6 +92,17 @@ class ReviewedFile(Section):
     path: Text
     fingerprint: Text | None = None
     """Identifies the file's diff as it was reviewed. `inspection new` fills it in."""
+    places: tuple[Text, ...] = ()
+    """In a release review, the functions or lines of the file that were to be read."""
+
+
+class Sample(Section):
+    """The part of a release that a review read. Its estimate says nothing of the rest."""
+
+    share_of_lines: Share
+    """Of the release's changed lines, such as 20%."""
+    share_of_risk: Share
+    """Of the defects that the ranking expects in the release."""
 
 
 class Escape(Section):
@@ -140,6 +152,8 @@ class Record(Section):
     """The change's risk, as the ranking gives it. It says more than the size does."""
     share_read: Annotated[float, Field(gt=0, le=1)] = 1
     """How much of the change this round read, if it was not all of it."""
+    sample: Sample | None = None
+    """In a release review: how much of the release the places under `files` are."""
     follows: Text | None = None
     """The file name, without .yml, of an earlier round on the same change."""
     date: Annotated[datetime.date, BeforeValidator(_parse_date)] | None = None

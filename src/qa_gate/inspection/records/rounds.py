@@ -13,6 +13,7 @@ from qa_gate.inspection.records.record import (
     MAX_REVIEWERS,
     Defect,
     Record,
+    Sample,
     is_bot,
     person,
 )
@@ -70,6 +71,12 @@ class Inspection:
     @property
     def name(self) -> str:
         return self.names[-1]
+
+    @property
+    def sample(self) -> Sample | None:
+        """The part of a release that it speaks for. Rounds may overlap, so it is the largest."""
+        samples = (record.sample for record in self.records if record.sample)
+        return max(samples, key=lambda sample: sample.share_of_risk, default=None)
 
     @property
     def team_size(self) -> int:

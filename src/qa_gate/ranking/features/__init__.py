@@ -8,13 +8,20 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from qa_gate.ranking.features import code, context, lines, past
+from qa_gate.ranking.features import code, context, lines, past, release
 from qa_gate.ranking.features.subjects import FileState
 
 Floats = NDArray[np.float64]
 
 # In the order in which their phrases are worth saying.
-GROUPS = (*past.GROUPS, *lines.GROUPS, *code.GROUPS, *context.GROUPS, code.NEW_CODE)
+GROUPS = (
+    *past.GROUPS,
+    *lines.GROUPS,
+    *code.GROUPS,
+    *context.GROUPS,
+    code.NEW_CODE,
+    *release.GROUPS,
+)
 FEATURES = {feature.name: feature for group in GROUPS for feature in group.features}
 
 

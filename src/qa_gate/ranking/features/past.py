@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 
+from qa_gate.change.unit import lines_in
 from qa_gate.history.store.records import Change
 from qa_gate.ranking.features.feature import Feature, Group
 from qa_gate.ranking.features.lines import quoted
-from qa_gate.ranking.features.subjects import ChangedUnit, FileEdit, FileState, UnitState, lines_in
+from qa_gate.ranking.features.subjects import ChangedUnit, FileEdit, FileState, UnitState
 from qa_gate.text import counted
 
 _YOUNG_DAYS = 90

@@ -1,13 +1,15 @@
 """What features are measured on. Each kind of subject knows all that its parents do."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
-from qa_gate.change.unit import Spans, Unit, indentation, names_in, without_strings
+from qa_gate.change.mechanical import mechanical_units
+from qa_gate.change.provenance import Authorship, Provenance
+from qa_gate.change.unit import Unit, indentation, names_in, without_strings
 from qa_gate.history.store.records import DAY, Change, EditSize, Past
 from qa_gate.text import stems
 
@@ -60,11 +62,10 @@ class UnitState(FileState):
 class WholeChange:
     """What the units of one change share."""
 
-    def __init__(self, change: AnalysedChange) -> None:
-        units = [unit for _, unit in change.units]
+    def __init__(self, units: Sequence[Unit], title: str) -> None:
         added = [len(unit.edit.added) for unit in units]
         self.units, self.added, self.largest = len(units), sum(added), max(added, default=0)
-        self.title = stems(change.record.title)
+        self.title = stems(title)
         self.functions = set(map(own_name, units))
         self.mentions = Counter(name for unit in units for name in mentions(unit))
         """For each name, how many units' added lines hold it."""
@@ -111,8 +112,14 @@ class ChangedUnit(FileEdit, UnitState):
         return [writer for writer, _ in self.file.writers(self.unit.deleted_spans)]
 
 
-def lines_in(spans: Spans) -> Iterator[int]:
-    return (line for start, end in spans for line in range(start, end + 1))
+@dataclass
+class ReleasedUnit(ChangedUnit):
+    """A unit of a release, seen as a part of the merged change that wrote most of it."""
+
+    release: Change
+    provenance: Provenance
+    authorship: Authorship
+    mechanical: bool
 
 
 def own_name(unit: Unit) -> bytes:
@@ -129,8 +136,29 @@ def subjects_of(change: AnalysedChange) -> list[UnitState]:
     record = change.record
     if change.whole_tree:
         return [UnitState(record, file.past, file.lines, file, unit) for file, unit in change.units]
-    whole = WholeChange(change)
+    if change.provenance:
+        return list(_released_units(change, change.provenance))
+    whole = WholeChange([unit for _, unit in change.units], record.title)
     return [
         ChangedUnit(record, file.past, file.lines, file, unit, file.edit_size, whole)
         for file, unit in change.units
     ]
+
+
+def _released_units(change: AnalysedChange, provenance: Provenance) -> Iterator[ReleasedUnit]:
+    units = [unit for _, unit in change.units]
+    authorships = [provenance.authorship(file.path, unit) for file, unit in change.units]
+    records = [each.writers[0][0] if each.writers else change.record for each in authorships]
+    parts = defaultdict(list)
+    for record, unit in zip(records, units, strict=True):
+        parts[record].append(unit)
+    wholes = {record: WholeChange(own, record.title) for record, own in parts.items()}
+    for (file, unit), record, authorship, mechanical in zip(
+        change.units, records, authorships, mechanical_units(units, authorships), strict=True
+    ):
+        past, size = file.past, file.edit_size
+        if revision := provenance.revisions_of(file.path).get(record.position):
+            past = revision.past
+            size = revision.version.size if record.role == "work" else size
+        changed = (record, past, file.lines, file, unit, size, wholes[record])
+        yield ReleasedUnit(*changed, change.record, provenance, authorship, mechanical)

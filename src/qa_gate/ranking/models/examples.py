@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from qa_gate.cache.keys import Stage
 from qa_gate.change.analysed import AnalysedChange
 from qa_gate.change.analyser import Analyser
-from qa_gate.change.unit import Unit
+from qa_gate.change.unit import Unit, lines_in
 from qa_gate.history.store.history import History
 from qa_gate.history.store.records import HORIZON, Change, Defect
 from qa_gate.ranking.budget import Costs, costs_of
@@ -29,6 +30,8 @@ class Example:
     """Each array has a row for each unit."""
 
     change: Change
+    known: int
+    """The position up to which its ranking could learn."""
     units: list[tuple[str, Unit]]
     """Each with its file's path."""
     values: Floats
@@ -72,21 +75,41 @@ class Examples:
     def tree(self, record: Change) -> Example:
         """The whole tree after a change, judged by the fixes of the following year."""
         tree = self.analyser.at(record.position).tree()
-        weights: dict[int, float] = defaultdict(float)
-        for defect in self.analyser.history.defects(record.position + 1):
-            if defect.known - record.time <= HORIZON:
-                weights[defect.origin] += defect.weight
+        weights = self._revealed_after(record)
         labels = [
             sum(weights.pop(origin, 0.0) for origin in file.origins_in(unit.old_spans))
             for file, unit in tree.units
         ]
         return self._example(tree, labels)
 
+    def releases(self, bounds: Sequence[Change]) -> Iterator[Example]:
+        """From each change to the next, judged by the next year's fixes of lines that it wrote.
+
+        Those of a single change, or without a unit, are left out.
+        """
+        for done, (start, end) in enumerate(pairwise(bounds), 1):
+            release = self.analyser.past_release(start, end)
+            if (provenance := release.provenance) and len(provenance.changes) > 1 and release.units:
+                weights = self._revealed_after(end, since=start.position + 1)
+                written = (
+                    provenance.origins(f.path, lines_in(u.added_spans)) for f, u in release.units
+                )
+                labels = [sum(weights.pop(origin, 0.0) for origin in own) for own in written]
+                yield replace(self._example(release, labels), change=end)
+            self.analyser.parser.progress("Replaying releases", done, len(bounds) - 1)
+
+    def _revealed_after(self, record: Change, since: int = 1) -> dict[int, float]:
+        """The defects of each origin from a position on, as the year after a change shows them."""
+        weights: dict[int, float] = defaultdict(float)
+        for defect in self.analyser.history.defects(record.position + 1):
+            if defect.known - record.time <= HORIZON and defect.position >= since:
+                weights[defect.origin] += defect.weight
+        return weights
+
     def _values(self, change: AnalysedChange) -> Floats:
         history, record = self.analyser.history, change.record
-        key = Stage.RANKING.key(
-            "features", history.key, record.commit, self.features, self._lacking
-        )
+        place = record.commit, record.position
+        key = Stage.RANKING.key("features", history.key, place, self.features, self._lacking)
         packed = self.analyser.parser.cache.memoised(
             key, lambda: measured(subjects_of(change), self.features).tobytes().hex()
         )
@@ -99,6 +122,7 @@ class Examples:
     def _example(self, change: AnalysedChange, labels: list[float]) -> Example:
         return Example(
             change.record,
+            change.record.position - (not change.whole_tree),
             [(file.path, unit) for file, unit in change.units],
             self._values(change),
             costs_of(change.units, self.by_lines),

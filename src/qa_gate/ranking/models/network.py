@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -52,9 +52,25 @@ class StartingModel:
     """The same for a file's whole edit, from the diff stream alone."""
     tree: Network
     """The defects that the coming year will reveal in a unit as it stands."""
+    releases: Network
+    """The factor by which a unit's way through a release changes the defects that are left."""
 
     def for_scope(self, whole_tree: bool) -> Network:
         return self.tree if whole_tree else self.units
+
+    @cached_property
+    def for_release(self) -> Network:
+        """The product of `units` and `releases`, which is a network too."""
+        first, second = self.units, self.releases
+        hidden = np.zeros(
+            (len(first.features + second.features), len(first.output) + len(second.output))
+        )
+        hidden[: len(first.features), : len(first.output)] = first.hidden
+        hidden[len(first.features) :, len(first.output) :] = second.hidden
+        names = ("centre", "spread", "ceiling", "linear", "hidden_bias", "output")
+        joined = {name: np.append(getattr(first, name), getattr(second, name)) for name in names}
+        features, bias = first.features + second.features, first.bias + second.bias
+        return Network(features, hidden=hidden, bias=bias, **joined)
 
 
 @cache

@@ -34,7 +34,8 @@ class Forest:
     def _predict(self) -> Callable[[Floats], Floats]:
         from qa_gate.ranking.models.forests import grow_forest
 
-        seen = [FEATURES[name].in_forests for name in self.network.features]
+        # By number, since a release's units have further features after these.
+        seen = [at for at, name in enumerate(self.network.features) if FEATURES[name].in_forests]
         training = (self.values[:, seen], self.defects, self.efforts)
         predict = grow_forest("dd" if self.name == "dd" else "rf", *training, jobs=CORES)
         return lambda values: predict(values[:, seen])

@@ -1,5 +1,6 @@
 """What a model is, and the default ones: for a change, and for a whole tree."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, Self
 
@@ -8,7 +9,7 @@ import numpy as np
 from qa_gate.change.analyser import Analyser
 from qa_gate.history.store.history import History
 from qa_gate.history.store.records import HORIZON
-from qa_gate.ranking.budget import Costs
+from qa_gate.ranking.budget import Costs, balanced_cost
 from qa_gate.ranking.features import Floats
 from qa_gate.ranking.models.adaptation import ENOUGH_DEFECTS, Adaptation, adaptation
 from qa_gate.ranking.models.network import Network, StartingModel, starting_model
@@ -16,6 +17,7 @@ from qa_gate.ranking.models.network import Network, StartingModel, starting_mode
 _PERIODS = (HORIZON // 2, HORIZON)
 """The rate of fixes is the mean over both. Chosen on the training repositories."""
 _PRIOR_DEFECTS = 3
+_SUNK = 1e-4
 
 
 class Scores(NamedTuple):
@@ -28,6 +30,12 @@ class Scores(NamedTuple):
     @classmethod
     def of(cls, expected: Floats, costs: Costs) -> Self:
         return cls(expected, expected / costs.effort, expected / costs.combined)
+
+    def sinking(self, units: Collection[int]) -> Self:
+        """With these units after the others, in their own order."""
+        priority = self.priority.copy()
+        priority[list(units)] *= _SUNK
+        return self._replace(priority=priority)
 
     def rounded(self) -> Self:
         """The last digits of a matrix product vary with the machine and with the rows beside it."""
@@ -73,6 +81,17 @@ class DefaultModel:
 
 
 @dataclass(frozen=True)
+class ReleaseModel(DefaultModel):
+    @property
+    def network(self) -> Network:
+        return self.start.for_release
+
+    def score(self, values: Floats, costs: Costs) -> Scores:
+        expected, density, _ = super().score(values, costs)
+        return Scores(expected, density, expected / balanced_cost(expected, costs))
+
+
+@dataclass(frozen=True)
 class TreeModel:
     network: Network
     scale: float
@@ -100,9 +119,12 @@ class TreeModel:
         return Scores.of(expected, costs)
 
 
-def default_model(analyser: Analyser, values: Floats, whole_tree: bool) -> Model:
+def default_model(
+    analyser: Analyser, values: Floats, whole_tree: bool, release: bool = False
+) -> Model:
     """For the change that follows the analyser's history, or for the tree with these features."""
     start, history = starting_model(), analyser.history
     if whole_tree:
         return TreeModel.fitted(start.tree, values, history)
-    return DefaultModel(start, adaptation(history, start.edits, analyser.parser.cache))
+    kind = ReleaseModel if release else DefaultModel
+    return kind(start, adaptation(history, start.edits, analyser.parser.cache))

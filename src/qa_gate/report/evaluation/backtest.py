@@ -1,26 +1,32 @@
 """A backtest as text, Markdown, HTML, JSON and CSV."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from qa_gate.evaluation.backtest.baselines import OPTIMAL, OURS
 from qa_gate.evaluation.backtest.replay import ScoredUnit
 from qa_gate.evaluation.backtest.results import ENOUGH_DEFECTS, Backtest, Figure, Reading
 from qa_gate.report.evaluation.flags import flag_data, flag_tables
-from qa_gate.report.formats.layout import Block, Table, lay_out
+from qa_gate.report.formats.layout import Block, Table, lay_out, literal
 from qa_gate.text import counted, csv_text, json_text
+
+_RELEASES_SHOWN = 20
 
 
 def verdict(backtest: Backtest) -> str:
     """One plain sentence, whoever wins."""
+    subject = (
+        "tree" if backtest.whole_tree else "change" if backtest.releases is None else "release"
+    )
     if not backtest.trials:
-        return "There is too little history to tell: no code here is a year old yet."
-    judged = counted(len(backtest.trials), "past tree" if backtest.whole_tree else "past change")
+        lack = "no release between two tags" if subject == "release" else "no code"
+        return f"There is too little history to tell: {lack} here is a year old yet."
+    judged = counted(len(backtest.trials), f"past {subject}")
     defects = counted(round(backtest.defects), "defect")
     if backtest.defects < ENOUGH_DEFECTS or not backtest.told:
         return f"There is too little history to tell: later fixes traced {defects} to {judged}."
-    ours, best = backtest.methods[0], backtest.best_baseline
-    lead = best.found_lead
+    best = backtest.best_baseline
+    (ours, _), (theirs, lead) = map(backtest.headline, (backtest.methods[0], best))
     standing = (
         "ahead of every baseline"
         if lead.low > 0
@@ -30,12 +36,12 @@ def verdict(backtest: Backtest) -> str:
     )
     return (
         f"In {judged}, the first {backtest.budget:.0%} of both effort and lines in qa-gate's order "
-        f"held {ours.found.value:.0%} of the {defects} that later fixes revealed, {standing} "
-        f"({best.found.value:.0%})."
+        f"held {ours.value:.0%} of the {defects} that later fixes revealed, {standing} "
+        f"({theirs.value:.0%})."
     )
 
 
-def _details(backtest: Backtest) -> Iterator[Block]:
+def _details(backtest: Backtest, markdown: bool = False) -> Iterator[Block]:
     if backtest.period:
         first, last = backtest.period
         yield (
@@ -44,23 +50,26 @@ def _details(backtest: Backtest) -> Iterator[Block]:
             "intervals."
         )
     if backtest.told:
-        yield from _ranking_tables(backtest, backtest.told)
+        yield from _ranking_tables(backtest, backtest.told, markdown)
     yield from flag_tables(backtest.flags)
 
 
-def _ranking_tables(backtest: Backtest, told: Reading) -> Iterator[Table]:
+def _ranking_tables(backtest: Backtest, told: Reading, markdown: bool) -> Iterator[Table]:
     budget, methods = f"{backtest.budget:.0%}", backtest.methods
+    each = "release" if backtest.releases else "change"
     yield Table(
         f"Defects found before {budget} of the effort or of the lines is spent",
-        ["Order", "Pooled, as in a release", "Inside one change"],
+        ["Order", "Pooled", f"Inside one {each}"],
         [
             [m.name, _share(m.found), _share(None if backtest.whole_tree else m.found_within)]
             for m in methods
         ],
     )
+    if backtest.releases:
+        yield _releases_table(backtest, backtest.releases, markdown)
     if not backtest.whole_tree:
         yield Table(
-            "Change by change, as `rank` selects (over the budget when no unit fits)",
+            f"{each.capitalize()} by {each}, as `rank` selects (over the budget when no unit fits)",
             ["Units", "Defects caught", "Effort spent", "Lines read"],
             [
                 ["selected", *_reading(methods[0].selected)],
@@ -99,6 +108,23 @@ def _ranking_tables(backtest: Backtest, told: Reading) -> Iterator[Table]:
     )
 
 
+def _releases_table(backtest: Backtest, tags: Mapping[str, str], markdown: bool) -> Table:
+    rows = [
+        [
+            literal(tags[trial.change.commit], markdown),
+            f"{len(trial.units):,}",
+            f"{trial.defects.sum():.1f}",
+            f"{trial.defects[trial.told].sum():.1f}",
+        ]
+        for trial in backtest.trials[-_RELEASES_SHOWN:]
+    ]
+    return Table(
+        "The latest releases",
+        ["Release", "Units", "Later defects", "In what it said to read"],
+        rows,
+    )
+
+
 def _reading(reading: Reading) -> list[str]:
     return list(map(_share, vars(reading).values()))
 
@@ -118,7 +144,7 @@ def render_backtest(backtest: Backtest, form: str = "text") -> str:
         return csv_text(ScoredUnit._fields, (u for trial in backtest.trials for u in trial.units))
     if form == "html":
         return _as_html(backtest)
-    return lay_out([verdict(backtest), *_details(backtest)], form == "markdown")
+    return lay_out([verdict(backtest), *_details(backtest, form == "markdown")], form == "markdown")
 
 
 def _as_html(backtest: Backtest) -> str:
@@ -145,6 +171,7 @@ def _as_json(backtest: Backtest) -> dict[str, Any]:
         "schema": 1,
         "verdict": verdict(backtest),
         "whole_tree": backtest.whole_tree,
+        "releases": None if backtest.releases is None else list(backtest.releases.values()),
         "budget": backtest.budget,
         "changes": len(backtest.trials),
         "units": backtest.units,

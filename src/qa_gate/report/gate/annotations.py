@@ -9,7 +9,7 @@ from itertools import chain, islice
 from qa_gate import __version__
 from qa_gate.links import uri
 from qa_gate.ranking.result import Ranking
-from qa_gate.report.ranking.words import unit_reasons
+from qa_gate.report.ranking.words import unit_name, unit_reasons
 from qa_gate.text import json_text, printable
 
 _READ_FIRST = "qa-gate/read-first"
@@ -56,8 +56,10 @@ def _units(ranking: Ranking) -> Iterator[_Mark]:
     """A small change is read whole and gets none. A deleted function has no line to mark."""
     for unit in () if ranking.small else (unit for unit in ranking.to_read if not unit.deleted):
         # A mark shows in the diff only if it is on a changed line.
-        first, last = (max(1, line) for line in (unit.changed_lines or [(unit.start_line,) * 2])[0])
-        message = f"Read {unit.name or 'the code outside functions'} first: {unit_reasons(unit)}."
+        first = unit.first_line
+        last = next((end for start, end in unit.changed_lines if start <= first <= end), first)
+        name = unit_name(unit) if unit.name or unit.declares else "the code outside functions"
+        message = f"Read {name} first: {unit_reasons(unit)}."
         yield _Mark(_READ_FIRST, unit.path, first, last, message, unit.name)
 
 

@@ -25,6 +25,7 @@ def estimate_data(estimate: Estimate) -> dict[str, Any]:
         "found": inspection.found,
         "unfixed": inspection.unfixed,
         "true_total": inspection.true_total,
+        "sample": inspection.sample and inspection.sample.model_dump(),
         "past_inspections": estimate.past,
         "remaining": asdict(estimate.remaining),
         "remaining_without_overlap": asdict(blind) if blind else None,

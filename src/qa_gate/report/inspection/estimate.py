@@ -10,7 +10,7 @@ from qa_gate.inspection.estimators.padberg import Range
 from qa_gate.inspection.estimators.totals import BY_RISK, BY_SIZE, measure_for
 from qa_gate.inspection.records.rounds import Inspection
 from qa_gate.report.formats.layout import Block, Table, lay_out, literal
-from qa_gate.text import counted
+from qa_gate.text import counted, percent
 
 METHOD_NAMES = {
     "bayes": "Bayesian model",
@@ -68,6 +68,12 @@ def explanation(estimate: Estimate, markdown: bool = False) -> Iterator[str]:
     """Paragraphs that follow the summary."""
     bayes, settings = estimate.bayes, estimate.settings
     upper = settings.decide_on == "upper"
+    if sample := estimate.inspection.sample:
+        yield (
+            f"This speaks only for the places that were read: {percent(sample.share_of_lines)} of "
+            f"the release's changed lines, which hold about {percent(sample.share_of_risk)} of its "
+            "expected defects. It says nothing of the rest."
+        )
     if not estimate.passed:
         places = [literal(file.path, markdown) for file in estimate.inspection.records[-1].files]
         yield what_would_be_enough(estimate, settings.max_remaining, upper, places)

@@ -8,11 +8,19 @@ from qa_gate.text import json_text
 def render_ranking(
     ranking: Ranking, form: str = "text", width: int = 80, color: bool = False
 ) -> str:
-    """As `text`, `json`, `csv`, `markdown` or `html`."""
+    """As `text`, `json`, `csv`, `markdown`, `html` or `diff`."""
+    if form == "markdown" and (ranking.release or ranking.team):
+        from qa_gate.report.ranking import tasks
+
+        return tasks.render(ranking)
     if form == "markdown":
         from qa_gate.report.ranking import comment
 
         return comment.render(ranking)
+    if form == "diff":
+        from qa_gate.report.ranking import diff
+
+        return diff.render(ranking, color)
     if form == "html":
         from qa_gate.report.ranking import page
 

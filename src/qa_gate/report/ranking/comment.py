@@ -51,7 +51,7 @@ def ranking_view(
     ranking: Ranking, links: Links | None = None, rows: int | None = None, experts: bool = True
 ) -> dict[str, Any]:
     """What the template may use. No list is longer than `rows`, but for bare names."""
-    files = {file.path: file for file in ranking.files}
+    files = ranking.by_path
     first = ranking.read_first
     paths = list(dict.fromkeys(unit.path for unit in first))
     known = Counter(name for path in paths for name in files[path].experts if experts)
@@ -143,9 +143,7 @@ class _Places:
         cited = re.search(r"lines of `([0-9a-f]{7})`", why)
         return {
             "path": code(unit.path),
-            "place": link(
-                code(f"{unit.path}:{unit.start_line if unit.deleted else unit.first_line}"), url
-            ),
+            "place": link(code(f"{unit.path}:{words.unit_line(unit)}"), url),
             "name": name if name == words.OUTSIDE_FUNCTIONS else code(name),
             "lines": link(words.unit_lines(unit), url),
             "line_count": unit.lines,

@@ -1,21 +1,25 @@
 """A ranking for other programs: JSON and CSV."""
 
+from dataclasses import fields
 from typing import Any
 
 from qa_gate.flags.flag import Flag
-from qa_gate.ranking.result import RankedUnit, Ranking
+from qa_gate.ranking.result import RankedUnit, Ranking, Release
 from qa_gate.text import csv_text
 
 _CSV_COLUMNS = (
     "path name start_line end_line deleted effort effort_from expected_defects density risk_share "
-    "past_defects selected beyond_budget reasons skipped lines priority declares"
+    "past_defects selected beyond_budget reasons skipped lines priority declares "
+    "mechanical written_by assignee"
 )
+_NOT_DATA = ("excerpts", "links")
 
 
 def as_json(ranking: Ranking) -> dict[str, Any]:
     return {
         "schema": 1,
-        **vars(ranking),
+        **{f.name: getattr(ranking, f.name) for f in fields(ranking) if f.name not in _NOT_DATA},
+        "release": ranking.release and _release(ranking.release, ranking),
         "effort": ranking.effort,
         "expected_defects": ranking.expected_defects,
         "small": ranking.small,
@@ -27,14 +31,23 @@ def as_json(ranking: Ranking) -> dict[str, Any]:
     }
 
 
+def _release(release: Release, ranking: Ranking) -> dict[str, Any]:
+    return {
+        "changes": release.changes,
+        "second_look": [change.commit for change in ranking.second_look],
+        "risk": release.risk,
+        "earlier": release.earlier,
+    }
+
+
 def _flag(flag: Flag) -> dict[str, Any]:
-    names = ("kind", "path", "line", "message", "commit", "lines")
+    names = ("kind", "path", "line", "message", "commit", "lines", "change", "assignee")
     return {name: getattr(flag, name) for name in names}
 
 
 def _unit(unit: RankedUnit) -> dict[str, Any]:
-    fields = vars(unit) | {"drivers": dict(unit.drivers)}
-    return {name: value for name, value in fields.items() if name != "path"}
+    values = vars(unit) | {"drivers": dict(unit.drivers)}
+    return {name: value for name, value in values.items() if name != "path"}
 
 
 def as_csv(ranking: Ranking) -> str:
@@ -42,7 +55,7 @@ def as_csv(ranking: Ranking) -> str:
     rows = [
         vars(file)
         | vars(unit)
-        | {"reasons": "; ".join(unit.reasons), "declares": "; ".join(unit.declares)}
+        | {name: "; ".join(getattr(unit, name)) for name in ("reasons", "declares", "written_by")}
         for file in ranking.files
         for unit in file.units
     ]

@@ -1,17 +1,22 @@
 """A ranking as one HTML page, for a release review."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import accumulate
 
 from markupsafe import Markup
 
-from qa_gate.ranking.result import RankedFile, Ranking
+from qa_gate.change.excerpts import Excerpt
+from qa_gate.flags.flag import Flag
+from qa_gate.ranking.result import RankedFile, RankedUnit, Ranking
 from qa_gate.report.formats import html
-from qa_gate.report.ranking import words
+from qa_gate.report.ranking import release_words, words
+from qa_gate.report.ranking.listing import listings
 
 _MOST_TILES = 30
+_POINTS = 200
 _LEAST_RISK_TO_OPEN = 0.05
 
 
@@ -44,27 +49,49 @@ def render(ranking: Ranking) -> str:
         ranking=ranking,
         small=ranking.small,
         words=words,
-        files={file.path: file for file in ranking.files},
+        release_words=release_words,
+        tasks=_tasks(ranking),
         folder_of={file.path: name for name, files in folders.items() for file in files},
         tiles=_tiles(folders, ranking.effort),
-        lift_chart=_lift_chart(ranking) if ranking.expected_defects and not ranking.small else None,
+        lift=_lift(ranking) if ranking.expected_defects and not ranking.small else None,
     )
 
 
-def _lift_chart(ranking: Ranking) -> Markup:
-    from qa_gate.report.formats import charts
+@dataclass(frozen=True)
+class _Task:
+    """A flag to check or a place to read."""
 
-    figure, axes = charts.new_chart(5.4, 3.6)
-    axes.plot(*ranking.lift_curve(), linewidth=2, label="ranked order")
-    shares = ranking.shares(ranking.to_read)
-    axes.plot(
-        shares.lines, shares.risk, "o", color=charts.COLORS[1], label="to read", clip_on=False
-    )
-    axes.set(xlabel="Lines read", ylabel="Expected defects")
-    charts.finish_lift_chart(axes, ranking.budget)
-    return charts.inline_svg(
-        figure, f"Expected defects by lines read. {words.payoff(ranking, ranking.to_read)}"
-    )
+    item: Flag | RankedUnit
+    key: str
+    """Under which its tick is kept. It lasts for as long as the code stays the same."""
+    code: Markup
+
+
+def _tasks(ranking: Ranking) -> list[_Task]:
+    """The flags come first."""
+    items: list[Flag | RankedUnit] = [*ranking.flags, *ranking.to_read]
+    nothing, seen = Excerpt(None, None, {}, frozenset()), Counter[str]()
+    excerpts = [
+        ranking.excerpts.get(item if isinstance(item, Flag) else item.place, nothing)
+        for item in items
+    ]
+    tasks = []
+    for item, excerpt, code in zip(items, excerpts, listings(excerpts), strict=True):
+        lines = [(row.sign, row.text) for at, row in excerpt.rows.items() if at in excerpt.own]
+        name = item.message if isinstance(item, Flag) else item.name
+        key = sha256(ascii((item.path, name, lines)).encode()).hexdigest()[:12]
+        seen[key] += 1
+        tasks.append(_Task(item, f"{key}-{seen[key]}", code))
+    return tasks
+
+
+def _lift(ranking: Ranking) -> list[tuple[float, float]]:
+    """Points of the curve, no closer than a screen can show."""
+    points = {
+        round(lines * _POINTS): (lines, risk)
+        for lines, risk in zip(*ranking.lift_curve(), strict=True)
+    }
+    return [(0, 0), *points.values()]
 
 
 def _risk(files: Sequence[RankedFile]) -> float:

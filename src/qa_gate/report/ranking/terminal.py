@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len, chop_cells
 
-from qa_gate.ranking.result import Ranking
-from qa_gate.report.ranking import words
+from qa_gate.flags.flag import Flag
+from qa_gate.ranking.result import RankedUnit, Ranking
+from qa_gate.report.ranking import release_words, words
 from qa_gate.text import percent, printable
 
 _MOST_NAMES = 8
+_MOST_CHANGES = 12
 _COLUMNS = ("Lines", "Risk")
 _BOLD, _DIM, _CYAN = "1", "2", "36"
 
@@ -38,13 +40,18 @@ class _Screen:
 
 def render(ranking: Ranking, width: int = 80, color: bool = False) -> str:
     screen = _Screen(min(max(width, 40), 120), color)
-    opening = [*screen.text(words.opening(ranking), _BOLD), *screen.text(words.fix_rate(ranking))]
+    opening = [
+        *screen.text(words.sentence(words.headline(ranking)), _BOLD),
+        *screen.text(words.fix_rate(ranking)),
+    ]
     parts = (
-        screen.text(words.scope(ranking)),
+        (*screen.text(words.scope(ranking)), *screen.text(release_words.overview(ranking))),
         opening,
         _flags(screen, ranking),
         _table(screen, ranking),
         screen.text(words.payoff(ranking)),
+        _second_look(screen, ranking),
+        _team(screen, ranking),
         _unranked(screen, ranking, product=True),
         (line for note in _notes(ranking) for line in screen.text(note, _DIM)),
         _unranked(screen, ranking, product=False),
@@ -58,6 +65,7 @@ def _flags(screen: _Screen, ranking: Ranking) -> Iterator[str]:
         # Terminals and editors open path:line.
         yield from screen.text(f"{group[0].path}:{group[0].line}", _CYAN)
         yield from screen.text(group[0].message + words.like_it(group), indent=2)
+        yield from screen.text(_people(group[0], ranking), _DIM, indent=2)
     if rest := sum(map(len, groups[words.FLAGS_SHOWN :])):
         yield from screen.text(f"... and {rest:,} more (all are in --format html or json)", _DIM)
 
@@ -72,6 +80,32 @@ def _table(screen: _Screen, ranking: Ranking) -> Iterator[str]:
         )
         yield from screen.text(f"{unit.path}:{words.unit_lines(unit, '-')}", _CYAN, indent=2)
         yield from screen.text(why, indent=2)
+        yield from screen.text(_people(unit, ranking), _DIM, indent=2)
+
+
+def _people(item: RankedUnit | Flag, ranking: Ranking) -> str:
+    reader = item.assignee and f"for {item.assignee}"
+    return "; ".join(filter(None, (release_words.source(item, ranking), reader)))
+
+
+def _second_look(screen: _Screen, ranking: Ranking) -> Iterator[str]:
+    if changes := ranking.second_look:
+        yield from screen.row("Changes worth a second look", ("", "Risk"), _BOLD)
+        yield screen.paint("-" * screen.width, _DIM)
+    for change in changes[:_MOST_CHANGES]:
+        name = f"{release_words.change_name(change, ranking.links)} {release_words.subject(change)}"
+        yield from screen.row(name, ("", percent(change.risk_share)))
+        facts = (release_words.why_look_again(change, ranking), release_words.already_fixed(change))
+        yield from screen.text("; ".join(filter(None, (f"by {change.author}", *facts))), _DIM, 2)
+    if rest := changes[_MOST_CHANGES:]:
+        yield from screen.text(
+            f"... and {len(rest):,} more (all are in --format html or json)", _DIM
+        )
+
+
+def _team(screen: _Screen, ranking: Ranking) -> Iterator[str]:
+    for name in ranking.team:
+        yield from screen.text(f"For {name}: {release_words.share_of(name, ranking)}")
 
 
 def _unranked(screen: _Screen, ranking: Ranking, product: bool) -> Iterator[str]:
@@ -86,7 +120,8 @@ def _unranked(screen: _Screen, ranking: Ranking, product: bool) -> Iterator[str]
 
 def _notes(ranking: Ranking) -> Iterator[str]:
     if selection := words.whole_selection(ranking):
-        yield f"{selection} All are in --format html or csv."
+        yield f"{selection} All are in --format html, diff or csv."
+    yield release_words.set_aside(ranking)
     if ranking.files:
         yield words.model_note(ranking)
         yield "To see why a file ranks where it does: qa-gate explain PATH"

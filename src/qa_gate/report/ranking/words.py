@@ -30,6 +30,34 @@ def unit_lines(unit: RankedUnit, dash: str = "–") -> str:
     return ", ".join(words[:3]) + (f" (+{len(words) - 3:,} more)" if len(words) > 3 else "")
 
 
+def unit_line(unit: RankedUnit) -> int:
+    return unit.start_line if unit.deleted else unit.first_line
+
+
+def unit_url(unit: RankedUnit, ranking: Ranking) -> str | None:
+    """Its lines on the host. A deleted function is at the base."""
+    if not ranking.links:
+        return None
+    file = ranking.by_path[unit.path]
+    if unit.deleted or file.deleted:
+        path = file.old_path or unit.path
+        return ranking.links.lines(ranking.base or "", path, unit.start_line, unit.end_line)
+    first, last = (unit.start_line, unit.end_line) if unit.name else (unit.first_line,) * 2
+    return (
+        None if ranking.uncommitted else ranking.links.lines(ranking.head, file.path, first, last)
+    )
+
+
+def flag_url(flag: Flag, ranking: Ranking) -> str | None:
+    excerpt = ranking.excerpts.get(flag)
+    is_gone = excerpt and not excerpt.path
+    if not ranking.links or (ranking.uncommitted and not is_gone):
+        return None
+    return ranking.links.lines(
+        ranking.base or "" if is_gone else ranking.head, flag.path, flag.line, flag.line
+    )
+
+
 def _reasons(unit: RankedUnit) -> list[str]:
     critical = ["critical path"] if unit.beyond_budget == "critical" else []
     return [*critical, *unit.reasons]
@@ -74,6 +102,16 @@ def headline(ranking: Ranking, units: list[RankedUnit] | None = None) -> str:
     return f"start with this {named[2:]}" if len(units) == 1 else f"start with these {named}"
 
 
+def whole_task(ranking: Ranking) -> str:
+    """The headline of a format that holds every flag and the whole selection."""
+    if not ranking.flags:
+        return headline(ranking, ranking.to_read)
+    reading = f", and {counted_units(ranking.to_read)} to read" * (
+        bool(ranking.files) and not ranking.small
+    )
+    return f"{counted(len(ranking.flags), 'thing')} to check{reading}"
+
+
 def payoff(ranking: Ranking, units: Sequence[RankedUnit] | None = None) -> str:
     """What reading these units costs and gives; by default, those that a comment lists."""
     if not ranking.files:
@@ -97,7 +135,8 @@ def payoff(ranking: Ranking, units: Sequence[RankedUnit] | None = None) -> str:
 def whole_selection(ranking: Ranking) -> str:
     """Where the budget holds far more than a table does, as in a release."""
     units = ranking.to_read
-    if ranking.small or len(units) <= 2 * len(ranking.read_first) + _NAMED:
+    shown = len(ranking.read_first)
+    if ranking.small or len(units) <= (shown if ranking.release else 2 * shown + _NAMED):
         return ""
     budget = f"The budget of {ranking.budget * 100:g}%"
     more = ", with what lies beyond it," if ranking.beyond_budget else ""
@@ -131,9 +170,7 @@ def summary(ranking: Ranking) -> str:
     return " ".join(filter(None, (payoff(ranking), fix_rate(ranking))))
 
 
-def opening(ranking: Ranking, units: list[RankedUnit] | None = None) -> str:
-    """The headline as a sentence of its own."""
-    words = headline(ranking, units)
+def sentence(words: str) -> str:
     return f"{words[0].upper()}{words[1:]}."
 
 

@@ -1,0 +1,1 @@
+"""Divide the reading among the people of a team."""

@@ -1,0 +1,123 @@
+"""Give each flag and each unit to read to one person."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from qa_gate.change.analysed import AnalysedFile
+from qa_gate.change.scope import Scope
+from qa_gate.ranking.result import Ranking
+from qa_gate.ranking.selection import knowledge_of
+from qa_gate.ranking.sharing.dividing import Piece, divide
+from qa_gate.ranking.sharing.team import authors_named
+
+_COMMITS_SEARCHED = 10_000
+_NAMES_SHOWN = 3
+
+
+class Assigner:
+    """It reads what it needs of history at once, and can be used after that is closed."""
+
+    def __init__(self, team: Sequence[str], ranking: Ranking, scope: Scope) -> None:
+        self._team, self._notes = tuple(team), list[str]()
+        self._people: dict[str, set[int]] = defaultdict(set)
+        addresses = scope.addresses(_COMMITS_SEARCHED)
+        for person, name in enumerate(team):
+            authors = authors_named(name, addresses)
+            self._note_doubt(name, authors, addresses)
+            for author in authors:
+                self._people[author.casefold()].add(person)
+        provenance = scope.provenance
+        self._authors = {
+            change.commit: self._among(provenance.authors(position))
+            for position, change in (provenance.changes.items() if provenance else ())
+            if provenance
+        }
+        self._of_all = self._among(scope.change.authors if ranking.base else ())
+        files = scope.files_at({unit.path for unit in ranking.to_read})
+        self._knowledge = {path: self._who_knows(file) for path, file in files.items()}
+
+    def assigned(self, ranking: Ranking) -> Ranking:
+        units = ranking.to_read
+        pieces = [
+            Piece(
+                unit.path,
+                unit.reading_cost,
+                self._wrote(unit.written_by[:1]),
+                self._knows(unit.path),
+            )
+            for unit in units
+        ]
+        numbers = divide(pieces, len(self._team))
+        readers = {
+            unit.place: self._team[number] for unit, number in zip(units, numbers, strict=True)
+        }
+        files = tuple(
+            replace(
+                file,
+                units=tuple(replace(unit, assignee=readers.get(unit.place)) for unit in file.units),
+            )
+            for file in ranking.files
+        )
+        in_file = {(number, piece.path) for piece, number in zip(pieces, numbers, strict=True)}
+        checks: Counter[int] = Counter()
+        flags = []
+        for flag in ranking.flags:
+            # A flag takes seconds to check, so it weighs nothing against the reading.
+            authors = self._wrote([flag.change] if flag.change else [])
+            unfitness = [
+                (n in authors, (n, flag.path) not in in_file, checks[n], n)
+                for n in range(len(self._team))
+            ]
+            person = min(unfitness)[-1]
+            checks[person] += 1
+            in_file.add((person, flag.path))
+            flags.append(replace(flag, assignee=self._team[person]))
+        notes = (*ranking.notes, *self._notes)
+        return replace(ranking, files=files, flags=tuple(flags), team=self._team, notes=notes)
+
+    def _note_doubt(
+        self, name: str, authors: Sequence[str], addresses: Mapping[str, set[str]]
+    ) -> None:
+        if not authors:
+            self._notes.append(
+                f"--assign: no recent commit is by {name}, who may get their own changes. "
+                "Give the name or the e-mail address that git has."
+            )
+        # Names that share an address are one person's.
+        elif not all(addresses[authors[0]] & addresses[each] for each in authors[1:]):
+            listed = ", ".join(authors[:_NAMES_SHOWN]) + ", ..." * (len(authors) > _NAMES_SHOWN)
+            self._notes.append(
+                f"--assign: {name} is taken for each of {listed}. "
+                "To name one, give their e-mail address."
+            )
+
+    def _among(self, authors: Iterable[str]) -> frozenset[int]:
+        return frozenset(
+            each for author in authors for each in self._people.get(author.casefold(), ())
+        )
+
+    def _wrote(self, commits: Iterable[str]) -> frozenset[int]:
+        return self._of_all.union(*(self._authors[commit] for commit in commits))
+
+    def _who_knows(self, file: AnalysedFile) -> dict[int, float]:
+        knowledge: dict[int, float] = defaultdict(float)
+        now = file.history.change(file.history.position).time
+        for author, lines in knowledge_of(file.history.writers(file.origins), now).items():
+            for person in self._among([author]):
+                knowledge[person] += lines
+        return knowledge
+
+    def _knows(self, path: str) -> Mapping[int, float]:
+        """Of a new file, those who know the files beside it."""
+        return self._knowledge[path] or self._of_folders[posixpath.dirname(path)]
+
+    @cached_property
+    def _of_folders(self) -> dict[str, dict[int, float]]:
+        folders: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+        for path, knowledge in self._knowledge.items():
+            for person, lines in knowledge.items():
+                folders[posixpath.dirname(path)][person] += lines
+        return folders

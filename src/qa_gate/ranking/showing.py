@@ -1,0 +1,34 @@
+"""Add the code to a ranking, for the formats that show it."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from qa_gate.change.excerpts import Excerpt, Excerpts
+from qa_gate.change.scope import Scope
+from qa_gate.flags.flag import Flag
+from qa_gate.ranking.result import Place, Ranking, place_of
+
+
+def with_excerpts(ranking: Ranking, scope: Scope) -> Ranking:
+    places = {unit.place for unit in ranking.to_read}
+    flags = defaultdict(list)
+    for flag in ranking.flags:
+        # A critical path's units are all among those to read.
+        if flag.kind != "critical":
+            flags[flag.path].append(flag)
+    excerpts: dict[Place | Flag, Excerpt] = {}
+    for path, file in scope.files_at({place.path for place in places}.union(flags)).items():
+        own = Excerpts(file)
+        excerpts |= {flag: excerpt_of_flag(flag, own) for flag in flags[path]}
+        excerpts |= {
+            place: own.of_unit(unit)
+            for unit in file.units
+            if (place := place_of(path, unit)) in places
+        }
+    return replace(ranking, excerpts=excerpts)
+
+
+def excerpt_of_flag(flag: Flag, file: Excerpts) -> Excerpt:
+    if file.is_deleted:
+        return file.of_lines((), flag.base_lines or [flag.line])
+    return file.of_lines(flag.lines or [flag.line], flag.base_lines)

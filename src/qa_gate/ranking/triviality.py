@@ -1,0 +1,57 @@
+"""Units that are not worth a reader's time, whatever their scores."""
+
+import re
+
+from qa_gate.change.unit import Unit, without_strings
+
+_WRAPPER_LINES = 3
+"""A signature, one statement and a closing brace."""
+_DECLARATION_LINES = 20
+_COMPUTES = re.compile(rb"=[^\n]*[\w)\]](?:\(| [-+*/%|&] )|^[\w.]+\(", re.MULTILINE)
+
+_GIVES_A_VALUE = re.compile(
+    rb"(?<![=!<>])=(?![=>])|^\s*#\s*(?:define|if|elif)|\bstatic_assert", re.MULTILINE
+)
+_ENDS_A_DECLARATION = re.compile(rb"(?:[;,{}(]|^\s*#.*|^[\w\s?:<>|\[\].*]+)\s*$")
+_NUMBER = re.compile(rb"\d+")
+_OF_A_VERSION = re.compile(rb"(?i)version|copyright|AC_INIT")
+
+
+def is_trivial(unit: Unit) -> bool:
+    """Imports, new declarations that compute nothing, or a function that only passes a call on."""
+    edit = unit.edit
+    if unit.only_imports:
+        return True
+    if unit.deleted or (edit.deleted and edit.added and not unit.name):
+        return False
+    if unit.name:
+        return unit.complexity == 1 and unit.size <= _WRAPPER_LINES
+    changed = without_strings([*edit.added, *edit.deleted])
+    is_short = 0 < len(edit.added) + len(edit.deleted) <= _DECLARATION_LINES
+    return (
+        is_short and unit.complexity == 1 and bool(unit.declares) and not _COMPUTES.search(changed)
+    )
+
+
+def is_routine(unit: Unit, measured: bool) -> bool:
+    """What every release has plenty of. A pull request may be about just this, so there it counts.
+
+    `measured` is false for scripts and styles, whose statements stand outside functions.
+    """
+    added, deleted = unit.edit.added, unit.edit.deleted
+    if is_trivial(unit):
+        return True
+    if unit.name:
+        return False
+    if added and all(map(_OF_A_VERSION.search, added)) and len(added) == len(deleted):
+        old, new = (_NUMBER.sub(b"", without_strings(side)) for side in (deleted, added))
+        return old == new
+    if unit.complexity > 1 or not measured:
+        return False
+    # Prototypes, fields and types: the compiler checks them, and their uses are units themselves.
+    lines = without_strings([*added, *deleted])
+    return (
+        not _GIVES_A_VALUE.search(lines)
+        and b'""' not in lines
+        and all(map(_ENDS_A_DECLARATION.search, lines.split(b"\n")))
+    )

@@ -1,0 +1,90 @@
+"""The sentences about a release and a team. They are plain text: escape them."""
+
+from qa_gate.flags.flag import Flag
+from qa_gate.links import Links
+from qa_gate.ranking.result import MergedChange, RankedUnit, Ranking
+from qa_gate.text import counted, percent
+
+
+def overview(ranking: Ranking) -> str:
+    release = ranking.release
+    if not release:
+        return ""
+    people = counted(len({change.author for change in release.changes}), "person", "people")
+    size = f"This release has {counted(len(release.changes), 'change')} by {people}"
+    if not release.earlier:
+        return f"{size}."
+    less, compared = release.riskier_than, len(release.earlier)
+    some = "all" if less == compared else str(less or "none")
+    sizes = sorted(each.changes for each in release.earlier)
+    return (
+        f"{size}. Taken together they are riskier than {some} of the last {compared} releases, "
+        f"which had from {sizes[0]:,} to {sizes[-1]:,}."
+    )
+
+
+def set_aside(ranking: Ranking) -> str:
+    mechanical = [unit for unit in ranking.units if unit.mechanical]
+    if not mechanical:
+        return ""
+    places = counted(len(mechanical), "place was", "places were")
+    lines = percent(ranking.shares(mechanical).lines)
+    return f"{places} only moved or changed by a sweep ({lines} of the lines), and ranked last."
+
+
+def change_name(change: MergedChange, links: Links | None) -> str:
+    if change.pull_request is None:
+        return change.commit[:7]
+    return links.pull_name(change.pull_request) if links else f"#{change.pull_request}"
+
+
+def change_url(change: MergedChange, links: Links | None) -> str | None:
+    if links and change.pull_request is not None:
+        return links.pull(change.pull_request)
+    return links.commit(change.commit) if links else None
+
+
+def subject(change: MergedChange) -> str:
+    """Without the number, which stands beside it."""
+    return change.subject.removesuffix(f" (#{change.pull_request})")
+
+
+def changes_behind(item: RankedUnit | Flag, ranking: Ranking) -> list[MergedChange]:
+    commits = item.written_by if isinstance(item, RankedUnit) else filter(None, [item.change])
+    return [ranking.release.by_commit[commit] for commit in commits] if ranking.release else []
+
+
+def source(item: RankedUnit | Flag, ranking: Ranking) -> str:
+    """The merged change that is most behind it, in a few words."""
+    changes = changes_behind(item, ranking)
+    if not changes:
+        return ""
+    more = f" and {counted(len(changes) - 1, 'other change')}" * (len(changes) > 1)
+    return f"from {change_name(changes[0], ranking.links)} by {changes[0].author}{more}"
+
+
+def why_look_again(change: MergedChange, ranking: Ranking) -> str:
+    """Besides its share of the risk."""
+    places = sum(change.commit in unit.written_by for unit in ranking.to_read)
+    flags = sum(flag.change == change.commit for flag in ranking.flags)
+    parts = [counted(flags, "flag")] * bool(flags) + [f"{counted(places, 'place')} to read"] * bool(
+        places
+    )
+    return ", ".join(parts)
+
+
+def already_fixed(change: MergedChange) -> str:
+    return f"already followed by {counted(len(change.fixed_by), 'fix', 'fixes')}" * bool(
+        change.fixed_by
+    )
+
+
+def share_of(name: str, ranking: Ranking) -> str:
+    units = ranking.assigned_to(name)
+    flags = sum(flag.assignee == name for flag in ranking.flags)
+    if not units and not flags:
+        return "nothing to read"
+    parts = [counted(flags, "flag")] * bool(flags) + [counted(len(units), "place")]
+    lines = counted(sum(unit.lines for unit in units), "line")
+    cost, whole = (sum(unit.reading_cost for unit in some) for some in (units, ranking.to_read))
+    return f"{', '.join(parts)}, {lines} ({percent(cost / (whole or 1))} of the reading)"
