@@ -19,8 +19,14 @@ from qa_gate.config import Config
 from qa_gate.evaluation.backtest.replay import old_enough, release_bounds, yearly_trees
 from qa_gate.git.releases import release_points
 from qa_gate.history.project import Project
-from qa_gate.ranking.features import FEATURES, measured
-from qa_gate.ranking.features.subjects import ChangedUnit, FileEdit, ReleasedUnit, UnitState
+from qa_gate.ranking.features import FEATURES, measured, past
+from qa_gate.ranking.features.subjects import (
+    ChangedUnit,
+    FileEdit,
+    FileState,
+    ReleasedUnit,
+    UnitState,
+)
 from qa_gate.ranking.models.adaptation import adaptation, defects_of, past_edits
 from qa_gate.ranking.models.examples import Examples, defects_by_change, is_reviewable
 from qa_gate.ranking.models.network import STARTING_MODEL
@@ -29,6 +35,10 @@ from qa_gate.ranking.models.scoring import DefaultModel
 CHANGES, RELEASED = 6000, 1500
 DEFECTIVE, CLEAN = 600, 250
 USUAL_FILES = 12
+# A window of history does not know these of every file.
+LIFELONG = {
+    each.name for group in past.GROUPS for each in group.features if each.subject is FileState
+}
 
 
 def names_for(subject):
@@ -57,7 +67,10 @@ def sample(changes, size):
 
 def unit_table(analyser):
     """Changes with a defect teach the most, so more of them are parsed, and weights undo that."""
-    history, names = analyser.history, names_for(ChangedUnit)
+    history = analyser.history
+    names = tuple(
+        name for name in names_for(ChangedUnit) if FEATURES[name] not in past.LATELY.features
+    )
     judged = [change for change in old_enough(history) if is_reviewable(change)][-CHANGES:]
     defects = defects_by_change(history)
     chances = sample([change for change in judged if change.position in defects], DEFECTIVE)
@@ -71,7 +84,8 @@ def edit_table(history):
     wanted = {change.position for change in judged}
     edits = past_edits(history, history.position - min(wanted) + 1)
     edits = [edit for edit in edits if edit.record.position in wanted]
-    names, changes = names_for(FileEdit), np.array([edit.record.position for edit in edits])
+    names = tuple(name for name in names_for(FileEdit) if name not in LIFELONG)
+    changes = np.array([edit.record.position for edit in edits])
     return Table(
         names, measured(edits, names), defects_of(edits, history), np.ones(len(edits)), changes
     )
@@ -89,12 +103,12 @@ def release_table(analyser, points, start):
     So the network that is fitted to them gives a factor.
     """
     own = tuple(name for name in names_for(ReleasedUnit) if name not in names_for(ChangedUnit))
-    names, rows = start.units.features + own, []
+    names, rows = start.for_change.features + own, []
     for each in Examples(analyser, names).releases(
         release_bounds(analyser.history, points, RELEASED)
     ):
         adapted = adaptation(analyser.history.at(each.known), start.edits, analyser.parser.cache)
-        values, further = np.hsplit(each.values, [len(start.units.features)])
+        values, further = np.hsplit(each.values, [len(start.for_change.features)])
         expected = DefaultModel(start, adapted).score(values, each.costs).expected
         rows.append((further, each.defects / expected, expected, np.full(len(values), each.known)))
     return Table(own, *map(np.concatenate, zip(*rows, strict=True)))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
+Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 CORES = min(8, os.cpu_count() or 1)
@@ -50,6 +51,16 @@ def map_on_cores(
         last = running.pop().result()
         pool.shutdown()
     yield from last
+
+
+def map_on_threads(function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """For work that is mostly a wait for git."""
+    if len(jobs) < 2:
+        return list(map(function, jobs))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(function, jobs))
 
 
 def _call_each(function: Callable[..., Result], jobs: Sequence[Sequence[Any]]) -> list[Result]:

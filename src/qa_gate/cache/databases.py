@@ -1,4 +1,4 @@
-"""The cache's files: a database of history for each set of settings, and one of results."""
+"""The cache's files: databases of history for each set of settings, and one of results."""
 
 import json
 import sqlite3
@@ -6,11 +6,11 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from qa_gate.cache.seal import Seal
 
-_KEPT_HISTORIES = 3
+_KEPT_OF_A_KIND = 3
 _MEMO_BYTES = 100 * 2**20
 _WAIT_SECONDS = 600
 
@@ -18,6 +18,7 @@ _MEMO_TABLE = "CREATE TABLE IF NOT EXISTS memo (key PRIMARY KEY, value);"
 
 
 Job = TypeVar("Job")
+Holding = Literal["history", "window", "line"]
 
 
 class Cache:
@@ -28,17 +29,18 @@ class Cache:
         self._memo: sqlite3.Connection | None = None
         self._seals: list[Seal] = []
 
-    def history(self, key: str, tables: str) -> sqlite3.Connection:
-        """The database for history mined under these settings. Older ones make room for it."""
+    def database(self, kind: Holding, key: str, tables: str) -> sqlite3.Connection:
+        """The one for these settings. Older ones of its kind make room for it."""
+        name = f"{kind}-{key}.sqlite"
         if self.folder:
             with suppress(OSError):
-                files = sorted(self.folder.glob("history-*.sqlite"), key=_last_written)
-                others = [file for file in files if file.name != f"history-{key}.sqlite"]
-                _remove(others[: -(_KEPT_HISTORIES - 1)])
-            seal = Seal(self.folder / f"history-{key}.sqlite")
+                files = sorted(self.folder.glob(f"{kind}-*.sqlite"), key=_last_written)
+                others = [file for file in files if file.name != name]
+                _remove(others[: -(_KEPT_OF_A_KIND - 1)])
+            seal = Seal(self.folder / name)
             seal.verify()
             self._seals.append(seal)
-        return self._connect(f"history-{key}.sqlite", tables)
+        return self._connect(name, tables)
 
     def _connect(self, name: str, tables: str) -> sqlite3.Connection:
         path = ":memory:"
@@ -107,7 +109,8 @@ class Cache:
         self.close()
         if self.folder:
             with suppress(OSError):
-                _remove([*self.folder.glob("history-*.sqlite"), self.folder / "memo.sqlite"])
+                for pattern in ("memo", *(f"{kind}-*" for kind in get_args(Holding))):
+                    _remove(list(self.folder.glob(f"{pattern}.sqlite")))
         self.folder = None
 
 

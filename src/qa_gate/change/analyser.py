@@ -1,6 +1,6 @@
 """Analyse a new change, past changes or a whole tree: diff it, place it in history and parse it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Self
@@ -138,10 +138,13 @@ def _skipped(diff: Diff, sources: Sources) -> list[AnalysedFile]:
 
 @contextmanager
 def open_analyser(
-    project: Project, commit: str, rules: MiningRules | None = None
+    project: Project,
+    commit: str,
+    rules: MiningRules | None = None,
+    only: Mapping[str, str] | None = None,
 ) -> Iterator[Analyser]:
-    """One that knows history up to a commit, given by its full hash."""
+    """One that knows history up to a commit, given by its full hash. See `Project.history`."""
     rules = rules or project.rules(commit)
     parser = Parser(project.repository.objects, project.cache, rules.paths, project.progress)
-    with project.history(commit, rules) as history:
+    with project.history(commit, rules, only) as history:
         yield Analyser(history, rules, parser)

@@ -11,17 +11,22 @@ from qa_gate.change.analyser import Analyser, open_analyser
 from qa_gate.change.product import product_paths
 from qa_gate.change.provenance import Provenance
 from qa_gate.config import Config
+from qa_gate.config.ranking import ModelName
 from qa_gate.errors import InputError
 from qa_gate.git.commits import addresses_of_authors
 from qa_gate.git.diffs import sort_out
 from qa_gate.git.fingerprints import Fingerprinted, fingerprinted
+from qa_gate.git.objects import REGULAR_MODES
 from qa_gate.git.patches import PathChange
 from qa_gate.git.ranges import COMMITS_OF_A_RELEASE, Range, choose_range
 from qa_gate.git.releases import release_points
 from qa_gate.git.repository import Repository
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.project import Project
-from qa_gate.source.kinds import Kind, path_matcher
+from qa_gate.source.kinds import Kind, PathRules, path_matcher
+
+_MOST_FOLLOWED = 100
+"""With more files, following each takes longer than mining all of history."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +121,9 @@ def open_scope(
     whole_tree: bool = False,
     paths: Sequence[str] = (),
     merging: bool = False,
+    model: ModelName | None = None,
 ) -> Iterator[Scope]:
+    """`model` is the one that will rank it, if that is not the config's."""
     repository = project.repository
     chosen = choose_range(repository, project.config, base, head, whole_tree, merging)
     known = chosen.base or chosen.head
@@ -126,8 +133,21 @@ def open_scope(
     existing = [file.path for file in tree] + [file.path for file in changed]
     wanted = _path_filter(paths, existing)
     provenance = _provenance(project, chosen, changed, rules) if chosen.is_release else None
-    with open_analyser(project, known, rules) as analyser:
+    # The paper's forests learn from far back, and a release has mined everything already.
+    needs_all = not chosen.base or provenance or (model or project.config.model) != "default"
+    only = None if needs_all else _old_code(changed, rules.paths)
+    with open_analyser(project, known, rules, only) as analyser:
         yield Scope(repository, chosen, changed, existing, wanted, analyser, provenance)
+
+
+def _old_code(changed: Sequence[PathChange], rules: PathRules) -> dict[str, str] | None:
+    """The blobs at the base that history may know, or None if they are too many to follow."""
+    code = {
+        file.old_path: file.old_blob
+        for file in changed
+        if file.old_mode in REGULAR_MODES and rules.kind(file.old_path) in (Kind.CODE, Kind.UNKNOWN)
+    }
+    return code if len(code) <= _MOST_FOLLOWED else None
 
 
 def _provenance(

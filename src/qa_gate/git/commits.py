@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from sys import intern
 from typing import NamedTuple
 
 from qa_gate.git.objects import Objects
 
 _MESSAGE_BYTES = 8000
+_ENTRY = re.compile(rb"([^\0]*+)\0" * 6)
 _PULL_REQUEST = re.compile(r"(?:^Merge pull request #|^Merged PR |\([#!](?=\d+\)\s*$))(\d{1,18})")
 # GitLab names the merge request in the body.
 _MERGE_REQUEST = re.compile(r"(?m)^See merge request \S*!(\d{1,18})$")
@@ -17,7 +19,7 @@ _CO_AUTHOR = re.compile(r"(?im)^co-authored-by: *([^<\n]*[^<\s]) *<")
 
 class Commit(NamedTuple):
     hash: str
-    parents: list[str]
+    parents: Sequence[str]
     author: str
     author_time: int
     time: int
@@ -30,16 +32,30 @@ class Commit(NamedTuple):
 
 def read_commits(objects: Objects, mailmap: str, *revisions: str) -> dict[str, Commit]:
     """`mailmap` is the hash of the blob that maps authors, or empty."""
+    return _log(objects, mailmap, revisions)
+
+
+def commits_named(objects: Objects, mailmap: str, hashes: Sequence[str]) -> dict[str, Commit]:
+    """Just these, however many they are."""
+    options = ("--no-walk=unsorted", "--stdin")
+    return _log(objects, mailmap, options, "\n".join(hashes).encode()) if hashes else {}
+
+
+def _log(
+    objects: Objects, mailmap: str, words: Sequence[str], stdin: bytes = b""
+) -> dict[str, Commit]:
     fields = "--format=%H%x00%P%x00%aN%x00%at%x00%ct%x00%B"
-    log = objects.run("-c", f"mailmap.blob={mailmap}", "log", "-z", fields, *revisions, "--")
+    log = objects.run(
+        "-c", f"mailmap.blob={mailmap}", "log", "-z", fields, *words, "--", stdin=stdin
+    )
     commits = {}
-    for name, parents, author, author_time, time, message in zip(
-        *[iter(log.split(b"\0"))] * 6, strict=False
-    ):
+    # Entry by entry, and with each name held once: a history can have a million commits.
+    for entry in _ENTRY.finditer(log):
+        name, parents, author, author_time, time, message = entry.groups()
         commit = Commit(
-            name.decode(),
-            parents.decode().split(),
-            author.decode(errors="replace"),
+            intern(name.decode()),
+            tuple(map(intern, parents.decode().split())),
+            intern(author.decode(errors="replace")),
             _seconds(author_time),
             _seconds(time),
             message[:_MESSAGE_BYTES].decode(errors="replace").strip(),
@@ -65,11 +81,14 @@ def parents_of(objects: Objects, commits: Iterable[str]) -> dict[str, list[str]]
     return {commit: parents for commit, *parents in lines}
 
 
-def first_parent_line(objects: Objects, tip: str) -> Iterator[str]:
+def first_parent_line(objects: Objects, tip: str, count: int = 64) -> Iterator[str]:
     """From the tip backwards. It is read in growing parts, since callers seldom go far."""
-    skip, count = 0, 64
-    while commits := rev_list(objects, [tip], "--first-parent", f"--skip={skip}", f"-n{count}"):
+    skip = 0
+    while True:
+        commits = rev_list(objects, [tip], "--first-parent", f"--skip={skip}", f"-n{count}")
         yield from commits
+        if len(commits) < count:
+            return
         skip, count = skip + count, count * 16
 
 

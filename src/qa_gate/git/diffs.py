@@ -1,16 +1,20 @@
 """Diff many changes with a few git processes, and never open a file that will be skipped."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from qa_gate.git.objects import CONFLICT, REGULAR_MODES, UNREAD, Objects
-from qa_gate.git.patches import Hunk, PathChange, parse_hunks, parse_patch, parse_raw
+from qa_gate.git.patches import Hunk, PathChange, parse_hunks, parse_patch, parse_raw, raw_headers
+from qa_gate.git.paths import as_arguments
 from qa_gate.source.kinds import MAX_SOURCE_BYTES, Kind, PathRules, content_kind, is_test
 from qa_gate.source.languages import Language, language_of_m_file, language_of_script
+from qa_gate.workers import CORES, map_on_threads
 
 _SPECIAL_MODES = {"120000": Kind.SYMLINK, "160000": Kind.SUBMODULE, CONFLICT: Kind.CONFLICT}
 _RENAME_LIMIT = 3000
+_COMMITS_FOR_A_THREAD = 300
 # Enough for one file's versions. Memory that is used again is faster than more of it.
 _SMALL_DELTA_CACHE = ("-c", "core.deltaBaseCacheLimit=16m")
 
@@ -40,10 +44,29 @@ class CodeFile(NamedTuple):
     language: Language
 
 
-def changed_paths(objects: Objects, commits: Sequence[Sequence[str]]) -> list[list[PathChange]]:
+def changed_paths(
+    objects: Objects, commits: Sequence[Sequence[str]], among: Collection[str] = ()
+) -> list[list[PathChange]]:
     """For each commit and the parents to take for it, the paths that differ from all of them."""
     requests = "".join(" ".join(line) + "\n" for line in commits)
-    return _raw_diffs(objects, requests, "--no-renames", "--root", "-c")
+    return _raw_diffs(objects, requests, "--no-renames", "--root", "-c", *as_arguments(among))
+
+
+def changes_to(
+    objects: Objects, commits: Sequence[str], paths: Collection[str]
+) -> dict[str, list[PathChange]]:
+    """The commits that changed these paths against their first parents, with what they did."""
+    options = ("--no-renames", "--root", "--diff-merges=first-parent", *as_arguments(paths))
+
+    def search(part: Sequence[str]) -> Iterator[tuple[str, list[PathChange]]]:
+        requests = "".join(f"{commit}\n" for commit in part).encode()
+        output = objects.run("diff-tree", "--stdin", "--raw", "-r", "-z", *options, stdin=requests)
+        return zip(raw_headers(output), parse_raw(output), strict=True)
+
+    # git does the work, so threads are enough.
+    size = max(_COMMITS_FOR_A_THREAD, len(commits) // CORES + 1)
+    parts = [commits[start : start + size] for start in range(0, len(commits), size)]
+    return dict(chain.from_iterable(map_on_threads(search, parts)))
 
 
 def tree_paths(objects: Objects, commit: str) -> list[PathChange]:

@@ -5,8 +5,8 @@ The sequence of a commit begins with the sequence of its first parent, so the ca
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from qa_gate.git.commits import Commit
 
@@ -31,12 +31,11 @@ _PULLS_LONG_LIVED = re.compile(
 _PULL_REQUEST = re.compile(r"\AMerge pull request #(\d+)|\A.*\(#(\d+)\)$|See merge request", re.M)
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     """One change as the graph gives it: a commit, against its first parent."""
 
     commit: Commit
-    merged: list[Commit]
+    merged: Sequence[Commit]
     """The commits of the pull request that it merges, newest first."""
     on_main_line: bool = True
     only_carries: bool = False
@@ -65,8 +64,11 @@ def steps_to(tip: str, unseen: dict[str, Commit]) -> list[Step]:
     pending = [(commit, True, False) for commit in _take_chain(tip, unseen)]
     while pending:
         commit, on_main_line, opened = pending.pop()
+        if len(commit.parents) < 2:
+            steps.append(Step(commit, (), on_main_line))
+            continue
         others = [parent for parent in commit.parents[1:] if parent in unseen]
-        if opened or (len(commit.parents) > 1 and not others):
+        if opened or not others:
             steps.append(Step(commit, [], on_main_line, only_carries=True))
         elif len(commit.parents) == 2 and _is_long_lived(commit, list(_chain(others[0], unseen))):
             pending.append((commit, on_main_line, True))
@@ -95,8 +97,8 @@ def _take_chain(tip: str, unseen: dict[str, Commit]) -> list[Commit]:
     return [unseen.pop(commit.hash) for commit in list(_chain(tip, unseen))]
 
 
-def _take_reachable(tips: list[str], unseen: dict[str, Commit]) -> list[Commit]:
-    taken, pending = [], tips[::-1]
+def _take_reachable(tips: Sequence[str], unseen: dict[str, Commit]) -> list[Commit]:
+    taken, pending = [], list(reversed(tips))
     while pending:
         if commit := unseen.pop(pending.pop(), None):
             taken.append(commit)

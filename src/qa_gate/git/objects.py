@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qa_gate.git.command import Git, GitError
-from qa_gate.git.paths import decode_path, encode_path
+from qa_gate.git.paths import as_arguments, decode_path, encode_path
 
 REGULAR_MODES = frozenset({"100644", "100755"})
 SUBMODULE_MODE = "160000"
@@ -90,7 +90,7 @@ class Objects:
             raise
 
     def tree(self, commit: str, *paths: str) -> list[Entry]:
-        listing = decode_path(self.run("ls-tree", "-r", "-z", commit, "--", *paths))
+        listing = decode_path(self.run("ls-tree", "-r", "-z", commit, *as_arguments(paths)))
         entries = []
         for line in listing.split("\0")[:-1]:
             facts, _, path = line.partition("\t")

@@ -91,3 +91,14 @@ def parse_raw(output: bytes) -> list[list[PathChange]]:
         path = next(fields) if status.startswith("R") else old_path
         listings[-1].append(PathChange(old_path, path, old_mode, mode, old_blob, blob))
     return listings
+
+
+def raw_headers(output: bytes) -> list[str]:
+    """The commit above each listing of `parse_raw`, where there are no renames."""
+    headers, fields = [], iter(output.split(b"\0")[:-1])
+    for field in fields:
+        if field.startswith(b":"):
+            next(fields)
+        else:
+            headers.append(field.decode())
+    return headers

@@ -2,21 +2,26 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from qa_gate.cache.databases import CACHE_FAULTS, Cache
+from qa_gate.cache.databases import CACHE_FAULTS, Cache, Holding
+from qa_gate.cache.keys import Stage
 from qa_gate.config import CONFIG_PATHS, Config
 from qa_gate.config.files import config_in, load_config
 from qa_gate.config.ranking import ModelName
 from qa_gate.errors import InputError
 from qa_gate.git.repository import Repository
-from qa_gate.history.mining.miner import mine
+from qa_gate.history.mining import line
+from qa_gate.history.mining.miner import Miner, window_key
+from qa_gate.history.mining.old_files import OldFiles
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.history import TABLES, History
+from qa_gate.history.store.joined import JoinedHistory
 from qa_gate.links import Links, links_to
 from qa_gate.progress import Progress, no_progress
 from qa_gate.workers import rare_collection
@@ -62,16 +67,35 @@ class Project:
         return MiningRules.read(objects, objects.tree(commit), self.config, references, commit)
 
     @contextmanager
-    def history(self, commit: str, rules: MiningRules | None = None) -> Iterator[History]:
-        """What was known at a commit, given by its full hash. Mines what the cache lacks."""
+    def history(
+        self, commit: str, rules: MiningRules | None = None, only: Mapping[str, str] | None = None
+    ) -> Iterator[History]:
+        """What was known at a commit, given by its full hash. Mines what the cache lacks.
+
+        `only` gives the blob of each file that will be asked about. A long history is then mined in
+        a recent window, and before that for these files alone.
+        """
         self.repository.require_history(commit)
-        rules = rules or self.rules(commit)
-        with (
-            rare_collection(),
-            closing(self.cache),
-            closing(self.cache.history(rules.key, TABLES)) as database,
-        ):
-            yield mine(database, self.repository.objects, rules, commit, self.progress)
+        rules, objects = rules or self.rules(commit), self.repository.objects
+        with rare_collection(), closing(self.cache), ExitStack() as stack:
+
+            def opened(kind: Holding, key: str, tables: str) -> sqlite3.Connection:
+                return stack.enter_context(closing(self.cache.database(kind, key, tables)))
+
+            before = None
+            if only is not None:
+                marks = opened("line", Stage.MINING.key(rules.mailmap), line.TABLES)
+                before = line.line_before_window(marks, objects, rules.mailmap, commit)
+            if only is None or before is None:
+                yield Miner(
+                    opened("history", rules.key, TABLES), objects, rules, self.progress
+                ).mine(commit)
+                return
+            database = opened("window", window_key(rules, before), TABLES)
+            window = Miner(database, objects, rules, self.progress, before).mine(commit)
+            yield JoinedHistory(
+                window, only, OldFiles(before, objects, rules, self.cache, self.progress).of
+            )
 
 
 def _usual_config(repository: Repository) -> Config:

@@ -22,7 +22,7 @@ def explain(
 ) -> Explanation:
     """A file's place in the change or, if the change does not touch it, in the whole tree."""
     path = posixpath.normpath(path)
-    with open_scope(project, base, head, whole_tree) as scope:
+    with open_scope(project, base, head, whole_tree, model=model) as scope:
         if file := scope.files_at([path]).get(path):
             ranking = rank_scope(scope, project.configured(None, model))
             return Explanation(

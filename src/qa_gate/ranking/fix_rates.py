@@ -1,10 +1,10 @@
 """How often changes as risky as this one later needed a fix, in this repository.
 
-It is a logistic regression of "a fix was traced to it" on the log of a change's risk, over changes
-that have had their whole year. The risk is that of the diff alone, as for the percentile.
+It is a regression of "a fix was traced to it" on the log of a change's risk, with a complementary
+log-log link, so that a change can count before it has had its whole year. The risk is that of the
+diff alone, as for the percentile.
 """
 
-from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -12,18 +12,25 @@ import numpy as np
 from qa_gate.cache.databases import Cache
 from qa_gate.cache.keys import Stage
 from qa_gate.history.store.history import History
-from qa_gate.history.store.records import HORIZON
+from qa_gate.history.store.records import DAY
 from qa_gate.ranking.features import Floats, measured
-from qa_gate.ranking.models.adaptation import checkpoint, past_edits
+from qa_gate.ranking.models.adaptation import (
+    WINDOW,
+    ages_of,
+    checkpoint,
+    past_edits,
+    share_revealed,
+)
 from qa_gate.ranking.models.examples import LARGEST_CHANGE, defects_by_change
 from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.result import FixRate
 
-_WINDOW = 1000
+_YOUNGEST = 60 * DAY
+"""By then a change has shown about two thirds of its first year's defects."""
 _REFIT_SPACING = 50
 # With fewer, the usual rate is uncertain by more than a quarter of itself.
 _FEWEST_CHANGES, _FEWEST_FIXED = 100, 15
-_NEWTON_STEPS = 12
+_STEPS = 15
 _RIDGE = 0.1
 _TAIL = 0.01
 """A change beyond this share of the past at either end is given the rate at that point."""
@@ -47,18 +54,19 @@ def fix_rate(edits: Floats, history: History, cache: Cache) -> FixRate | None:
         return None
     curve = _Curve(*fitted)
     risk = np.log(np.exp(starting_model().edits.log_expected(edits)).sum())
-    odds = np.exp(curve.level + curve.slope * np.clip(risk, curve.lowest, curve.highest))
-    return FixRate(round(float(odds / (1 + odds)), 3), round(curve.usual, 3))
+    fixes = np.exp(curve.level + curve.slope * np.clip(risk, curve.lowest, curve.highest))
+    return FixRate(round(float(-np.expm1(-fixes)), 3), round(curve.usual, 3))
 
 
 def _fit(history: History) -> _Curve | None:
-    times = [change.time for change in history.changes(max(1, history.position - 4))]
-    now, network = float(np.median(times)), starting_model().edits
-    # Times mostly rise, so this finds about the last change that is a year old.
-    positions = range(1, history.position + 1)
-    last = bisect_left(positions, True, key=lambda at: now - history.change(at).time < HORIZON)
-    edits = [e for e in past_edits(history.at(last), _WINDOW) if now - e.record.time >= HORIZON]
-    changes, owner = np.unique([edit.record.position for edit in edits], return_inverse=True)
+    edits, network = past_edits(history, WINDOW), starting_model().edits
+    ages = ages_of(edits) if edits else np.zeros(0)
+    edits, ages = (
+        [each for each, age in zip(edits, ages, strict=True) if age >= _YOUNGEST],
+        ages[ages >= _YOUNGEST],
+    )
+    positions = [edit.record.position for edit in edits]
+    changes, first, owner = np.unique(positions, return_index=True, return_inverse=True)
     if len(changes) < _FEWEST_CHANGES:
         return None
     defects = defects_by_change(history, int(changes[0]))
@@ -68,10 +76,17 @@ def _fit(history: History) -> _Curve | None:
     risks = np.log(
         np.bincount(owner, np.exp(network.log_expected(measured(edits, network.features))))
     )
-    inputs, fitted = np.column_stack([np.ones(len(risks)), risks]), np.zeros(2)
-    for _ in range(_NEWTON_STEPS):
-        chance = 1 / (1 + np.exp(-inputs @ fitted))
-        curvature = (inputs.T * chance * (1 - chance)) @ inputs + _RIDGE * np.eye(2)
-        fitted += np.linalg.solve(curvature, inputs.T @ (fixed - chance) - _RIDGE * fitted)
-    numbers = (*fitted, *np.quantile(risks, [_TAIL, 1 - _TAIL]), fixed.mean())
-    return _Curve(*np.round(numbers, 5).tolist())
+    inputs, revealed = np.column_stack([np.ones(len(risks)), risks]), share_revealed(ages[first])
+    fitted = np.array([0.0, 1.0])
+    # Fisher scoring.
+    for _ in range(_STEPS):
+        due = revealed * np.exp(np.clip(inputs @ fitted, -20, 3))
+        chance = -np.expm1(-due)
+        curvature = (inputs.T * due**2 * (1 - chance) / chance) @ inputs + _RIDGE * np.eye(2)
+        step = np.linalg.solve(
+            curvature, inputs.T @ ((fixed - chance) * due / chance) - _RIDGE * fitted
+        )
+        fitted += step / max(1, np.abs(step).max())
+    usual = -np.expm1(-np.exp(inputs @ fitted)).mean()
+    ordered, tail = np.sort(risks), int(_TAIL * len(risks))
+    return _Curve(*np.round((*fitted, ordered[tail], ordered[-1 - tail], usual), 5).tolist())

@@ -49,7 +49,7 @@ def rank(
     the reading. Without `code` it is quicker, and the page and the diff show none.
     """
     config, team = project.configured(budget, model), team_of(assign)
-    with open_scope(project, base, head, whole_tree, paths) as scope:
+    with open_scope(project, base, head, whole_tree, paths, model=model) as scope:
         ranking = rank_scope(scope, config, coverage)
         if code:
             ranking = with_excerpts(ranking, scope)
@@ -138,7 +138,7 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
         range=scope.range.description,
         model=model.name,
         adapted=model.adapted,
-        history_changes=history.position,
+        history_changes=history.position - history.anchor,
         history_fixes=history.count_fixes(),
         budget=config.budget,
         risk_percentile=percentile,

@@ -7,8 +7,8 @@ are scored: each sign in `signs` adds its weight from `weights.json`, which
 
 import json
 import re
+from array import array
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -62,8 +62,7 @@ _TITLE_FAULTS = frozenset(f"title:{cue}" for cue in DEFECT_CUES if cue != "fix")
 _HINTS = [f"title:{cue}" for cue in HINT_CUES]
 
 
-@dataclass(frozen=True)
-class DiffShape:
+class DiffShape(NamedTuple):
     """A change's product code, without comments and blank, reformatted or moved lines."""
 
     files: int
@@ -73,8 +72,7 @@ class DiffShape:
     tests_changed: bool
 
 
-@dataclass(frozen=True)
-class Conventions:
+class Conventions(NamedTuple):
     """What this repository's titles look like, as shares of the recent ones."""
 
     typed: float = 0.0
@@ -82,12 +80,22 @@ class Conventions:
     numbered: float = 0.0
     """Titles that open with "Bug 123", which some projects write on every change."""
 
+    def packed(self) -> bytes:
+        return array("f", self).tobytes()
+
+    @classmethod
+    def unpacked(cls, packed: bytes) -> "Conventions":
+        return cls(*array("f", packed))
+
     def after(self, title: str) -> "Conventions":
         return Conventions(
             typed=self.typed + (bool(declared_type(title)) - self.typed) / _REMEMBERED_TITLES,
             numbered=self.numbered
             + (bool(BUG_NUMBER.match(title)) - self.numbered) / _REMEMBERED_TITLES,
         )
+
+
+_NO_CONVENTIONS = Conventions()
 
 
 class _Verdict(NamedTuple):
@@ -106,7 +114,7 @@ def fix_reason(
     branch_messages: Sequence[str] = (),
     author: str = "",
     shape: DiffShape | None = None,
-    conventions: Conventions = Conventions(),
+    conventions: Conventions = _NO_CONVENTIONS,
     patterns: Sequence[re.Pattern[str]] = (),
     weights: Mapping[str, float] = WEIGHTS,
 ) -> str | None:

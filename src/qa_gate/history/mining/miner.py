@@ -6,12 +6,15 @@ No process is started for a single commit or file.
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from qa_gate.git.commits import first_parent_line, read_commits
 from qa_gate.git.diffs import changed_paths, diff_changes
 from qa_gate.git.mainline import Step, steps_to
 from qa_gate.git.objects import Objects
 from qa_gate.history.mining.edits import Digest, digest_of
+from qa_gate.history.mining.inheriting import Inheritance
+from qa_gate.history.mining.line import Line
 from qa_gate.history.mining.replay import replay
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.growing import GrowingHistory
@@ -20,97 +23,111 @@ from qa_gate.progress import Progress
 from qa_gate.source.kinds import PathRules
 from qa_gate.workers import map_on_cores
 
-_SMALLEST_BATCH, _LARGEST_BATCH = 200, 3000
-_SECONDS_A_CHANGE = 0.0005
+_SMALLEST_BATCH, _LARGEST_BATCH = 100, 3000
+_SECONDS_A_CHANGE = 0.001
 _SMALL_REWIND = 100
 
 
-def mine(
-    database: sqlite3.Connection, objects: Objects, rules: MiningRules, tip: str, progress: Progress
-) -> History:
-    """History up to and including `tip`. It is read in a transaction, which stays open."""
-    while True:
-        database.execute("BEGIN")
-        if history := _mined(database, objects, rules, tip):
-            return history
-        database.execute("ROLLBACK")
-        database.execute("BEGIN IMMEDIATE")
-        # Another run may have done the work while we waited.
-        if not _mined(database, objects, rules, tip):
-            cached = _everything(database, objects, rules)
-            fork = _fork(cached, objects, tip)
-            history = _extend(database, objects, rules, fork, tip, progress)
-            if cached.position - fork > max(_SMALL_REWIND, history.position - fork):
-                # A look at an old branch must not cost the cache its main line: never commit.
+@dataclass(frozen=True)
+class Miner:
+    database: sqlite3.Connection
+    objects: Objects
+    rules: MiningRules
+    progress: Progress
+    before: Line | None = None
+    """With it, only the window that follows its end is mined."""
+
+    def mine(self, tip: str) -> History:
+        """History up to and including `tip`. It is read in a transaction, which stays open."""
+        while True:
+            self.database.execute("BEGIN")
+            if history := self._mined(tip):
                 return history
-        database.execute("COMMIT")
+            self.database.execute("ROLLBACK")
+            self.database.execute("BEGIN IMMEDIATE")
+            # Another run may have done the work while we waited.
+            if not self._mined(tip):
+                cached = self._everything()
+                fork = self._fork(cached, tip)
+                history = self._extend(cached, fork, tip)
+                if cached.position - fork > max(_SMALL_REWIND, history.position - fork):
+                    # A look at an old branch must not cost the cache its main line: never commit.
+                    return history
+            self.database.execute("COMMIT")
+
+    def _everything(self) -> History:
+        (last,) = self.database.execute("SELECT coalesce(max(position), 0) FROM changes").fetchone()
+        if not self.before:
+            return History(self.database, self.objects, self.rules.key, last)
+        anchor = self.before.end
+        return History(
+            self.database, self.objects, window_key(self.rules, self.before), last, anchor.position
+        )
+
+    def _mined(self, tip: str) -> History | None:
+        everything = self._everything()
+        history = everything.at(_main_line_position(everything, tip))
+        return history if history.position and not self._found_since(history) else None
+
+    def _found_since(self, history: History) -> bool:
+        """Whether the clone now has an object that it lacked when it was mined."""
+        return bool(self.objects.sizes(history.missing()))
+
+    def _fork(self, cached: History, tip: str) -> int:
+        """The position of the last change that is on the main lines of both the cache and `tip`."""
+        if not cached.position or self._found_since(cached):
+            return 0
+        commits = first_parent_line(self.objects, tip)
+        return next(filter(None, (_main_line_position(cached, commit) for commit in commits)), 0)
+
+    def _extend(self, cached: History, fork: int, tip: str) -> History:
+        history = GrowingHistory(self.database, self.objects, cached.key, fork, cached.anchor)
+        if cached.position > fork:
+            history.rewind()
+        heritage = self.before and Inheritance(self.before, self.objects, self.rules.paths)
+        if heritage and not fork:
+            heritage.begin(history)
+        steps, done = self._steps(history, tip), 0
+        for batch in self._digests(steps):
+            if heritage:
+                heritage.read_ahead((digest for _, digest, _ in batch), history)
+            for step, digest, side in batch:
+                if heritage:
+                    heritage.hand_down(digest, history)
+                replay(step, digest, side, history, self.rules)
+            done += len(batch)
+            self.progress("Reading history", done, len(steps))
+        history.write()
+        return history
+
+    def _steps(self, history: History, tip: str) -> list[Step]:
+        known = [f"^{history.change(history.position).commit}"] if history.position else []
+        unseen = read_commits(self.objects, self.rules.mailmap, tip, *known)
+        if known and any(len(commit.parents) > 1 for commit in unseen.values()):
+            # Where dates are out of order, git lists some merged commits that `known` does reach.
+            unseen = {
+                name: commit for name, commit in unseen.items() if not history.change_of(name)
+            }
+            unseen = self.before.unseen(unseen) if self.before else unseen
+        return steps_to(tip, unseen)
+
+    def _digests(self, steps: Sequence[Step]) -> Iterator[list[tuple[Step, Digest, Digest | None]]]:
+        batches = list(_batches(steps))
+        jobs = [(self.objects, self.rules.paths, _comparisons(batch)) for batch in batches]
+        results = map_on_cores(digest_commits, jobs, len(steps) * _SECONDS_A_CHANGE)
+        for batch, digests in zip(batches, map(iter, results), strict=True):
+            yield [
+                (step, next(digests), next(digests) if has_side(step) else None) for step in batch
+            ]
 
 
-def _everything(database: sqlite3.Connection, objects: Objects, rules: MiningRules) -> History:
-    (last,) = database.execute("SELECT coalesce(max(position), 0) FROM changes").fetchone()
-    return History(database, objects, rules.key, last)
+def window_key(rules: MiningRules, before: Line) -> str:
+    return f"{rules.key}-{before.end.commit[:16]}"
 
 
 def _main_line_position(history: History, commit: str) -> int:
     change = history.change_of(commit)
     return change.position if change and change.on_main_line and change.commit == commit else 0
-
-
-def _mined(
-    database: sqlite3.Connection, objects: Objects, rules: MiningRules, tip: str
-) -> History | None:
-    everything = _everything(database, objects, rules)
-    history = everything.at(_main_line_position(everything, tip))
-    return history if history.position and not _found_since(history, objects) else None
-
-
-def _found_since(history: History, objects: Objects) -> bool:
-    """Whether the clone now has an object that it lacked when it was mined."""
-    return bool(objects.sizes(history.missing()))
-
-
-def _fork(cached: History, objects: Objects, tip: str) -> int:
-    """The position of the last change that the cache and `tip` have on both their main lines."""
-    if not cached.position or _found_since(cached, objects):
-        return 0
-    positions = (_main_line_position(cached, commit) for commit in first_parent_line(objects, tip))
-    return next(filter(None, positions), 0)
-
-
-def _extend(
-    database: sqlite3.Connection,
-    objects: Objects,
-    rules: MiningRules,
-    fork: int,
-    tip: str,
-    progress: Progress,
-) -> History:
-    history = GrowingHistory(database, objects, rules.key, fork)
-    if _everything(database, objects, rules).position > fork:
-        history.rewind()
-    known = [f"^{history.change(fork).commit}"] if fork else []
-    unseen = read_commits(objects, rules.mailmap, tip, *known)
-    if fork:
-        # Where dates are out of order, git lists some commits that `known` does reach.
-        unseen = {name: commit for name, commit in unseen.items() if not history.change_of(name)}
-    steps = steps_to(tip, unseen)
-    for done, (step, digest, side) in enumerate(_digests(objects, rules, steps), 1):
-        replay(step, digest, side, history, rules)
-        if done % 100 == 0 or done == len(steps):
-            progress("Reading history", done, len(steps))
-    history.write()
-    return history
-
-
-def _digests(
-    objects: Objects, rules: MiningRules, steps: Sequence[Step]
-) -> Iterator[tuple[Step, Digest, Digest | None]]:
-    batches = list(_batches(steps))
-    jobs = [(objects, rules.paths, _comparisons(batch)) for batch in batches]
-    results = map_on_cores(_digest_batch, jobs, len(steps) * _SECONDS_A_CHANGE)
-    for batch, digests in zip(batches, map(iter, results), strict=True):
-        for step in batch:
-            yield step, next(digests), next(digests) if _has_side(step) else None
 
 
 def _batches(steps: Sequence[Step]) -> Iterator[Sequence[Step]]:
@@ -122,7 +139,7 @@ def _batches(steps: Sequence[Step]) -> Iterator[Sequence[Step]]:
         start += size
 
 
-def _has_side(step: Step) -> bool:
+def has_side(step: Step) -> bool:
     return step.only_carries and len(step.commit.parents) == 2
 
 
@@ -131,9 +148,9 @@ def _comparisons(steps: Sequence[Step]) -> list[list[str]]:
     return [
         [step.commit.hash, *step.commit.parents[:parents]]
         for step in steps
-        for parents in ((1, 2) if _has_side(step) else (1,))
+        for parents in ((1, 2) if has_side(step) else (1,))
     ]
 
 
-def _digest_batch(objects: Objects, paths: PathRules, commits: list[list[str]]) -> list[Digest]:
+def digest_commits(objects: Objects, paths: PathRules, commits: list[list[str]]) -> list[Digest]:
     return list(map(digest_of, diff_changes(objects, paths, changed_paths(objects, commits))))

@@ -3,7 +3,6 @@
 Mining and ranking both go through here, so a change looks the same to the model in either.
 """
 
-from array import array
 from dataclasses import dataclass
 from typing import Literal
 
@@ -59,23 +58,14 @@ def place_change(step: Step, digest: Digest, history: History, rules: MiningRule
         new_files=sum(not edit.diff.file.old_blob for edit in code),
         tests_changed=digest.tests_changed,
     )
-    earlier = history.change(history.position).conventions if history.position else b""
-    conventions = Conventions(*array("f", earlier))
+    conventions = Conventions.unpacked(history.conventions())
     author, role = step.author, _role(step, edits, shape, rules)
-    branch_messages = step.branch_messages
-    title = title_of(step.commit.message, branch_messages)[:_TITLE_LENGTH]
+    title = title_of(step.commit.message, step.branch_messages)[:_TITLE_LENGTH]
     reason = None
     if _lists(rules.forced_fixes, step):
         reason, role = "listed as a fix in the config", "work"
     elif role == "work" and code and not _lists(rules.forced_out, step):
-        reason = fix_reason(
-            step.commit.message,
-            branch_messages=branch_messages,
-            author=author,
-            shape=shape,
-            conventions=conventions,
-            patterns=rules.fix_patterns,
-        )
+        reason = _fix_reason(step, shape, conventions, rules)
     if role == "work":
         conventions = conventions.after(title)
     change = Change(
@@ -93,9 +83,32 @@ def place_change(step: Step, digest: Digest, history: History, rules: MiningRule
         added=shape.added,
         deleted=shape.deleted,
         tests_changed=shape.tests_changed,
-        conventions=array("f", vars(conventions).values()).tobytes(),
+        conventions=conventions.packed(),
     )
     return PlacedChange(step, change, edits)
+
+
+def may_be_fix(step: Step, conventions: Conventions, rules: MiningRules) -> bool:
+    """Whether any diff would make it one, so that only then the whole of its diff is needed."""
+    if _lists(rules.forced_fixes, step):
+        return True
+    return not step.only_carries and any(
+        _fix_reason(step, DiffShape(1, 1, 0, 0, tests_changed), conventions, rules)
+        for tests_changed in (True, False)
+    )
+
+
+def _fix_reason(
+    step: Step, shape: DiffShape, conventions: Conventions, rules: MiningRules
+) -> str | None:
+    return fix_reason(
+        step.commit.message,
+        branch_messages=step.branch_messages,
+        author=step.author,
+        shape=shape,
+        conventions=conventions,
+        patterns=rules.fix_patterns,
+    )
 
 
 def place_edit(edit: Edit, history: History, paths: PathRules) -> PlacedEdit:

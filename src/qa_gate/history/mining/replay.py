@@ -36,12 +36,20 @@ def replay(
     merged_side: Digest | None,
     history: GrowingHistory,
     rules: MiningRules,
+    only: str | None = None,
 ) -> None:
-    """`merged_side` is a carrier's diff from its second parent, where it differs from both."""
+    """`merged_side` is a carrier's diff from its second parent, where it differs from both.
+
+    With `only`, no other path gets a version.
+    """
     placed_change = place_change(step, digest, history, rules)
     change, weights, marks = counted_once(placed_change, history, rules)
     from_side = {e.diff.file.path: e.diff for e in merged_side.edits} if merged_side else {}
-    surviving = [placed for placed in placed_change.edits if placed.edit.diff.file.blob]
+    surviving = [
+        placed
+        for placed in placed_change.edits
+        if placed.edit.diff.file.blob and only in (None, placed.edit.diff.file.path)
+    ]
     made = []
     for index, placed in enumerate(surviving[: 1 << FILE_BITS]):
         identity = version_id(change.position, index)
@@ -134,7 +142,7 @@ def _add_version(
     fixed = bool(change.fix_reason) and placed.changes_code
     if change.role != "carrier" or not parent:
         lines_added = sum(hunk.new_count for hunk in hunks)
-        past = past.after(change.time, fixed, lines_added, sum(hunk.old_count for hunk in hunks))
+        past = past.after(change, fixed, lines_added, sum(hunk.old_count for hunk in hunks))
     base = parent if parent and file.old_blob and parent.holds(file.old_blob) else None
     if base is None or base.depth >= SNAPSHOT_DEPTH:
         base, splices = None, [(1, 0, origins[1:].tolist())]

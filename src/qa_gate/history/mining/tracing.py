@@ -59,6 +59,9 @@ def trace(fix: PlacedChange, history: History, references: bool) -> Shares:
         ]
         if any(named):
             return _one_defect([lines for lines in named if lines])
+        if history.anchor in suspects and not named and _names(fix):
+            # What it blames is older than the window.
+            return _one_defect([suspects[history.anchor].lines])
 
     if len(suspects) < 2:
         return _one_defect([suspect.lines for suspect in suspects.values()])
@@ -154,9 +157,13 @@ def _topic(title: str) -> set[str]:
     return stems(title, _EMPTY_WORDS)
 
 
+def _names(fix: PlacedChange) -> list[str]:
+    commits = (fix.step.commit, *fix.step.merged)
+    return [name for commit in commits for name in named_commits(commit.message)]
+
+
 def _named_changes(fix: PlacedChange, history: History) -> list[int]:
-    messages = (commit.message for commit in (fix.step.commit, *fix.step.merged))
-    named = (history.change_of(name) for message in messages for name in named_commits(message))
+    named = map(history.change_of, _names(fix))
     return sorted({change.position for change in named if change and change.role == "work"})
 
 

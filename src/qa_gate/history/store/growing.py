@@ -2,13 +2,13 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from qa_gate.git.objects import Objects
 from qa_gate.git.paths import encode_path
 from qa_gate.history.store.history import History, commit_key
-from qa_gate.history.store.origins import Origins
-from qa_gate.history.store.records import Change, Removal, Version, last_version_id
+from qa_gate.history.store.origins import Origins, pack
+from qa_gate.history.store.records import Change, Removal, Version, last_version_id, version_id
 
 _ROWS_HELD = 5000
 
@@ -16,8 +16,15 @@ _ROWS_HELD = 5000
 class GrowingHistory(History):
     """Rows are written in bulk, which is several times as fast, and before any query."""
 
-    def __init__(self, database: sqlite3.Connection, objects: Objects, key: str, position: int):
-        super().__init__(database, objects, key, position)
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        objects: Objects,
+        key: str,
+        position: int,
+        anchor: int = 0,
+    ) -> None:
+        super().__init__(database, objects, key, position, anchor)
         self._unwritten: dict[str, list[Sequence[object]]] = defaultdict(list)
         self._stored = History(database, objects, key, position)
         self._new_marks: set[int] = set()
@@ -40,6 +47,24 @@ class GrowingHistory(History):
         self._latest_of_path[version.path] = self._latest_of_file[version.file] = version
         self._origins.hold(version.id, origins)
 
+    def add_earlier_authors(self, changes: Mapping[str, int]) -> None:
+        self._unwritten["earlier_authors"] += changes.items()
+
+    def unseen(self, paths: Iterable[str]) -> list[str]:
+        """Those of which there is no version yet."""
+        doubtful = [path for path in dict.fromkeys(paths) if not self._latest_of_path.get(path)]
+        return [path for path in doubtful if not self._last_version("path = ?", encode_path(path))]
+
+    def next_inherited(self) -> int:
+        """The id for the next version that a window takes over from before it."""
+        query = "SELECT coalesce(max(version) + 1, ?) FROM inherited"
+        return int(self._query(query, version_id(self.anchor)).fetchone()[0])
+
+    def add_inherited(self, version: Version, origins: Origins) -> None:
+        """For the change that is about to be added."""
+        self.add_version(version, origins, 0, pack(version.id, [(1, 0, origins[1:].tolist())]))
+        self._unwritten["inherited"].append((version.id, self.position + 1))
+
     def add_fix(self, marks: Sequence[int], weights: dict[int, float]) -> None:
         self._new_marks.update(marks)
         self._unwritten["fix_marks"] += [(mark, self.position) for mark in marks]
@@ -58,7 +83,9 @@ class GrowingHistory(History):
 
     def rewind(self) -> None:
         """Forget the changes after this one."""
-        for table in ("changes", "commits", "defects", "fix_marks", "missing"):
+        inherited = "SELECT version FROM inherited WHERE position > ?"
+        self._query(f"DELETE FROM versions WHERE id IN ({inherited})", self.position)
+        for table in ("changes", "commits", "defects", "fix_marks", "inherited", "missing"):
             self._query(f"DELETE FROM {table} WHERE position > ?", self.position)
         self._query("DELETE FROM versions WHERE id > ?", last_version_id(self.position))
         self._query("DELETE FROM removals WHERE version > ?", last_version_id(self.position))

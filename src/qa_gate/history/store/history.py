@@ -36,7 +36,7 @@ CREATE TABLE IF NOT EXISTS versions (
     id INTEGER PRIMARY KEY, file, path, blob, is_code, depth,
     lines, added, deleted, decisions, hunks, fixed,
     changes, fixes, lines_added, lines_deleted, born, last_changed, recent_changes, recent_fixes,
-    previous, parent, origins);
+    last_position, lately_changed, lately_fixed, previous, parent, origins);
 CREATE INDEX IF NOT EXISTS versions_by_path ON versions (path);
 CREATE INDEX IF NOT EXISTS versions_by_file ON versions (file);
 CREATE TABLE IF NOT EXISTS defects (
@@ -46,6 +46,8 @@ CREATE TABLE IF NOT EXISTS removals (version, line, lines, above, below, code);
 CREATE INDEX IF NOT EXISTS removals_by_version ON removals (version);
 CREATE INDEX IF NOT EXISTS removals_by_above ON removals (above);
 CREATE INDEX IF NOT EXISTS removals_by_below ON removals (below);
+CREATE TABLE IF NOT EXISTS inherited (version INTEGER PRIMARY KEY, position);
+CREATE TABLE IF NOT EXISTS earlier_authors (person PRIMARY KEY, changes) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS missing (position, path, blob);
 """
 _VERSION_FIELDS = (*Version._fields[:-1], *Past._fields)
@@ -56,11 +58,18 @@ _HASH_BYTES = 8
 
 class History:
     def __init__(
-        self, database: sqlite3.Connection, objects: Objects, key: str, position: int
+        self,
+        database: sqlite3.Connection,
+        objects: Objects,
+        key: str,
+        position: int,
+        anchor: int = 0,
     ) -> None:
         self.key = key
         """Names the settings that it was mined with."""
         self.position = position
+        self.anchor = anchor
+        """In a window, the position that stands for all older changes. 0 if history is whole."""
         self._database = database
         self._objects = objects
         self._origins = OriginStore(self._query)
@@ -84,6 +93,9 @@ class History:
             self._changes[position] = self._select_changes("position = ?", position)[0]
         return self._changes[position]
 
+    def conventions(self) -> bytes:
+        return self.change(self.position).conventions if self.position else b""
+
     def changes(self, first: int = 1) -> list[Change]:
         return self._select_changes("position BETWEEN ? AND ?", first, self.position)
 
@@ -106,6 +118,9 @@ class History:
             query = """SELECT experience + 1 FROM changes WHERE person = ? AND position <= ?
                 ORDER BY position DESC LIMIT 1"""
             found = self._query(query, author.lower(), self.position).fetchone()
+            if self.anchor and not found:
+                query = "SELECT changes FROM earlier_authors WHERE person = ?"
+                found = self._query(query, author.lower()).fetchone()
             self._experience[author.lower()] = found[0] if found else 0
         return self._experience[author.lower()]
 
@@ -165,6 +180,10 @@ class History:
         rows = self._query(query, lines, lines, versions, last_version_id(self.position))
         return list(map(Removal._make, rows))
 
+    def all_removals(self) -> list[Removal]:
+        query = "SELECT * FROM removals WHERE version <= ?"
+        return list(map(Removal._make, self._query(query, last_version_id(self.position))))
+
     def fixed_paths(self) -> dict[int, list[str]]:
         """The files whose code each fix changed, by the fix's position."""
         paths = defaultdict(list)
@@ -177,6 +196,10 @@ class History:
         """The versions that the changes at these positions made."""
         query = f"SELECT {_VERSION} FROM versions WHERE id BETWEEN ? AND ?"
         return [_version(row) for row in self._query(query, *self._ids(first, last))]
+
+    def version_numbered(self, identity: int) -> Version:
+        query = f"SELECT {_VERSION} FROM versions WHERE id = ?"
+        return _version(self._query(query, identity).fetchone())
 
     def versions_with_pasts(
         self, first: int, every: bool = False

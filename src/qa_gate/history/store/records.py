@@ -7,6 +7,8 @@ DAY = 86_400
 HORIZON = 365 * DAY
 """A defect is expected if a fix reveals it within this time."""
 _HALF_LIFE = 180 * DAY
+_LATELY = 200
+"""A half-life in changes, so that a window of history holds nearly all of such a count."""
 
 # An origin packs a change's position, a file's index in that change and a line into 63 bits.
 # It is negative for a line that holds no code, and 0 where no change is to blame.
@@ -72,21 +74,50 @@ class Past(NamedTuple):
     recent_changes: float = 0.0
     recent_fixes: float = 0.0
     """The recent counts halve every 180 days, and stand as of `last_changed`."""
+    last_position: int = 0
+    lately_changed: float = 0.0
+    lately_fixed: float = 0.0
+    """These halve with every 200 changes to the repository, and stand as of `last_position`."""
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.changes or self.born)
 
     def fading(self, time: int) -> float:
         return float(0.5 ** (max(0, time - self.last_changed) / _HALF_LIFE))
 
-    def after(self, time: int, fixed: bool, lines_added: int, lines_deleted: int) -> Self:
-        fading = self.fading(time)
+    def ebbing(self, position: int) -> float:
+        return float(0.5 ** ((position - self.last_position) / _LATELY))
+
+    def following(self, earlier: "Past") -> Self:
+        """A past inside a window, together with the file's past before that."""
+        time = self.last_changed if self.changes else earlier.last_changed
+        fading = earlier.fading(time)
+        return self._replace(
+            changes=self.changes + earlier.changes,
+            fixes=self.fixes + earlier.fixes,
+            lines_added=self.lines_added + earlier.lines_added,
+            lines_deleted=self.lines_deleted + earlier.lines_deleted,
+            born=earlier.born,
+            last_changed=time,
+            recent_changes=self.recent_changes + fading * earlier.recent_changes,
+            recent_fixes=self.recent_fixes + fading * earlier.recent_fixes,
+        )
+
+    def after(self, change: Change, fixed: bool, lines_added: int, lines_deleted: int) -> Self:
+        time, fading, ebbing = change.time, self.fading(change.time), self.ebbing(change.position)
         return type(self)(
             self.changes + 1,
             self.fixes + fixed,
             self.lines_added + lines_added,
             self.lines_deleted + lines_deleted,
-            self.born if self.changes else time,
+            time if self.is_new else self.born,
             time,
             self.recent_changes * fading + 1,
             self.recent_fixes * fading + fixed,
+            change.position,
+            self.lately_changed * ebbing + 1,
+            self.lately_fixed * ebbing + fixed,
         )
 
 

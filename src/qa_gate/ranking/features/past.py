@@ -71,6 +71,21 @@ def _say_unit_changes(of: UnitState) -> str | None:
     return f"changed {counted(days, 'day') + ' earlier' if days else 'the same day'}"
 
 
+def _lately(of: FileState) -> tuple[float, float]:
+    ebbing = of.past.ebbing(of.record.position)
+    return of.past.lately_changed * ebbing, of.past.lately_fixed * ebbing
+
+
+# All that the model of edits takes of a file's past, since a window knows this of every file.
+LATELY = Group(
+    "the file's latest changes",
+    None,
+    Feature("lately_changed", FileEdit, lambda of: 3 * _lately(of)[0]),
+    Feature("lately_fixed", FileEdit, lambda of: 10 * _lately(of)[1]),
+    Feature(
+        "late_fix_rate", FileEdit, lambda of: 10 * (_lately(of)[1] + 0.2) / (_lately(of)[0] + 1)
+    ),
+)
 GROUPS = (
     Group(
         "the file's fixes",
@@ -90,8 +105,9 @@ GROUPS = (
         Feature("recent_changes", FileState, _recent_changes, in_forests=True),
         Feature("file_age", FileState, _file_age, in_forests=True),
         Feature("file_idle", FileState, _file_idle),
-        Feature("new_file", FileEdit, lambda of: not of.past.changes),
+        Feature("new_file", FileEdit, lambda of: of.past.is_new),
     ),
+    LATELY,
     Group(
         "the function's fixes",
         _say_unit_fixes,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from qa_gate.ranking.features.subjects import FileEdit
 from qa_gate.ranking.models.examples import defects_by_change, is_reviewable
 from qa_gate.ranking.models.network import Network
 
-_WINDOW = 2000
+WINDOW = 1000
 _HALF_LIFE = HORIZON
 ENOUGH_DEFECTS = 5
 _REFIT_SPACING = 50
@@ -58,7 +59,7 @@ def checkpoint(position: int, spacing: int) -> int:
 
 
 def past_edits(history: History, changes: int) -> list[PastEdit]:
-    first = max(1, history.position - changes + 1)
+    first = max(history.anchor, history.position - changes) + 1
     wanted = {change.position: change for change in history.changes(first) if is_reviewable(change)}
     return [
         PastEdit(change, past, version.lines, version.size, version)
@@ -75,6 +76,17 @@ def defects_of(edits: Sequence[PastEdit], history: History) -> Floats:
     return np.array([weights[edit.version.id] for edit in edits], float)
 
 
+def ages_of(edits: Sequence[PastEdit]) -> Floats:
+    times = np.array([edit.record.time for edit in edits])
+    # The median of the last few, so that one commit with a wrong clock does not set the date.
+    return np.asarray(np.maximum(0, median(times[-5:].tolist()) - times))
+
+
+def share_revealed(ages: Floats) -> Floats:
+    """Of the defects that a change's first year will reveal."""
+    return np.asarray(np.minimum(1, ages / HORIZON) ** _DISCOVERY_POWER)
+
+
 def adaptation(history: History, network: Network, cache: Cache) -> Adaptation:
     known = history.at(checkpoint(history.position, _REFIT_SPACING))
     if not known.position:
@@ -86,18 +98,15 @@ def adaptation(history: History, network: Network, cache: Cache) -> Adaptation:
 
 def _fit(history: History, network: Network) -> Adaptation:
     """Ridge Poisson regression, with the starting model as the offset."""
-    edits = past_edits(history, _WINDOW)
+    edits = past_edits(history, WINDOW)
     if not edits or (defects := defects_of(edits, history)).sum() < ENOUGH_DEFECTS:
         return Adaptation()
     values = measured(edits, network.features)
-    times = np.array([edit.record.time for edit in edits])
-    # The median of the last few, so that one commit with a wrong clock does not set the date.
-    ages = np.maximum(0, np.median(times[-5:]) - times)
+    ages = ages_of(edits)
     # A young change has shown only part of the defects that its first year will reveal. Later
     # changes age it too: an imported or rebased history has all its commits on one day.
     later = history.position + 10 - np.array([edit.record.position for edit in edits])
-    exposed = np.maximum(ages, later * _TIME_OF_A_CHANGE)
-    revealed = np.minimum(1, exposed / HORIZON) ** _DISCOVERY_POWER
+    revealed = share_revealed(np.maximum(ages, later * _TIME_OF_A_CHANGE))
     weights = 0.5 ** (ages / _HALF_LIFE)
     offset = np.exp(network.log_expected(values)) * revealed
     inputs = np.column_stack([np.ones(len(edits)), network.standardised(values)])
@@ -125,7 +134,7 @@ def risk_percentile(
 
     `own` are the features of this change's edits.
     """
-    for window in (2 * _COMPARED, _WINDOW):
+    for window in (2 * _COMPARED, WINDOW):
         edits = [edit for edit in past_edits(history, window) if wanted(edit.version.path)]
         positions, owner = np.unique([edit.record.position for edit in edits], return_inverse=True)
         if len(positions) >= _COMPARED // 2:

@@ -1,6 +1,7 @@
 """The form of the starting model: a log-linear model plus one hidden layer, as plain arrays."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -38,6 +39,29 @@ class Network:
     def typical(self) -> Floats:
         return np.expm1(self.centre)
 
+    def times(self, other: "Network") -> "Network":
+        """The product of their expectations, on the features of both."""
+        hidden = np.block(
+            [
+                [self.hidden, np.zeros((len(self.features), len(other.output)))],
+                [np.zeros((len(other.features), len(self.output))), other.hidden],
+            ]
+        )
+        names = ("centre", "spread", "ceiling", "linear", "hidden_bias", "output")
+        joined = {name: np.append(getattr(self, name), getattr(other, name)) for name in names}
+        return Network(
+            self.features + other.features, hidden=hidden, bias=self.bias + other.bias, **joined
+        )
+
+    def idle(self, without: Collection[str]) -> "Network":
+        """One that takes its other features, and gives them no weight."""
+        kept = [at for at, name in enumerate(self.features) if name not in without]
+        weights = np.zeros(len(kept)), np.zeros((len(kept), 0)), np.zeros(0), np.zeros(0)
+        centre, spread, ceiling = self.centre[kept], self.spread[kept], self.ceiling[kept]
+        return Network(
+            tuple(self.features[at] for at in kept), centre, spread, ceiling, *weights, 0
+        )
+
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
         arrays = {name: np.array(data[name], float) for name in data if name != "features"}
@@ -56,21 +80,16 @@ class StartingModel:
     """The factor by which a unit's way through a release changes the defects that are left."""
 
     def for_scope(self, whole_tree: bool) -> Network:
-        return self.tree if whole_tree else self.units
+        return self.tree if whole_tree else self.for_change
+
+    @cached_property
+    def for_change(self) -> Network:
+        """`units`, which also takes the features that only adaptation weighs."""
+        return self.units.times(self.edits.idle(without=self.units.features))
 
     @cached_property
     def for_release(self) -> Network:
-        """The product of `units` and `releases`, which is a network too."""
-        first, second = self.units, self.releases
-        hidden = np.zeros(
-            (len(first.features + second.features), len(first.output) + len(second.output))
-        )
-        hidden[: len(first.features), : len(first.output)] = first.hidden
-        hidden[len(first.features) :, len(first.output) :] = second.hidden
-        names = ("centre", "spread", "ceiling", "linear", "hidden_bias", "output")
-        joined = {name: np.append(getattr(first, name), getattr(second, name)) for name in names}
-        features, bias = first.features + second.features, first.bias + second.bias
-        return Network(features, hidden=hidden, bias=bias, **joined)
+        return self.for_change.times(self.releases)
 
 
 @cache

@@ -69,7 +69,7 @@ class DefaultModel:
 
     @property
     def network(self) -> Network:
-        return self.start.units
+        return self.start.for_change
 
     def score(self, values: Floats, costs: Costs) -> Scores:
         correction = self.adaptation.correction(self.start.edits, self.of_edits(values))

@@ -182,7 +182,7 @@ def scope(ranking: Ranking) -> str:
 def model_note(ranking: Ranking) -> str:
     history = (
         f"{counted(ranking.history_fixes, 'fix', 'fixes')} in "
-        f"{counted(ranking.history_changes, 'change')}"
+        f"the last {counted(ranking.history_changes, 'change')}"
     )
     if ranking.adapted:
         return f"The {ranking.model} model learned from this repository's {history}."
