@@ -112,7 +112,13 @@ runs:
         done <<<"${PATHS//$'\r'/}"
         [[ -z "$LIBRARIES" ]] || export LD_LIBRARY_PATH="$LIBRARIES"
         # -I keeps the checkout off Python's path, so none of its code can run.
-        "$PYTHON" -I -X utf8 -m qa_gate check "${options[@]}"
+        check=("$PYTHON" -I -X utf8 -m qa_gate check "${options[@]}")
+        "${check[@]}" && exit || status=$?
+        # Only the run can tell that the default branch's config asks for a forest.
+        [[ $status == 4 ]] || exit "$status"
+        echo "Installing scikit-learn, and starting again."
+        bash "$GITHUB_ACTION_PATH/.github/install-action" "$PYTHON"
+        "${check[@]}"
 
     # qa-gate posts its own errors. If it never started, an earlier success must not stand either.
     - name: Post that qa-gate did not finish

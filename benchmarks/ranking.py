@@ -23,7 +23,7 @@ from qa_gate.evaluation.backtest.summary import summarise
 from qa_gate.git.releases import release_points
 from qa_gate.history.store.history import History
 from qa_gate.ranking.budget import select
-from qa_gate.ranking.models.examples import defects_by_change
+from qa_gate.ranking.models.labels import defects_by_change
 
 
 def print_table(title, backtests, rows):

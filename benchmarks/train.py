@@ -28,7 +28,8 @@ from qa_gate.ranking.features.subjects import (
     UnitState,
 )
 from qa_gate.ranking.models.adaptation import adaptation, defects_of, past_edits
-from qa_gate.ranking.models.examples import Examples, defects_by_change, is_reviewable
+from qa_gate.ranking.models.examples import Examples
+from qa_gate.ranking.models.labels import defects_by_change, is_reviewable
 from qa_gate.ranking.models.network import STARTING_MODEL
 from qa_gate.ranking.models.scoring import DefaultModel
 

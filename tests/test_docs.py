@@ -8,7 +8,7 @@ import pytest
 from pydantic import BaseModel
 
 from qa_gate.config import Config
-from qa_gate.config.documents import parse_document
+from qa_gate.config.reading import parse_document
 from tests.samples import long_history, module
 from tests.support import PROJECT
 

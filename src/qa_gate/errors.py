@@ -16,6 +16,12 @@ class InputError(QaGateError):
     exit_status = 2
 
 
+class ForestsMissingError(QaGateError):
+    """The Action starts without their libraries, and installs them on this status."""
+
+    exit_status = 4
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The likely mend for a word that is not among the known ones."""
     choices = list(known)

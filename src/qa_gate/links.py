@@ -7,7 +7,9 @@ from hashlib import sha1, sha256
 from typing import Self
 from urllib.parse import quote
 
-_ADDRESS = re.compile(r"(?:\w+://)?(?:[^@/]*@)?([\w.-]+)(?::\d+(?=/))?[:/]([\w./-]+?)(?:\.git)?/?")
+from qa_gate.patterns import regex
+
+_ADDRESS = regex(r"(?:\w+://)?(?:[^@/]*@)?([\w.-]+)(?::\d+(?=/))?[:/]([\w./-]+?)(?:\.git)?/?")
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterable
 from datetime import date
 from typing import Any
 
+from qa_gate.patterns import regex
+
 # Controls, line separators, marks that reorder text, and bytes that were not UTF-8.
-_UNPRINTABLE = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-)
+_UNPRINTABLE = regex(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Three letters or more, also inside camelCase.
 _WORD = r"[A-Z]?[a-z]{3,}|[A-Z]{3,}"
 

@@ -24,6 +24,11 @@ _SECONDS_TO_SEND = 1
 _working = threading.Event()
 
 
+def is_worth_processes(jobs: int, seconds: float) -> bool:
+    """Never inside a worker, whose cores are taken already."""
+    return seconds >= _WORTH_PROCESSES and min(CORES, jobs) > 1 and not _working.is_set()
+
+
 def map_on_cores(
     function: Callable[..., Result], jobs: Sequence[Sequence[Any]], seconds: float
 ) -> Iterator[Result]:
@@ -31,7 +36,7 @@ def map_on_cores(
 
     Results come in the jobs' order. Workers stay only a little ahead, which bounds memory.
     """
-    if seconds < _WORTH_PROCESSES or min(CORES, len(jobs)) < 2:
+    if not is_worth_processes(len(jobs), seconds):
         yield from (function(*job) for job in jobs)
         return
     from concurrent.futures import Future, ProcessPoolExecutor
@@ -54,7 +59,7 @@ def map_on_cores(
 
 
 def map_on_threads(function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    """For work that is mostly a wait for git."""
+    """For work that is mostly git's or NumPy's, which lets other threads run."""
     if len(jobs) < 2:
         return list(map(function, jobs))
     from concurrent.futures import ThreadPoolExecutor

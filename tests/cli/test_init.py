@@ -1,5 +1,3 @@
-"""`python -m tests.cli.test_init` writes templates/config.schema.json anew."""
-
 import json
 import re
 import subprocess
@@ -10,26 +8,17 @@ import yaml
 
 from qa_gate.ci.scaffolding import PLACEHOLDER
 from qa_gate.config import Config
-from qa_gate.config.documents import Section, parse_document
+from qa_gate.config.documents import Section
+from qa_gate.config.reading import parse_document
 from qa_gate.errors import InputError
 from tests.hosts.tools import program
+from tests.schemas import config_schema
 from tests.support import PROJECT, Repo
 
 SCHEMA = PROJECT / "templates" / "config.schema.json"
 TEMPLATE = (PROJECT / "templates" / "config.yml").read_text()
 SETTING = r"(?m)^( *)# (?!always|yaml)([a-z_]+: )"
 WORKFLOW = ".github/workflows/qa-gate.yml"
-
-
-def config_schema():
-    """As people write it: a section may be empty, and a lone value stands for a list of one."""
-    schema = Config.model_json_schema()
-    for section in schema["$defs"].values():
-        section["type"] = ["object", "null"]
-        for setting in section["properties"].values():
-            if setting.get("type") == "array":
-                setting["type"] = ["array", "string", "null"]
-    return schema
 
 
 def keys(model):
@@ -145,7 +134,3 @@ def test_linters_pass_the_action_the_workflows_and_the_templates(repo, linter):
     command = [program(linter[0]), *linter[1:], *workflows]
     done = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-
-
-if __name__ == "__main__":
-    SCHEMA.write_text(json.dumps(config_schema(), indent=2) + "\n")

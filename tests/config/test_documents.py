@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qa_gate.config import Config
-from qa_gate.config.documents import parse_document
+from qa_gate.config.reading import parse_document
 from qa_gate.errors import InputError
 
 CLEAN = "budget: 30%\npaths:\n  exclude: [gen/]\ninspection:\n  level: 80%\n"

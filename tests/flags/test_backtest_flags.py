@@ -2,6 +2,8 @@
 
 from qa_gate.change.analyser import open_analyser
 from qa_gate.evaluation.backtest.flags import flag_records
+from qa_gate.evaluation.backtest.replay import Replay
+from qa_gate.flags.edits import FINDERS
 from qa_gate.history.project import Project
 from qa_gate.report.evaluation.flags import flag_data, flag_tables
 
@@ -17,7 +19,10 @@ def test_a_flagged_change_is_set_beside_unflagged_ones(repo):
     project = Project.open(repo.path)
     with open_analyser(project, tip) as analyser:
         judged = analyser.history.changes(2)[:2]
-        cold, warm = (flag_records(analyser, judged, project.config) for _ in range(2))
+        replay = Replay(analyser, flags=tuple(FINDERS))
+        cold, warm = (
+            flag_records(replay.trials(judged), replay.flags, analyser.history) for _ in range(2)
+        )
     assert cold == warm
     (table,) = flag_tables(cold)
     rows = {kind: cells for kind, *cells in table.rows}

@@ -1,7 +1,5 @@
-import json
 import re
 import runpy
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -175,7 +173,7 @@ def test_conventions_change_what_a_title_means():
     assert fix_reason("Bug 12 - Pool sizes")
     assert fix_reason("Bug 12 - Pool sizes", conventions=numbered) is None
     assert fix_reason("Bug 12 - Fix pool sizes", conventions=numbered)
-    assert Conventions(**json.loads(json.dumps(asdict(typed)))) == typed
+    assert Conventions.unpacked(typed.packed()) == pytest.approx(typed)
 
 
 @pytest.mark.parametrize(

@@ -91,6 +91,7 @@ def test_the_first_push_creates_the_comment_and_the_second_edits_it(tmp_path):
     assert (second["status"], second["writes"]) == (1, ["POST", "PATCH"]), second["log"]
     assert "Undisturbed: failed/updated" in second["log"]
     assert "Saved the cache" in second["log"]
+    assert ["Installing scikit-learn" in each["log"] for each in (first, second)] == [False, True]
     for push in (first, second):
         (body,) = push["bodies"]
         assert push["head"] in body
@@ -232,7 +233,7 @@ def two_pushes(folder, act, wheels):
     with FakeGitHub() as github:
         first = push(repo, github, folder, command)
         repo.git("switch", "--quiet", "main")
-        repo.commit("Ask for inspections", {CONFIG: "gate: {inspect_above: 0}"})
+        repo.commit("Ask for inspections", {CONFIG: "model: dd\ngate: {inspect_above: 0}"})
         repo.git("switch", "--quiet", "work")
         repo.commit("Go on", {"pool.py": module("c")})
         return first, push(repo, github, folder, command)

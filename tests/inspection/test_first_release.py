@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from qa_gate.config import Config
-from qa_gate.config.documents import parse_document
 from qa_gate.config.ranking import parse_share
+from qa_gate.config.reading import parse_document
 from qa_gate.inspection.records.record import Record
 
 WRITTEN = Path(__file__).parent / "first_release"

@@ -8,6 +8,7 @@ import yaml
 
 from qa_gate.inspection.records.files import render_record
 from qa_gate.inspection.records.record import Record, parse_record
+from tests.schemas import record_schema
 
 CLEAN = """\
 reviewers: [ana, Ben Ng, no]
@@ -107,7 +108,7 @@ def test_a_written_record_reads_back_the_same():
 
 def test_the_schema_is_current_and_accepts_what_the_reader_does(folder):
     schema = json.loads(folder.run("schema").out)
-    assert schema == Record.model_json_schema()
+    assert schema == record_schema()
     template = (files("qa_gate.templates") / "inspection.yml").read_text()
     jsonschema.validate(yaml.safe_load(template), schema)
     jsonschema.validate(yaml.safe_load(CLEAN.replace("[Ben Ng]", "ana") + "files: [a]"), schema)

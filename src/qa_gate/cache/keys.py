@@ -1,6 +1,7 @@
 """Keys that name the code behind a cached value, so that no value outlives a change to it."""
 
 import hashlib
+import os
 import sys
 from enum import Enum
 from functools import cache
@@ -30,11 +31,19 @@ def _version(stage: Stage) -> bytes:
 def _digest(package: str) -> bytes:
     """Of its code and shipped models, in every subpackage."""
     top = Path(__file__).parents[1] / package
-    files = (file for file in (top, *sorted(top.rglob("*"))) if file.suffix in (".py", ".json"))
+    found = (f"{folder}/{name}" for folder, _, names in os.walk(top) for name in names)
+    files = (
+        [top] if top.suffix else map(Path, sorted(f for f in found if f.endswith((".py", ".json"))))
+    )
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 
 def _installed(library: str) -> list[str]:
     """Its name with its version, found without the time that importing it would take."""
-    folders = (Path(folder).glob(f"{library}*.dist-info") for folder in sys.path if folder)
-    return sorted(found.stem for folder in folders for found in folder)
+    return sorted(name for name in _distributions() if name.startswith(library))
+
+
+@cache
+def _distributions() -> list[str]:
+    folders = (Path(folder) for folder in sys.path if folder)
+    return [found.name for folder in folders for found in folder.glob("*.dist-info")]

@@ -4,12 +4,13 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from qa_gate.change.parsing import ParsedFile
 from qa_gate.change.provenance import Provenance
 from qa_gate.change.unit import Spans, Unit
 from qa_gate.git.blobs import Blobs
-from qa_gate.git.diffs import Diff, diff_of_every_kind
+from qa_gate.git.diffs import Diff, diffs_of_every_kind
 from qa_gate.git.objects import Objects
 from qa_gate.git.patches import Hunk, PathChange
 from qa_gate.history.mining.edits import Edit
@@ -22,27 +23,46 @@ from qa_gate.source.languages import Language
 _USUAL_LINE_BYTES = 40
 
 
-class Sources:
-    """Where the files of one change get what is read only on demand."""
+class Contents:
+    """What is read only on demand. Past changes share it, which spares calls of git."""
 
     def __init__(
-        self,
-        history: History,
-        objects: Objects,
-        rules: PathRules,
-        code: Iterable[PathChange],
-        diff: Diff,
+        self, objects: Objects, diffs: Sequence[Diff], code: Iterable[PathChange] = ()
     ) -> None:
-        self.history, self.objects, self.rules = history, objects, rules
-        self._skipped = [file for file, _ in diff.skipped]
-        files = [*code, *self._skipped]
-        self.blobs = Blobs(objects, (blob for file in files for blob in file.blobs))
+        self._objects, self._diffs = objects, diffs
+        self._code = [*code, *(each.file for diff in diffs for each in diff.files)]
+        self._hunks: dict[bool, dict[PathChange, list[Hunk]]] = {}
+
+    def _skipped(self, tests: bool) -> list[list[PathChange]]:
+        """Flags read the tests of every change, and seldom the other skipped files."""
+        return [
+            [file for file, kind in diff.skipped if (kind is Kind.TEST) == tests]
+            for diff in self._diffs
+        ]
 
     @cached_property
-    def skipped_hunks(self) -> dict[str, list[Hunk]]:
-        """Those of the text files that are not product code, by path."""
-        diff = diff_of_every_kind(self.objects, self._skipped)
-        return {file.path: hunks for file, _, hunks in diff.files}
+    def blobs(self) -> Blobs:
+        others = (file for tests in (True, False) for own in self._skipped(tests) for file in own)
+        return Blobs(
+            self._objects, (blob for file in (*self._code, *others) for blob in file.blobs)
+        )
+
+    def hunks(self, file: PathChange, kind: Kind) -> list[Hunk]:
+        """Those of a text file that is not product code."""
+        tests = kind is Kind.TEST
+        if tests not in self._hunks:
+            diffs = diffs_of_every_kind(self._objects, self._skipped(tests))
+            self._hunks[tests] = {each.file: each.hunks for diff in diffs for each in diff.files}
+        return self._hunks[tests].get(file, [])
+
+
+class Sources(NamedTuple):
+    """Where the files of one change get what is read only on demand."""
+
+    history: History
+    objects: Objects
+    rules: PathRules
+    contents: Contents
 
 
 @dataclass(frozen=True)
@@ -74,15 +94,17 @@ class AnalysedFile:
     @property
     def old(self) -> bytes | None:
         """Its content at the base: empty for a new file, and None if it cannot be read."""
-        return self.sources.blobs.read(self.file.old_blob) if self.file.old_blob else b""
+        return self.sources.contents.blobs.read(self.file.old_blob) if self.file.old_blob else b""
 
     @property
     def new(self) -> bytes | None:
-        return self.sources.blobs.read(self.file.blob) if self.file.blob else b""
+        return self.sources.contents.blobs.read(self.file.blob) if self.file.blob else b""
 
     @property
     def hunks(self) -> list[Hunk]:
-        return self.edit.diff.hunks if self.edit else self.sources.skipped_hunks.get(self.path, [])
+        return (
+            self.edit.diff.hunks if self.edit else self.sources.contents.hunks(self.file, self.kind)
+        )
 
     @property
     def units(self) -> list[Unit]:
@@ -118,7 +140,7 @@ class AnalysedFile:
         deleted = sum(hunk.old_count for hunk in self.hunks)
         if not self.hunks and self.file.blob != self.file.old_blob:
             added = (
-                self.sources.blobs.sizes.get(self.file.blob, 0)
+                self.sources.contents.blobs.sizes.get(self.file.blob, 0)
                 * (self.kind is not Kind.BINARY)
                 // _USUAL_LINE_BYTES
             )

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Self
 
-from qa_gate.change.analysed import AnalysedChange, AnalysedFile, Sources
+from qa_gate.change.analysed import AnalysedChange, AnalysedFile, Contents, Sources
 from qa_gate.change.parsing import ParsedFile, Parser
 from qa_gate.change.provenance import Provenance
 from qa_gate.git.commits import parents_of, read_commits
@@ -53,7 +53,7 @@ class Analyser:
         record = counted_once(placed, self.history, self.rules).change
         (parsed,) = self.parser.changes([diff.files])
         diff.skipped = self._with_renames(diff)
-        files = self._files(diff, placed.edits, parsed)
+        files = self._files(diff, placed.edits, parsed, Contents(self.parser.objects, [diff]))
         # Nearly everyone who knows the code has a hand in a release.
         authors = frozenset(commit.author.casefold() for commit in step.work if not provenance)
         return AnalysedChange(record, files, authors, provenance=provenance)
@@ -84,13 +84,14 @@ class Analyser:
             parents = parents_of(objects, (record.commit for record in batch))
             commits = [[record.commit, *parents[record.commit][:1]] for record in batch]
             diffs = diff_changes(objects, rules, changed_paths(objects, commits))
+            contents = Contents(objects, diffs)
             all_parsed = [[ParsedFile([])] * len(diff.files) for diff in diffs]
             if units:
                 all_parsed = quiet_parser.changes([diff.files for diff in diffs])
             for record, diff, parsed in zip(batch, diffs, all_parsed, strict=True):
                 then = self.at(record.position - 1)
                 edits = [place_edit(edit, then.history, rules) for edit in digest_of(diff).edits]
-                yield AnalysedChange(record, then._files(diff, edits, parsed))
+                yield AnalysedChange(record, then._files(diff, edits, parsed, contents))
             progress("Replaying changes", start + len(batch), len(records))
 
     def tree(self, paths: Sequence[PathChange] | None = None) -> AnalysedChange:
@@ -99,18 +100,22 @@ class Analyser:
         record = history.change(history.position)
         paths = tree_paths(objects, record.commit) if paths is None else paths
         (diff,), (code,) = sort_out(objects, self.rules.paths, [paths])
-        sources = Sources(history, objects, self.rules.paths, (file for file, _ in code), diff)
-        files = [
-            AnalysedFile(file, parsed, sources, language, history.version(file.path, file.blob))
-            for (file, language), parsed in zip(code, self.parser.tree(code), strict=True)
-        ]
+        sources = self._sources(Contents(objects, [diff], (file for file, _ in code)))
+        files = []
+        for (file, language), parsed in zip(code, self.parser.tree(code), strict=True):
+            version = history.version(file.path, file.blob)
+            files.append(AnalysedFile(file, parsed, sources, language, version))
+            # Read now, while workers parse the next files, and not after them on one core.
+            history.writers(files[-1].origins)
         return AnalysedChange(record, files + _skipped(diff, sources), whole_tree=True)
 
+    def _sources(self, contents: Contents) -> Sources:
+        return Sources(self.history, self.parser.objects, self.rules.paths, contents)
+
     def _files(
-        self, diff: Diff, edits: list[PlacedEdit], parsed: list[ParsedFile]
+        self, diff: Diff, edits: list[PlacedEdit], parsed: list[ParsedFile], contents: Contents
     ) -> list[AnalysedFile]:
-        files = (each.file for each in diff.files)
-        sources = Sources(self.history, self.parser.objects, self.rules.paths, files, diff)
+        sources = self._sources(contents)
         code = [
             AnalysedFile(file, own, sources, language, placed.parent, placed.edit)
             for (file, language, _), placed, own in zip(diff.files, edits, parsed, strict=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from qa_gate.change.analysed import AnalysedFile, Sources
+from qa_gate.change.analysed import AnalysedFile, Contents
 from qa_gate.git.diffs import FileDiff, diff_changes
 from qa_gate.git.patches import Hunk
 from qa_gate.history.mining.edits import Edit, compare_hunks, old_line_of
@@ -167,5 +167,5 @@ def since_then(file: AnalysedFile, head: str) -> Comparison | None:
     (diff,) = diff_changes(sources.objects, sources.rules, [sides])
     if not diff.files:
         return None
-    own = Sources(sources.history, sources.objects, sources.rules, sides, diff)
+    own = sources._replace(contents=Contents(sources.objects, [diff]))
     return Comparison(replace(file, file=sides[0], sources=own, edit=Edit(diff.files[0])))

@@ -1,13 +1,13 @@
 """Tell the units of a release that were changed by rule from those that took thought."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from qa_gate.change.provenance import Authorship
 from qa_gate.change.unit import Unit
+from qa_gate.patterns import regex
 
-_TOKEN = re.compile(rb'"[^"\n]*"|\w+|[-+*/%<>=!&|^~?]+')
+_TOKEN = regex(rb'"[^"\n]*"|\w+|[-+*/%<>=!&|^~?]+')
 _LOGIC = frozenset(
     b"if else elif for while return break continue goto && || and or not ! == != <= >=".split()
 )

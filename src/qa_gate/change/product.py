@@ -82,7 +82,7 @@ def hidden_paths(change: AnalysedChange) -> list[str]:
     ]
     if gone:
         sources = change.files[0].sources
-        (paired,) = pair_renames(sources.objects, [gone + arrived], sources.blobs.sizes)
+        (paired,) = pair_renames(sources.objects, [gone + arrived], sources.contents.blobs.sizes)
         hidden |= {file.path for file in paired if file.old_path != file.path}
         # New line ends or a great size keep git from seeing the likeness.
         names = {posixpath.basename(file.path) for file in gone}

@@ -1,15 +1,16 @@
 """A unit of review: one function, or a file's lines outside functions."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
+from qa_gate.patterns import regex
+
 Spans = Sequence[Sequence[int]]
 """Inclusive ranges of lines."""
 
-_STRING = re.compile(rb'"[^"]*+"')
-_NAME = re.compile(rb"[A-Za-z_]\w*")
+_STRING = regex(rb'"[^"]*+"')
+_NAME = regex(rb"[A-Za-z_]\w*")
 
 
 class UnitEdit(NamedTuple):

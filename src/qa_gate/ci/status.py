@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from qa_gate.errors import ForestsMissingError
 from qa_gate.gate.verdict import Verdict
 from qa_gate.hosts.host import Event, Host, HostError, Status
 from qa_gate.report.gate.words import status_line
@@ -19,6 +20,9 @@ class CommitStatus:
         self._post("pending", "Checking")
         try:
             yield
+        except ForestsMissingError:
+            # The job goes on once they are installed.
+            raise
         except BaseException:
             self._post("error", "qa-gate could not finish; see its log")
             raise

@@ -26,9 +26,9 @@ class Config(Section):
     """The branch that work is merged into, where it cannot be told from the clone."""
     release_tags: str | None = None
     """A glob for the family of tags that mark releases, such as `v*`."""
-    paths: PathSettings = Field(default_factory=PathSettings)
-    fixes: FixSettings = Field(default_factory=FixSettings)
-    flags: FlagSettings = Field(default_factory=FlagSettings)
-    inspection: InspectionSettings = Field(default_factory=InspectionSettings)
-    gate: GateSettings = Field(default_factory=GateSettings)
-    comment: CommentSettings = Field(default_factory=CommentSettings)
+    paths: PathSettings = Field(default_factory=PathSettings.defaults)
+    fixes: FixSettings = Field(default_factory=FixSettings.defaults)
+    flags: FlagSettings = Field(default_factory=FlagSettings.defaults)
+    inspection: InspectionSettings = Field(default_factory=InspectionSettings.defaults)
+    gate: GateSettings = Field(default_factory=GateSettings.defaults)
+    comment: CommentSettings = Field(default_factory=CommentSettings.defaults)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from qa_gate.config import CONFIG_PATHS, Config
-from qa_gate.config.documents import parse_document
 from qa_gate.errors import InputError
 
 
@@ -17,5 +16,7 @@ def config_in(files: Mapping[str, bytes]) -> Config:
     if len(files) > 1:
         raise InputError(f"There are two configs, {' and '.join(files)}. Keep one.")
     for name, content in files.items():
+        from qa_gate.config.reading import parse_document
+
         return parse_document(Config, content, name)
-    return Config()
+    return Config.defaults()

@@ -53,4 +53,4 @@ class InspectionSettings(Section):
     """How long after an inspection `inspection escapes` takes its total as known."""
     bots: Annotated[tuple[str, ...], BeforeValidator(split_at_commas)] = ()
     """The review bots that count as reviewers, by their account names."""
-    padberg: PadbergSettings = Field(default_factory=PadbergSettings)
+    padberg: PadbergSettings = Field(default_factory=PadbergSettings.defaults)

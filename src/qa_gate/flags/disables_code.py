@@ -1,6 +1,5 @@
 """Code stays in the file but no longer runs, or its errors are no longer heard."""
 
-import re
 from collections.abc import Iterator
 
 from qa_gate.change.comparison import Comparison
@@ -11,8 +10,9 @@ from qa_gate.flags.disabling.swallowing import IGNORES, swallowed_errors
 from qa_gate.flags.flag import Flag
 from qa_gate.flags.reading.changed import Changed
 from qa_gate.flags.reading.words import calls
+from qa_gate.patterns import regex
 
-_DECLARED = re.compile(rb"\b(?:func(?: \([^)\n]*\))?|fn) (\w+)")
+_DECLARED = regex(rb"\b(?:func(?: \([^)\n]*\))?|fn) (\w+)")
 
 
 def disabled_code(changed: Changed) -> Iterator[Flag]:

@@ -1,6 +1,5 @@
 """The change removes what a past fix added, or brings back what it took out."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +19,7 @@ from qa_gate.flags.reading.words import (
 )
 from qa_gate.history.fixes.titles import reverted_title
 from qa_gate.history.store.records import Change, Removal
+from qa_gate.patterns import regex
 
 _MOST = 0.6
 """The share of a fix that must go for the fix as a whole to be undone."""
@@ -32,9 +32,9 @@ _ALMOST_ALL = 0.7
 """Code next to a fix's that has this share of its names is its new form."""
 _SHORT_HASH = 7
 _REMOVES = "removes {}, which {} added: {}"
-_WORD = re.compile(rb"\w+")
-_VERSION = re.compile(rb'(?i)(?<!min_)(?<!min)version\w*(?:\s+|\s*[:=]\s*)(?:\d+|"\w*")[;,\s]*$')
-_ACTS = re.compile(rb"[(=]|\breturn\b")
+_WORD = regex(rb"\w+")
+_VERSION = regex(rb'(?i)(?<!min_)(?<!min)version\w*(?:\s+|\s*[:=]\s*)(?:\d+|"\w*")[;,\s]*$')
+_ACTS = regex(rb"[(=]|\breturn\b")
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,14 @@ from qa_gate.git.commits import Commit, rev_list
 from qa_gate.git.diffs import changed_paths
 from qa_gate.git.objects import REGULAR_MODES, Objects
 from qa_gate.git.patches import parse_patch
+from qa_gate.patterns import regex
 from qa_gate.source.kinds import MAX_SOURCE_BYTES
 
-_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+)", re.MULTILINE)
+_BLAMED = regex(rb"^([0-9a-f]{40,64}) \d+ (\d+)", re.MULTILINE)
 _MOST_FILES = 20
 _MOST_RANGES = 500
 # Every commit writes in these, next to the one before it.
-_CHANGE_LOG = re.compile(
-    r"(?:^|/)(?:change|release|news|history)[^/.]*(?:\.(?:md|rst|txt))?$", re.I
-)
+_CHANGE_LOG = regex(r"(?:^|/)(?:change|release|news|history)[^/.]*(?:\.(?:md|rst|txt))?$", re.I)
 
 
 def blame(

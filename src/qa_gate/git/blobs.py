@@ -1,6 +1,6 @@
 """Read many blobs one at a time, with few git processes and little memory."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
@@ -8,7 +8,7 @@ from itertools import accumulate
 from qa_gate.git.objects import Objects
 from qa_gate.source.kinds import MAX_SOURCE_BYTES
 
-_BYTES_AT_ONCE = 16 * 2**20
+_BYTES_AT_ONCE, _BATCHES_HELD = 8 * 2**20, 4
 
 
 class Blobs:
@@ -17,7 +17,8 @@ class Blobs:
     def __init__(self, objects: Objects, blobs: Iterable[str]) -> None:
         self._objects = objects
         self._blobs = list(blobs)
-        self._held: dict[str, bytes] = {}
+        # Product code and its tests are read by turns.
+        self._held: deque[dict[str, bytes]] = deque(maxlen=_BATCHES_HELD)
 
     @cached_property
     def sizes(self) -> dict[str, int]:
@@ -35,6 +36,6 @@ class Blobs:
 
     def read(self, blob: str) -> bytes | None:
         """None if it is too large, or not in the clone."""
-        if blob not in self._held and blob in self._batches:
-            self._held = self._objects.read(self._batches[blob])
-        return self._held.get(blob)
+        if blob in self._batches and not any(blob in batch for batch in self._held):
+            self._held.append(self._objects.read(self._batches[blob]))
+        return next((batch[blob] for batch in self._held if blob in batch), None)

@@ -1,18 +1,18 @@
 """Run git."""
 
 import os
-import tempfile
+import shutil
+import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from qa_gate.errors import QaGateError
 from qa_gate.git.paths import decode_path
 
-try:
-    import git
-except ImportError as error:
-    raise QaGateError("git was not found. Install it, and put it on PATH.") from error
+# We read some of git's messages.
+_IN_ENGLISH = {"LC_ALL": "C", "LANGUAGE": "C"}
 
 
 class GitError(QaGateError):
@@ -31,25 +31,32 @@ class Git:
     environment: Mapping[str, str]
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        # A file, unlike a pipe, cannot fill up while git waits for us to read.
-        with tempfile.TemporaryFile() as stream:
-            stream.write(stdin)
-            stream.seek(0)
-            status, output, errors = git.Git(self.folder).execute(
-                ["git", *arguments],
-                istream=stream,
-                env=self.environment,
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-            )
-        if status:
-            raise GitError(arguments[2 if arguments[0] == "-c" else 0], status, errors)
-        return bytes(output)
+        done = subprocess.run(
+            [_program(os.environ.get("PATH")), *arguments],
+            input=stdin,
+            capture_output=True,
+            cwd=self.folder,
+            env={**os.environ, **_IN_ENGLISH, **self.environment},
+            check=False,
+        )
+        if done.returncode:
+            errors = done.stderr.decode(errors="replace").removesuffix("\n")
+            raise GitError(arguments[2 if arguments[0] == "-c" else 0], done.returncode, errors)
+        return done.stdout
 
     def text(self, *arguments: str) -> str:
         return decode_path(self.run(*arguments)).removesuffix("\n")
+
+
+@cache
+def _program(search_path: str | None) -> str:
+    """Never from the current folder, which holds the repository's files."""
+    folders = (Path(folder) for folder in (search_path or os.defpath).split(os.pathsep))
+    name = "git.exe" if os.name == "nt" else "git"
+    found = (shutil.which(folder / name) for folder in folders if folder.is_absolute())
+    if program := next(filter(None, found), None):
+        return str(program)
+    raise QaGateError("git was not found. Install it, and put it on PATH.")
 
 
 def settings(values: Mapping[str, str]) -> dict[str, str]:

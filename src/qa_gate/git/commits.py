@@ -1,6 +1,5 @@
 """Commits, and questions about their graph."""
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,13 +7,14 @@ from sys import intern
 from typing import NamedTuple
 
 from qa_gate.git.objects import Objects
+from qa_gate.patterns import regex
 
 _MESSAGE_BYTES = 8000
-_ENTRY = re.compile(rb"([^\0]*+)\0" * 6)
-_PULL_REQUEST = re.compile(r"(?:^Merge pull request #|^Merged PR |\([#!](?=\d+\)\s*$))(\d{1,18})")
+_ENTRY = regex(rb"([^\0]*+)\0" * 6)
+_PULL_REQUEST = regex(r"(?:^Merge pull request #|^Merged PR |\([#!](?=\d+\)\s*$))(\d{1,18})")
 # GitLab names the merge request in the body.
-_MERGE_REQUEST = re.compile(r"(?m)^See merge request \S*!(\d{1,18})$")
-_CO_AUTHOR = re.compile(r"(?im)^co-authored-by: *([^<\n]*[^<\s]) *<")
+_MERGE_REQUEST = regex(r"(?m)^See merge request \S*!(\d{1,18})$")
+_CO_AUTHOR = regex(r"(?im)^co-authored-by: *([^<\n]*[^<\s]) *<")
 
 
 class Commit(NamedTuple):

@@ -235,7 +235,6 @@ def hunks_between(objects: Objects, old_blob: str, blob: str) -> list[Hunk]:
     return parse_hunks(objects.run("diff", "-U0", old_blob, blob, "--"))
 
 
-def diff_of_every_kind(objects: Objects, paths: Sequence[PathChange]) -> Diff:
+def diffs_of_every_kind(objects: Objects, changes: Sequence[Sequence[PathChange]]) -> list[Diff]:
     """With hunks for any text file, whether or not it is product code."""
-    (diff,) = diff_changes(objects, PathRules(["*"], [], {}), [paths])
-    return diff
+    return diff_changes(objects, PathRules(["*"], [], {}), changes)

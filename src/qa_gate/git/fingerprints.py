@@ -4,7 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from qa_gate.git.blobs import Blobs
-from qa_gate.git.diffs import diff_of_every_kind
+from qa_gate.git.diffs import diffs_of_every_kind
 from qa_gate.git.patches import Hunk, PathChange
 from qa_gate.git.ranges import Range
 from qa_gate.git.repository import Repository
@@ -25,7 +25,7 @@ def fingerprinted(repository: Repository, base: str, head: str | None) -> dict[s
     """One for each changed path. Both are full hashes; without `head`, the work tree is used."""
     work_tree = None if head else WorkTree.read(repository)
     paths = Range(base, head or repository.resolve("HEAD"), "", work_tree).paths(repository)
-    diff = diff_of_every_kind(repository.objects, paths)
+    (diff,) = diffs_of_every_kind(repository.objects, [paths])
     contents = {file: file.blob.encode() for file, _ in diff.skipped}
     before = Blobs(
         repository.objects, (file.old_blob for file, _, _ in diff.files if file.old_blob)

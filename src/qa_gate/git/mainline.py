@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from qa_gate.git.commits import Commit
+from qa_gate.patterns import regex
 
 _LONGEST_PULL_REQUEST = 100
 
@@ -17,18 +18,18 @@ _LONG_LIVED = (
     r"|production|releases?|(?:releases?|stable|maint|maintenance|support|branch)[-/_]v?\d[\w.-]*"
     r"|v?\d+(?:[._-](?:\d+|x))+(?:[-_/](?:maintenance|stable|branch|release|lts|snapshot|dev))?)"
 )
-LONG_LIVED_BRANCH = re.compile(_LONG_LIVED, re.IGNORECASE)
-_MERGES_LONG_LIVED = re.compile(
+LONG_LIVED_BRANCH = regex(_LONG_LIVED, re.IGNORECASE)
+_MERGES_LONG_LIVED = regex(
     rf"""(?:\w+:\ )?(?:Merged?|Sync\ with)\ (?:(?:remote(?:-tracking)?\ )?branch\ |tag\ )?
     ['"`]?(?:refs/(?:heads|remotes)/)?(?:origin/|upstream/)?{_LONG_LIVED}
     (?:['"`]|$|\ (?:into|to|branch)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
 # A contributor's own `master` is a short-lived branch, so a pull request needs a telling name.
-_PULLS_LONG_LIVED = re.compile(
+_PULLS_LONG_LIVED = regex(
     rf"Merge pull request #\d+ from [^/\s]+/(?!(?:main|master|dev)$){_LONG_LIVED}$", re.IGNORECASE
 )
-_PULL_REQUEST = re.compile(r"\AMerge pull request #(\d+)|\A.*\(#(\d+)\)$|See merge request", re.M)
+_PULL_REQUEST = regex(r"Merge pull request #(\d+)|.*\(#(\d+)\)$", re.M)
 
 
 class Step(NamedTuple):
@@ -48,13 +49,14 @@ class Step(NamedTuple):
 
     @property
     def branch_messages(self) -> list[str]:
-        return [commit.message for commit in self.work if commit is not self.commit]
+        return [commit.message for commit in self.merged if len(commit.parents) < 2]
 
     @property
     def author(self) -> str:
         if not self.merged:
             return self.commit.author
-        return Counter(commit.author for commit in self.work).most_common(1)[0][0]
+        authors = [commit.author for commit in self.work]
+        return authors[0] if len(authors) < 3 else Counter(authors).most_common(1)[0][0]
 
 
 def steps_to(tip: str, unseen: dict[str, Commit]) -> list[Step]:
@@ -112,5 +114,11 @@ def _is_long_lived(merge: Commit, branch: list[Commit]) -> bool:
     if _MERGES_LONG_LIVED.match(merge.subject) or _PULLS_LONG_LIVED.match(merge.subject):
         return True
     # Whatever its name, a branch that takes pull requests is not one.
-    landed = (_PULL_REQUEST.search(commit.message) for commit in branch)
-    return len({match[1] or match[2] or id(match.string) for match in landed if match}) > 1
+    return len(branch) > 1 and len(set(filter(None, map(_pull_request, branch)))) > 1
+
+
+def _pull_request(commit: Commit) -> str | None:
+    """Something by which to tell the one that it lands from others."""
+    if named := _PULL_REQUEST.match(commit.message):
+        return named[1] or named[2]
+    return commit.hash if "See merge request" in commit.message else None

@@ -1,15 +1,13 @@
 """Parse what `git diff-tree` prints."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from qa_gate.git.paths import decode_path
+from qa_gate.patterns import regex
 
-_FILE = re.compile(rb"a/(\d+) ")
-_HUNK = re.compile(
-    rb"\n@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@(.*)((?:\n-.*)*+)(?:\n\\.*)?+((?:\n\+.*)*+)"
-)
+_FILE = regex(rb"a/(\d+) ")
+_HUNK = regex(rb"\n@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@(.*)((?:\n-.*)*+)(?:\n\\.*)?+((?:\n\+.*)*+)")
 
 
 class Hunk(NamedTuple):

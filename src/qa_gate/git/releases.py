@@ -10,13 +10,14 @@ from qa_gate.errors import InputError
 from qa_gate.git.commits import read_commits, rev_list
 from qa_gate.git.mainline import LONG_LIVED_BRANCH
 from qa_gate.git.repository import Repository
+from qa_gate.patterns import regex
 
-_FINAL_VERSION = re.compile(
+_FINAL_VERSION = regex(
     r"(?P<family>(?:(?!\d[._]\d).)*?)(?P<number>\d+(?:[._]\d+)*)"
     r"(?:[.-]?(?:final|release|ga|stable)|\.post(?P<post>\d+)|\+[\w.-]+)?",
     re.IGNORECASE,
 )
-_PRERELEASE = re.compile(r"(?<![a-z])(?:rc|alpha|beta|pre|preview|dev|nightly)(?![a-z])", re.I)
+_PRERELEASE = regex(r"(?<![a-z])(?:rc|alpha|beta|pre|preview|dev|nightly)(?![a-z])", re.I)
 _ABANDONED = timedelta(days=730).total_seconds()
 _TAGGING = timedelta(days=30).total_seconds()
 

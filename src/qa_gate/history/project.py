@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
@@ -14,7 +15,7 @@ from qa_gate.cache.keys import Stage
 from qa_gate.config import CONFIG_PATHS, Config
 from qa_gate.config.files import config_in, load_config
 from qa_gate.config.ranking import ModelName
-from qa_gate.errors import InputError
+from qa_gate.errors import ForestsMissingError, InputError
 from qa_gate.git.repository import Repository
 from qa_gate.history.mining import line
 from qa_gate.history.mining.miner import Miner, window_key
@@ -55,7 +56,10 @@ class Project:
         if budget is not None and not 0 < budget <= 1:
             raise InputError(f"The budget is a share above 0 and at most 1, not {budget}.")
         given = {"budget": budget, "model": model}
-        return self.config.model_copy(update={key: given[key] for key in given if given[key]})
+        config = self.config.model_copy(update={key: given[key] for key in given if given[key]})
+        if config.model != "default" and not find_spec("sklearn"):
+            raise ForestsMissingError(f"The model {config.model} needs scikit-learn. Install it.")
+        return config
 
     def links(self) -> Links | None:
         """Pull requests belong to the repository that a fork was made from."""
@@ -105,7 +109,7 @@ def _usual_config(repository: Repository) -> Config:
             return load_config(repository.root)
     # The HEAD of a bare repository often names a branch that was never pushed.
     branch = "HEAD" if repository.find("HEAD") else repository.default_branch()
-    return config_at(repository, repository.resolve(branch)) if branch else Config()
+    return config_at(repository, repository.resolve(branch)) if branch else Config.defaults()
 
 
 def surviving_cache_faults(

@@ -1,6 +1,5 @@
 """Read a GitLab merge request's approvals and threads."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
@@ -16,11 +15,12 @@ from qa_gate.inspection.reviews.conversation import (
     ReviewState,
     Thread,
 )
+from qa_gate.patterns import regex
 
 _REPORTER = 20
 """The lowest access level that can read a private project's code."""
 # The names that GitLab gives to access tokens, service accounts and its own reviewer.
-_BOT = re.compile(r"(project|group)_\d+_bot\w*|service_account_\w+|GitLabDuo")
+_BOT = regex(r"(project|group)_\d+_bot\w*|service_account_\w+|GitLabDuo")
 _STATES: dict[str, ReviewState] = {
     "approved this merge request": "approves",
     "requested changes": "requests changes",

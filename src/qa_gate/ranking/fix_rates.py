@@ -21,7 +21,7 @@ from qa_gate.ranking.models.adaptation import (
     past_edits,
     share_revealed,
 )
-from qa_gate.ranking.models.examples import LARGEST_CHANGE, defects_by_change
+from qa_gate.ranking.models.labels import LARGEST_CHANGE, defects_by_change
 from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.result import FixRate
 

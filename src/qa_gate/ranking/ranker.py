@@ -1,4 +1,7 @@
-"""Rank an analysed change: features -> model -> budget -> reasons."""
+"""Rank an analysed change: features -> model -> budget -> reasons.
+
+What only some runs need is imported where it is used.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,15 +19,10 @@ from qa_gate.ranking.features.subjects import FileEdit, subjects_of
 from qa_gate.ranking.fix_rates import fix_rate
 from qa_gate.ranking.models.adaptation import risk_percentile
 from qa_gate.ranking.models.network import starting_model
-from qa_gate.ranking.models.own_forests import train_forest
 from qa_gate.ranking.models.scoring import DefaultModel, Model, default_model
-from qa_gate.ranking.release.summary import release_of, with_its_change
-from qa_gate.ranking.release.undone import undone_within
 from qa_gate.ranking.result import Ranking, SkippedFile
 from qa_gate.ranking.selection import features_for, ranked_files
-from qa_gate.ranking.sharing.assignment import Assigner
 from qa_gate.ranking.sharing.team import team_of
-from qa_gate.ranking.showing import with_excerpts
 from qa_gate.ranking.stored import pack, unpack
 from qa_gate.source.kinds import path_matcher
 
@@ -52,9 +50,16 @@ def rank(
     with open_scope(project, base, head, whole_tree, paths, model=model) as scope:
         ranking = rank_scope(scope, config, coverage)
         if code:
+            from qa_gate.ranking.showing import with_excerpts
+
             ranking = with_excerpts(ranking, scope)
-        assigner = Assigner(team, ranking, scope) if team else None
+        if team:
+            from qa_gate.ranking.sharing.assignment import Assigner
+
+            assigner = Assigner(team, ranking, scope)
     if ranking.release:
+        from qa_gate.ranking.release.undone import undone_within
+
         undone = undone_within(scope, project)
         flags = sorted((*undone, *ranking.flags), key=lambda flag: -flag.strength)
         # Beside single changes, every release is the riskiest.
@@ -64,13 +69,15 @@ def rank(
         )
     if code or ranking.release:
         ranking = replace(ranking, links=project.links())
-    return assigner.assigned(ranking) if assigner else ranking
+    return assigner.assigned(ranking) if team else ranking
 
 
 def rank_scope(scope: Scope, config: Config, coverage: Sequence[Path] = ()) -> Ranking:
     if scope.range.base:
         flags, notes = flags_of(scope.change, config, coverage)
         if scope.provenance:
+            from qa_gate.ranking.release.summary import with_its_change
+
             flags = [with_its_change(flag, scope.provenance) for flag in flags]
         ranking = rank_without_flags(scope, config)
         wanted = _untested_by_risk([flag for flag in flags if scope.wanted(flag.path)], ranking)
@@ -121,6 +128,8 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
         if scope.is_one_change and len(scope.files) == len(change.files):
             rate = fix_rate(edits, history, scope.analyser.parser.cache)
     if config.model != "default":
+        from qa_gate.ranking.models.own_forests import train_forest
+
         by_lines = config.effort == "lines"
         model = train_forest(config.model, scope.analyser, by_lines, change.whole_tree) or model
     wanted = [number for number, of in enumerate(subjects) if scope.wanted(of.file.path)]
@@ -131,6 +140,11 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
         if not file.units
     ]
     files = ranked_files(change, subjects, values[wanted], model, config)
+    release = None
+    if change.provenance:
+        from qa_gate.ranking.release.summary import release_of
+
+        release = release_of(scope, change.provenance, subjects, files, config)
     return Ranking(
         base=scope.range.base,
         head=scope.range.head,
@@ -147,9 +161,7 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
         files=tuple(files),
         skipped=tuple(sorted(skipped, key=lambda file: file.path)),
         fix_rate=rate,
-        release=release_of(scope, change.provenance, subjects, files, config)
-        if change.provenance
-        else None,
+        release=release,
         unread=tuple(sorted(set(history.missing().values()))),
     )
 

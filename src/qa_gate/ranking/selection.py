@@ -1,6 +1,5 @@
 """Turn scored units into ranked files: what to read, why, and who knows it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
@@ -12,6 +11,7 @@ from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.change.unit import Unit
 from qa_gate.config import Config
 from qa_gate.history.store.records import HORIZON, Change, day_of
+from qa_gate.patterns import regex
 from qa_gate.ranking.budget import Costs, costs_of, select
 from qa_gate.ranking.features import Floats
 from qa_gate.ranking.features.subjects import ReleasedUnit, UnitState
@@ -24,7 +24,7 @@ from qa_gate.ranking.triviality import is_routine, is_trivial
 _PAST_FIXES_SHOWN = 3
 _EXPERTS_SHOWN = 3
 _CHANGES_SEARCHED = 2000
-_NO_PERSON = re.compile(r"(?i)\bbot\b|^(?:copilot|claude|codex|cursor agent|dependabot|renovate)$")
+_NO_PERSON = regex(r"(?i)\bbot\b|^(?:copilot|claude|codex|cursor agent|dependabot|renovate)$")
 
 
 def features_for(change: AnalysedChange) -> tuple[str, ...]:

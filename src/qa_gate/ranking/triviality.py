@@ -3,18 +3,19 @@
 import re
 
 from qa_gate.change.unit import Unit, without_strings
+from qa_gate.patterns import regex
 
 _WRAPPER_LINES = 3
 """A signature, one statement and a closing brace."""
 _DECLARATION_LINES = 20
-_COMPUTES = re.compile(rb"=[^\n]*[\w)\]](?:\(| [-+*/%|&] )|^[\w.]+\(", re.MULTILINE)
+_COMPUTES = regex(rb"=[^\n]*[\w)\]](?:\(| [-+*/%|&] )|^[\w.]+\(", re.MULTILINE)
 
-_GIVES_A_VALUE = re.compile(
+_GIVES_A_VALUE = regex(
     rb"(?<![=!<>])=(?![=>])|^\s*#\s*(?:define|if|elif)|\bstatic_assert", re.MULTILINE
 )
-_ENDS_A_DECLARATION = re.compile(rb"(?:[;,{}(]|^\s*#.*|^[\w\s?:<>|\[\].*]+)\s*$")
-_NUMBER = re.compile(rb"\d+")
-_OF_A_VERSION = re.compile(rb"(?i)version|copyright|AC_INIT")
+_ENDS_A_DECLARATION = regex(rb"(?:[;,{}(]|^\s*#.*|^[\w\s?:<>|\[\].*]+)\s*$")
+_NUMBER = regex(rb"\d+")
+_OF_A_VERSION = regex(rb"(?i)version|copyright|AC_INIT")
 
 
 def is_trivial(unit: Unit) -> bool:

@@ -1,14 +1,14 @@
 """Read Weka's ARFF. SciPy's reader takes neither text attributes nor sparse rows."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from qa_gate.errors import InputError
+from qa_gate.patterns import regex
 
-ARFF_DATA = re.compile(r"(?im)^[ \t]*@data\b")
-_ARFF_ATTRIBUTE = re.compile(r"""(?i)\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""")
-_ARFF_VALUE = re.compile(r"""(?:^|,)\s*(?:'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|([^,%]*))""")
+ARFF_DATA = regex(r"(?im)^[ \t]*@data\b")
+_ARFF_ATTRIBUTE = regex(r"""(?i)\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""")
+_ARFF_VALUE = regex(r"""(?:^|,)\s*(?:'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|([^,%]*))""")
 
 
 def arff_rows(lines: list[str], data_line: int, path: Path) -> Iterator[tuple[int, list[str]]]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-_ATTRIBUTE = re.compile(
-    r"(?<=\s)([-!]?)linguist-(vendored|generated|documentation)(?:=(\S*))?(?!\S)"
-)
+from qa_gate.patterns import regex
+
+_ATTRIBUTE = regex(r"(?<=\s)([-!]?)linguist-(vendored|generated|documentation)(?:=(\S*))?(?!\S)")
 
 
 def linguist_settings(attributes: Mapping[str, bytes]) -> list[tuple[str, str, bool | None]]:

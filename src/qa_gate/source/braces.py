@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from qa_gate.patterns import regex
 from qa_gate.source.languages import Language
 
-_CONDITIONAL = re.compile(r"\n[ \t]*+#[ \t]*+(if|el|endif)(?:\w*+[ \t]*+(0)\b)?(?:\\\n|[^\n])*+")
+_CONDITIONAL = regex(r"\n[ \t]*+#[ \t]*+(if|el|endif)(?:\w*+[ \t]*+(0)\b)?(?:\\\n|[^\n])*+")
 _DIRECTIVE = r"#(?:\\\n|[^\n])*+"
-_C_BODY = re.compile(r"(\)\s*+\{)((?:[ \t]*+\n(?:[ \t#]|\w++:|(?=\n))(?:\\\n|[^\n])*+)++)(?=\n\})")
+_C_BODY = regex(r"(\)\s*+\{)((?:[ \t]*+\n(?:[ \t#]|\w++:|(?=\n))(?:\\\n|[^\n])*+)++)(?=\n\})")
 # Lizard loses a function with a macro between its parameters and its body.
-_TRAILING_MACROS = re.compile(
+_TRAILING_MACROS = regex(
     r"\)(?:\s*+(?:const|noexcept|override|final|(?:[A-Z]{2}|__)\w*+"
     r"(?:\((?:[^(){};]|\([^(){};]*+\))*+\))?)(?!\w)){1,9}+(?=\s*+\{)"
 )
-_C_ESSENTIALS = re.compile(
+_C_ESSENTIALS = regex(
     rf"\n|\{{|\}}|\?|&&|\|\||{_DIRECTIVE}|"
     + "|".join(rf"{word}\b(?<!\w{word})" for word in ("if", "for", "while", "case", "catch"))
 )

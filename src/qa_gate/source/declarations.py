@@ -2,25 +2,26 @@
 
 import re
 
+from qa_gate.patterns import regex
 from qa_gate.source.functions import Function, owners
 from qa_gate.source.languages import Language
 
 _LONGEST_DECLARATION = 40
 _LONGEST_LINE = 300
-_ANONYMOUS = re.compile(r"\(anonymous\)|anonymous__\d+|")
+_ANONYMOUS = regex(r"\(anonymous\)|anonymous__\d+|")
 
 _ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
 _ANNOTATIONS = rf"(?:@[\w.:]++(?:{_ARGUMENTS})?\s*+)++"
 _RETURN_TYPE = r"(?!#|else\b|do\b)[\w<][\w \t*&:<>,.?\[\]=]*+(?<![:,=])"
 # What may stand on the lines above the one on which lizard starts a function.
 _C_PREAMBLE = rf"(?s:\[.*\])|__attribute__ ?\(.*\)|{_RETURN_TYPE}"
-_TYPE = re.compile(
+_TYPE = regex(
     r"([ \t]*+)(?:\w++ ){0,4}?"
     r"(?:class|trait|object|struct|enum|extension|interface|contract) ++(\w+)"
 )
-_OPENER = re.compile(r"\b(?:function|func|fun|sub)\b")
-_ASSIGNED = re.compile(r"(\w+)\s*(?:<-|[:=])\s*$")
-_CALLED = re.compile(r"(\w+)(?:<[^()]*>)?\((?:[^()]|\([^()]*\))*$")
+_OPENER = regex(r"\b(?:function|func|fun|sub)\b")
+_ASSIGNED = regex(r"(\w+)\s*(?:<-|[:=])\s*$")
+_CALLED = regex(r"(\w+)(?:<[^()]*>)?\((?:[^()]|\([^()]*\))*$")
 
 
 def complete(found: list[Function], code: list[str], language: Language) -> list[Function]:

@@ -6,6 +6,7 @@ fails on names that are keywords only in some places, such as `open`.
 
 import re
 
+from qa_gate.patterns import regex
 from qa_gate.source import syntax
 
 _TEXT = "|".join((*syntax.KOTLIN.comments, *syntax.KOTLIN.strings, r"`[^`\n]*+`"))
@@ -31,17 +32,17 @@ _KEYWORD_AS_NAME = (
     r"|suspend(?= \{)|[gs]et(?= [^(/])|get(?=\([^)])|set(?=\((?!\w++[:)]))"
 )
 # `last` is a brace on the line of the last member, which the grammar wants ended by a semicolon.
-_RESPELT = re.compile(
+_RESPELT = regex(
     rf"(?=[\w@/\"'`$,}}])(?:(?P<escape>'\\.')|{_TEXT}"
     rf"|(?:{_PREFIX}){{1,40}}+(?P<keyword>{_KEYWORD})|(?P<dropped>{_NEEDLESS})"
     rf"|(?<!fun )(?<!va[lr] )(?<!> )(?<!\.)(?P<name>{_KEYWORD_AS_NAME})"
     r"|(?P<last>(?<=[\w)}\"] )\})|\w++)".encode()
 )
 # Newer than the grammar: a guard in `when`, whose decision is kept, and a backing field.
-_GUARD = re.compile(rb"(?m)^([ \t]*+!?i[sn] (?:(?!->)[^\n]){1,200}?) if\b")
-_BACKING_FIELD = re.compile(rb"(\bval\s++\w++: [^\n=]{1,200}+\n[ \t]*+)field\b[^\n=]*+")
+_GUARD = regex(rb"(?m)^([ \t]*+!?i[sn] (?:(?!->)[^\n]){1,200}?) if\b")
+_BACKING_FIELD = regex(rb"(\bval\s++\w++: [^\n=]{1,200}+\n[ \t]*+)field\b[^\n=]*+")
 _SPELLINGS = {"escape": b"'c'", "dropped": b"", "name": b"name", "last": b";}"}
-_PRIMARY_CONSTRUCTOR = re.compile(
+_PRIMARY_CONSTRUCTOR = regex(
     rf"(\bclass\s++\w++(?:<[^\n{{]{{1,200}}>)?){_GAP}constructor\s*+\(".encode()
 )
 

@@ -5,24 +5,28 @@ Everything works on bytes, and a line ends at b"\\n" only, as it does for git.
 
 import re
 import string
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 
+from qa_gate.patterns import regex
 from qa_gate.source import fragments as guesses
 from qa_gate.source import notebooks, syntax
 from qa_gate.source.languages import Language
 from qa_gate.source.syntax import Syntax
 
+_VERSIONS_HELD = 64
 _BOM = b"\xef\xbb\xbf"
 _SEPARATOR = b"\0\n"
 WHITESPACE = b" \t\r\f\v"
 # Inside a string, each space and mark becomes a word character.
 _MARKS = (" \t\f\v" + string.punctuation.replace("_", "")).encode()
 _MASK = bytes.maketrans(_MARKS, b"_" + string.ascii_letters[: -len(_MARKS) : -1].encode())
-_TEMPLATE_TEXT = re.compile(rb"((?:[^`\\$]++|\\.|\$(?!\{))*+)(`|\$\{)", re.DOTALL)
+_TEMPLATE_TEXT = regex(rb"((?:[^`\\$]++|\\.|\$(?!\{))*+)(`|\$\{)", re.DOTALL)
 _SHEBANG = syntax.line(r"\#!(?<=\0\n\#!) ?/")
 
 
+# The new side of one change is the old side of the next, and flags read what was just parsed.
+@lru_cache(maxsize=_VERSIONS_HELD)
 def strip_comments(content: bytes, language: Language) -> bytes:
     """The same lines without comments or docstrings, and with each string made one word.
 
@@ -123,7 +127,8 @@ def _interpolations() -> re.Pattern[bytes]:
     return re.compile(rf"(?<!\\)({syntax.interpolation()})".encode())
 
 
-def code_keys(stripped: bytes, language: Language) -> list[bytes]:
+@lru_cache(maxsize=_VERSIONS_HELD // 4)
+def code_keys(stripped: bytes, language: Language) -> Sequence[bytes]:
     """One key for each line, which only a change of meaning alters; b"" for a line with no code."""
     keys = stripped.translate(None, WHITESPACE).split(b"\n")
     if not stripped or stripped.endswith(b"\n"):
@@ -166,7 +171,7 @@ def _mark_depths(lines: list[bytes], keys: list[bytes]) -> list[bytes]:
     return keys
 
 
-_ASSERTION = re.compile(rb"assert\b(?<!\wassert)[^\n]*")
+_ASSERTION = regex(rb"assert\b(?<!\wassert)[^\n]*")
 _OPERATORS = {
     # Rust's loop, as opposed to `impl Trait for Type`.
     "for-in": r"for (?<!\wfor )(?=[^\n;]{1,200}? in\b)",

@@ -11,15 +11,16 @@ from lizard_core import file_analyzer
 from lizard_core.file_info_builder import FileInfoBuilder
 from lizard_languages import get_reader_for
 
+from qa_gate.patterns import regex
 from qa_gate.source import braces, declarations, syntax
 from qa_gate.source.functions import TOO_SLOW, Function, UnparsableError, deadline_for
 from qa_gate.source.languages import Language
 from qa_gate.source.lexer import count_decisions, strip_comments
 
 # Comments at which lizard would stop, or leave a function out.
-_INSTRUCTIONS = re.compile(r"GENERATED CODE|#lizard forgive")
+_INSTRUCTIONS = regex(r"GENERATED CODE|#lizard forgive")
 # Python ends lines at these, and git does not.
-_LINE_BREAKS = re.compile("[\r\f\v\x1c-\x1e\x85\u2028\u2029]")
+_LINE_BREAKS = regex("[\r\f\v\x1c-\x1e\x85\u2028\u2029]")
 # Lizard's time can grow with the square of the marks on a line.
 _MOST_MARKS = 5_000
 

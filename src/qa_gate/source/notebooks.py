@@ -3,14 +3,14 @@
 import json
 import re
 
+from qa_gate.patterns import regex
+
 _STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
 # Any other string is matched too, so that a key inside one is never taken for a key.
-_SOURCE = re.compile(
-    rb'"source"\s*+:\s*+(?P<cell>\[(?:\s*+%b\s*+,?)*+\s*+\]|%b)|%b' % ((_STRING,) * 3)
-)
+_SOURCE = regex(rb'"source"\s*+:\s*+(?P<cell>\[(?:\s*+%b\s*+,?)*+\s*+\]|%b)|%b' % ((_STRING,) * 3))
 # Jupyter indents a cell's lines by 4, and Colab by 8. Outputs stand deeper.
-_CELL_LINE = re.compile(rb"^(?: {4}| {8})(%b),?\r?$|^[^\n\0]+" % _STRING, re.MULTILINE)
-_MAGIC = re.compile(r"^(\s*)((?:\w+ *= *)?[%!][%A-Za-z.].*)")
+_CELL_LINE = regex(rb"^(?: {4}| {8})(%b),?\r?$|^[^\n\0]+" % _STRING, re.MULTILINE)
+_MAGIC = regex(r"^(\s*)((?:\w+ *= *)?[%!][%A-Za-z.].*)")
 
 
 def code_cells(content: bytes) -> bytes:

@@ -3,12 +3,13 @@
 import re
 from typing import NamedTuple
 
+from qa_gate.patterns import regex
 from qa_gate.source.functions import Function, UnparsableError
 from qa_gate.source.languages import Language, language_named
 from qa_gate.source.notebooks import code_cells
 from qa_gate.source.shapes import SHAPES
 
-_SCRIPT_BLOCK = re.compile(
+_SCRIPT_BLOCK = regex(
     rb"<!--.*?(?:-->|\Z)|<script\b((?:[^<>\"]|\"[^\"]*+\")*+)>(.*?)(?:</script|\Z)", re.DOTALL
 )
 

@@ -2,14 +2,15 @@
 
 import re
 
+from qa_gate.patterns import regex
 from qa_gate.source.languages import Language
 
-_RUST_TEST = re.compile(
+_RUST_TEST = regex(
     rb"#(?P<whole_file>!)?\[(?:cfg\((?:all\()?test\b|(?:\w+::)?(?:test|bench|rstest)\b)"
 )
 
 
-_RUST_MARKS = re.compile(rb"[][(){};,]")
+_RUST_MARKS = regex(rb"[][(){};,]")
 
 
 def test_spans(stripped: bytes, language: Language) -> list[tuple[int, int]]:

@@ -7,37 +7,38 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from qa_gate.patterns import regex
 from qa_gate.source import syntax
 from qa_gate.source.code import Code
 
 _LONGEST_HEAD = 300
-_IMPORT = re.compile(
+_IMPORT = regex(
     r"(?:import\b(?! *[.=]|\()|import\($|from [\w.]+ import\b|(?:use|extern crate) [\w\\:{]"
     r"|(?:global )?using (?:static )?[\w.]+ *[;=]|# *(?:include|import)\b|package [\w.]+;?$"
     r"|(?:require|include)(?:_relative|_once)?[ (]+\"\w*\"\)?(?=;?$)|namespace [\w.\\]+;|<\?php$"
     r"|(?:const|let|var) [\w$ {},:]+= *require\(\"\w*\"\)[\w.]*(?=;?$))[^;]*;?$"
 )
 _ATTRIBUTES = r"(?:@(?!interface)[\w.:]+(?:\(.*?\))? *|#?\[.*?\] *)*+"
-_TYPE = re.compile(
+_TYPE = regex(
     rf"{_ATTRIBUTES}(?:template *<.*> *)?(?:[\w()[\]]+ )*?"
     r"(?:(?:class|struct|enum|union|@?interface|trait|object|record|protocol|extension|actor"
     r"|contract|message|module|type|typealias|macro_rules!) +)+(?:[A-Z]+_[A-Z_]+ )?(?:\w+::)*"
     r"(?!extends\b)(?P<name>\w+)(?!\w| *\*| +\w+ *[=;\[])"
     r"|impl\b(?:<.*?>)? +(?:.* for +)?[&\w]*?(?:\w+::)*(?P<target>\w+)(?:<.*)?(?: *\{| +where|$)"
 )
-_TABLE = re.compile(
+_TABLE = regex(
     r"(?i)(?:(?:create|alter|drop)\b[\w ]*?\b(?:table|view|index|type|function|procedure|trigger)"
     r"|insert into|delete from|update) +(?:if (?:not )?exists +|only +)?[\"`\[]?(?P<name>[\w.]+)"
 )
-_VALUE = re.compile(
+_VALUE = regex(
     rf"{_ATTRIBUTES}(?:# *define +(?P<macro>\w+)"
     r"|(?:[\w()[\]]+ )*?(?:(?:const|static) (?:mut )?(?=\w+ *:)|(?:val|var|let) )(?P<bound>\w+)"
     r"|(?!(?:if|elif|else|for|while|return|with|try|finally|case|default|assert|await)\b)"
     r"(?:[\w<*&][\w.:<>,?\[\]*& ]*?[ *&])??\$?(?P<name>[A-Za-z_][\w.]*)(?:\[[^]]*\])* *"
     r"(?:\??:(?!:) *\S|[:+?]?=(?![=>~])|\{ *get\b))"
 )
-_CONDITIONAL = re.compile(r"# *(?:if|el|endif)")
-_FIELD = re.compile(r"(?!use |return |throw )(?:[\w.<>,?\[\]*&]+ +)+[*&]*\$?(?P<name>\w+);$")
+_CONDITIONAL = regex(r"# *(?:if|el|endif)")
+_FIELD = regex(r"(?!use |return |throw )(?:[\w.<>,?\[\]*&]+ +)+[*&]*\$?(?P<name>\w+);$")
 
 
 class _Statement(NamedTuple):

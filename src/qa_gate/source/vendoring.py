@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
-_ROOT = re.compile(r"(?<![^/])(?:vendor|external|extern|deps)/", re.IGNORECASE)
-_USUAL_PLACE = re.compile(
+from qa_gate.patterns import regex
+
+_ROOT = regex(r"(?<![^/])(?:vendor|external|extern|deps)/", re.IGNORECASE)
+_USUAL_PLACE = regex(
     r"(?:(?:packages|crates|apps|libs|modules|plugins|services|contrib)/[^/]+/)?\w+/"
     r"|(?:.*/)?(?:assets|static|public|wwwroot|js|javascripts?|css|scripts|libs?)/(?:.*/)?vendor/"
     r"|(?!(?:.*/)?(?:app|pages|views|routes|components|controllers|templates|features|screens|api"
@@ -12,11 +14,11 @@ _USUAL_PLACE = re.compile(
     re.IGNORECASE,
 )
 # What a library brings along, and a team's own pages do not.
-_FOREIGN_FILE = re.compile(
+_FOREIGN_FILE = regex(
     r"(?:^|/)(?:(?:LICEN[CS]E|COPYING|[Ll]icense(?=$|\.(?:md|txt)))[^/]*|modules\.txt|autoload\.php"
     r"|\.cargo-checksum\.json|(?:package|composer|bower)\.json|[^/]*(?:\.min\.(?:js|css)|\.gemspec))$"
 )
-_UPGRADE = re.compile(r"(?i)\b(?:bump|upgrad|sync|vendored|vendoring|upstream)|\d\.\d")
+_UPGRADE = regex(r"(?i)\b(?:bump|upgrad|sync|vendored|vendoring|upstream)|\d\.\d")
 # One or two edits may be local patches of a library.
 _OWN_EDITS = 3
 

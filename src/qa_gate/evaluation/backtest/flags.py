@@ -4,17 +4,15 @@ Larger changes raise more flags and hold more defects, so a flagged change is co
 unflagged ones that are nearest to it in size.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import log1p
 from statistics import fmean
 from typing import NamedTuple
 
-from qa_gate.cache.keys import Stage
-from qa_gate.change.analyser import Analyser
-from qa_gate.config import Config
-from qa_gate.flags.edits import FINDERS, edit_flags
+from qa_gate.evaluation.backtest.replay import Trial
+from qa_gate.history.store.history import History
 from qa_gate.history.store.records import Change
-from qa_gate.ranking.models.examples import defects_by_change
+from qa_gate.ranking.models.labels import defects_by_change
 
 ANY_KIND = "any"
 _PEERS = 20
@@ -33,22 +31,14 @@ class KindRecord(NamedTuple):
     """The same for changes of their size that raised no flag. None if there are none."""
 
 
-def flag_records(analyser: Analyser, changes: Sequence[Change], config: Config) -> list[KindRecord]:
-    """One for each kind that reads only the edits and is not turned off, and one for them all."""
-    ignored = config.flags.ignore
-    kinds = [kind for kind in FINDERS if kind not in ignored]
-    if not changes or not kinds:
+def flag_records(
+    trials: Sequence[Trial], kinds: Sequence[str], history: History
+) -> list[KindRecord]:
+    """One for each kind that the trials looked for, and one for them all."""
+    if not trials or not kinds:
         return []
-    history = analyser.history
-
-    def replay(records: list[Change]) -> Iterator[list[str]]:
-        for change in analyser.past_changes(records):
-            yield sorted({flag.kind for flag in edit_flags(change, ignored)})
-
-    inputs = history.key, sorted(history.missing()), sorted(ignored)
-    jobs = {Stage.RANKING.key("flags", inputs, change.commit): change for change in changes}
-    raised = dict(zip(jobs.values(), analyser.parser.cache.each(jobs, replay), strict=True))
-    defective = defects_by_change(history, min(change.position for change in changes))
+    raised = {trial.change: trial.flags for trial in trials}
+    defective = defects_by_change(history, min(change.position for change in raised))
     quiet = [(_size(each), each.position in defective) for each in raised if not raised[each]]
     usual = {
         each: _share_among_peers(_size(each), quiet) for each in raised if raised[each] and quiet

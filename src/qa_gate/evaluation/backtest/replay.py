@@ -9,19 +9,15 @@ import numpy as np
 
 from qa_gate.cache.keys import Stage
 from qa_gate.change.analyser import Analyser
+from qa_gate.config.flags import FlagKind
 from qa_gate.evaluation.backtest.baselines import OURS, simple_baselines
 from qa_gate.history.store.history import History
 from qa_gate.history.store.records import HORIZON, Change
 from qa_gate.ranking.budget import Costs, is_small
 from qa_gate.ranking.features import Floats
 from qa_gate.ranking.fix_rates import fix_rate
-from qa_gate.ranking.models.examples import (
-    Example,
-    Examples,
-    Labels,
-    defects_by_change,
-    is_reviewable,
-)
+from qa_gate.ranking.models.examples import Example, Examples, Labels
+from qa_gate.ranking.models.labels import defects_by_change, is_reviewable
 from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.models.own_forests import forest_checkpoint, train_forest
 from qa_gate.ranking.models.scoring import DefaultModel, default_model
@@ -63,6 +59,8 @@ class Trial:
     risk: float
     """The whole change's, as the gate's percentile sees it."""
     fix_rate: FixRate | None
+    flags: Sequence[str] = ()
+    """The kinds that it raises."""
 
 
 def old_enough(history: History) -> list[Change]:
@@ -97,6 +95,8 @@ class Replay:
     budget: float = 0.2
     labels: Labels = defects_by_change
     releases: bool = False
+    flags: tuple[FlagKind, ...] = ()
+    """The kinds to look for."""
 
     @property
     def _features(self) -> tuple[str, ...]:
@@ -116,7 +116,7 @@ class Replay:
         return list(filter(is_reviewable, old_enough(history)))[-count:]
 
     def trials(self, changes: Sequence[Change]) -> list[Trial]:
-        examples = Examples(self.analyser, self._features, self.by_lines, self.labels)
+        examples = Examples(self.analyser, self._features, self.by_lines, self.labels, self.flags)
         if self.whole_tree:
             groups: Iterable[list[Example]] = (
                 [tree] for tree in map(examples.tree, changes) if tree.units
@@ -170,8 +170,9 @@ class Replay:
             edits = model.of_edits(example.values[first_of_each_file])
             risk = model.adaptation.expected(model.start.edits, edits).sum()
             rate = fix_rate(edits, then.history, then.parser.cache)
+        orders = priorities, densities, told
         return Trial(
-            example.change, units, costs, example.defects, priorities, densities, told, risk, rate
+            example.change, units, costs, example.defects, *orders, risk, rate, example.flags
         )
 
     def _forest_scores(self, group: Sequence[Example]) -> list[dict[str, Floats]]:

@@ -15,10 +15,12 @@ from qa_gate.evaluation.backtest.found import Order, auc
 from qa_gate.evaluation.backtest.replay import Replay, Trial
 from qa_gate.evaluation.backtest.results import Backtest, Bin, Figure, Gating, MethodResult, Reading
 from qa_gate.evaluation.measures import Measures, lift_curve, measure
+from qa_gate.flags.edits import FINDERS
 from qa_gate.git.releases import release_points
 from qa_gate.history.project import Project, surviving_cache_faults
 from qa_gate.ranking.budget import select
 from qa_gate.ranking.features import Floats
+from qa_gate.workers import map_on_threads
 
 FEWEST_UNITS = 3
 """In a change with fewer, order hardly matters."""
@@ -75,7 +77,7 @@ def summarise(
     pool = _Pool(trials, budget, whole_tree, by_file)
     expected = np.array([unit.expected_defects for trial in trials for unit in trial.units])
     names = sorted(trials[0].priorities, key=lambda name: (name != OURS, name == OPTIMAL))
-    samples = {name: pool.samples(name) for name in names}
+    samples = dict(zip(names, map_on_threads(pool.samples, names), strict=True))
     return Backtest(
         whole_tree,
         budget,
@@ -234,8 +236,14 @@ def backtest(
     tags = release_points(project.repository, tip, config.release_tags) if releases else None
     with open_analyser(project, tip) as analyser:
         by_lines = config.effort == "lines"
-        replay = Replay(analyser, by_lines, forests, whole_tree, config.budget, releases=releases)
+        kinds = tuple(
+            kind
+            for kind in FINDERS
+            if kind not in config.flags.ignore and not (whole_tree or releases)
+        )
+        replay = Replay(
+            analyser, by_lines, forests, whole_tree, config.budget, releases=releases, flags=kinds
+        )
         trials = replay.trials(replay.latest(changes, tags or ()))
-        judged = [] if whole_tree or releases else [trial.change for trial in trials]
-        flags = flag_records(analyser, judged, config)
+        flags = flag_records(trials, kinds, analyser.history)
     return replace(summarise(trials, config.budget, whole_tree, tags), flags=flags)

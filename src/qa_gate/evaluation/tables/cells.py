@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qa_gate.patterns import regex
 from qa_gate.ranking.features import Floats
 
 _MISSING = {"", "?", "-", "–", "—", "na", "n/a", "nan", "null", "none"}
@@ -17,7 +18,7 @@ _WORDS = (
     | dict.fromkeys(("false", "no", "n", "clean"), 0.0)
 )
 _NUMBERS = {
-    mark: re.compile(
+    mark: regex(
         rf"([-+−]?)([1-9]\d{{0,2}}(?:[{other}'’\s]\d{{3}})+|\d*)(?:[{mark}](\d*))?"
         r"(?:[eE]([-+]?\d{1,3}))?\s?(%?)"
     )

@@ -1,7 +1,6 @@
 """A table of metrics: one row for each module, with its defects, its effort and its predictors."""
 
 import difflib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +10,14 @@ import numpy as np
 from qa_gate.errors import InputError
 from qa_gate.evaluation.tables.cells import Column, decimal_mark
 from qa_gate.evaluation.tables.header import column_key, find_table
+from qa_gate.patterns import regex
 from qa_gate.ranking.features import Floats
 from qa_gate.sheets.reader import Row
 
-_SUFFIXES = re.compile(r"(?i)(?<=.)(\.(csv|tsv|txt|arff|xlsx))?(\.gz)?$")
-_SUMMARY_LABEL = re.compile(r"(?i:(grand |sub-?)?totals?):?|Sum|Average|Mean|Median|Min|Max")
-_GROUP_TOTAL_LABEL = re.compile(r"(?i).* total|sub-?total.*")
-_IDENTIFIER = re.compile(r"(.* )?(id|date)|module|index|row|no\.?|nr\.?|#|unnamed: \d+")
+_SUFFIXES = regex(r"(?i)(?<=.)(\.(csv|tsv|txt|arff|xlsx))?(\.gz)?$")
+_SUMMARY_LABEL = regex(r"(?i:(grand |sub-?)?totals?):?|Sum|Average|Mean|Median|Min|Max")
+_GROUP_TOTAL_LABEL = regex(r"(?i).* total|sub-?total.*")
+_IDENTIFIER = regex(r"(.* )?(id|date)|module|index|row|no\.?|nr\.?|#|unnamed: \d+")
 _LEAK_CHANCE = 1e-9
 _MAX_VALUE = 1e30  # Trees work in 32-bit floats.
 

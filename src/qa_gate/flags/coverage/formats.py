@@ -9,14 +9,15 @@ from xml.etree import ElementTree
 from qa_gate.errors import InputError
 from qa_gate.files import decode, read_bytes
 from qa_gate.flags.coverage.measured import Measured
+from qa_gate.patterns import regex
 
 _LARGEST_REPORT = 500_000_000
 _MOST_BRANCHES = 10_000
 _MOST_LINES = 2_000_000
 """No file that is read has more lines than bytes."""
-_LCOV_FILE = re.compile(r"(?:^|[\r\n])[ \t]*SF:")
-_GO_BLOCK = re.compile(r"(.+):(\d+)\.(\d+),(\d+)\.(\d+)\s+(\d+)\s+(\d+)")
-_CONDITIONS = re.compile(r"\((\d+)/(\d+)\)")
+_LCOV_FILE = regex(r"(?:^|[\r\n])[ \t]*SF:")
+_GO_BLOCK = regex(r"(.+):(\d+)\.(\d+),(\d+)\.(\d+)\s+(\d+)\s+(\d+)")
+_CONDITIONS = regex(r"\((\d+)/(\d+)\)")
 
 Report = dict[str, Measured]
 """By the path that the report gives. A file that may be at several paths is under each."""

@@ -8,11 +8,12 @@ from qa_gate.change.unit import spans_of
 from qa_gate.flags.flag import Flag, Strength, excerpt
 from qa_gate.flags.reading.changed import Changed
 from qa_gate.flags.reading.words import IMPORT, LOG, says_something, squeezed, subjects
+from qa_gate.patterns import regex
 from qa_gate.text import counted
 
-_MARKS = re.compile(rb"^\s*(?://+|/\*+|\#+|\*(?=\s)|--|\"{3}|'{3})|(?:\*/|\"{3}|'{3})\s*$")
-_OPENER = re.compile(rb"^\s*(?:/\*(?!.*\*/)|\"{3}\s*$|'{3}\s*$|=begin)", re.MULTILINE)
-_REMARK = re.compile(rb"\s(?://|\#|/\*)\s.*")
+_MARKS = regex(rb"^\s*(?://+|/\*+|\#+|\*(?=\s)|--|\"{3}|'{3})|(?:\*/|\"{3}|'{3})\s*$")
+_OPENER = regex(rb"^\s*(?:/\*(?!.*\*/)|\"{3}\s*$|'{3}\s*$|=begin)", re.MULTILINE)
+_REMARK = regex(rb"\s(?://|\#|/\*)\s.*")
 
 
 def commented_out(file: Comparison, changed: Changed) -> Iterator[Flag]:

@@ -11,12 +11,13 @@ from qa_gate.flags.reading import syntax
 from qa_gate.flags.reading.changed import added_lines_with, stays_among
 from qa_gate.flags.reading.syntax import first_line, lines_of, operator_of, parts, source
 from qa_gate.flags.reading.words import squeezed
+from qa_gate.patterns import regex
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 _VALUE = rb"(?:(?i:true|false|null)|None|nil|\d)"
-_SIGN = re.compile(
+_SIGN = regex(
     rb"(?:\b(?:if|elif|elsif|elseif|unless|while|for|and|or)\b|&&|\|\|)[\s(!]*(?:not\s+)?%b\b"
     rb"|(?:^|[(=,]|return)\s*%b\s*(?:&&|\|\||and\b|or\b|\?|if\b)|^\s*%b\s*$" % ((_VALUE,) * 3),
     re.MULTILINE,

@@ -11,19 +11,20 @@ from qa_gate.flags.flag import Flag, Strength, excerpt
 from qa_gate.flags.reading import syntax
 from qa_gate.flags.reading.changed import added_lines_with, stays_among
 from qa_gate.flags.reading.syntax import first_line, lines_of, parts, source
+from qa_gate.patterns import regex
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_SIGN = re.compile(rb"(?:^|[{;])\s*(?:return|raise|throw|continue|break|next)\b", re.MULTILINE)
-_JUMP = re.compile(rb"(?:return|raise|throw|continue|break)\b|next\s*$")
+_SIGN = regex(rb"(?:^|[{;])\s*(?:return|raise|throw|continue|break|next)\b", re.MULTILINE)
+_JUMP = regex(rb"(?:return|raise|throw|continue|break)\b|next\s*$")
 _SEQUENCES = (syntax.BLOCKS | {"lambda_literal", "begin", "case_statement"}) - {"else_clause"}
 # What can be reached in another way, or is there only to please a compiler.
-_STILL_REACHED = re.compile(
+_STILL_REACHED = regex(
     r".*(?:label|case|preproc|function_(?:decl|item)|local_function|_item$|class_decl|ERROR).*"
     r"|rescue|ensure|else|empty_statement|(?:type_alias|interface)_declaration|text_interpolation"
 )
-_FORMALITY = re.compile(rb"(?:break|yield)\b")
+_FORMALITY = regex(rb"(?:break|yield)\b")
 
 
 def early_returns(file: Comparison) -> Iterator[Flag]:

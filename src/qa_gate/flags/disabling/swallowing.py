@@ -11,29 +11,30 @@ from qa_gate.flags.reading.changed import added_lines_with, stays_among
 from qa_gate.flags.reading.syntax import code_of, first_line, lines_of, source
 from qa_gate.flags.reading.words import LOG, calls, squeezed
 from qa_gate.git.patches import Hunk
+from qa_gate.patterns import regex
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 IGNORES = "now ignores the error of {}"
-_HANDLER = re.compile(rb"\b(?:except|catch|rescue)\b|\berr\w* != nil|\bErr\(\w+\)\s*(?:=>|=)")
-_NOTHING = re.compile(
+_HANDLER = regex(rb"\b(?:except|catch|rescue)\b|\berr\w* != nil|\bErr\(\w+\)\s*(?:=>|=)")
+_NOTHING = regex(
     rb"(?:pass|\.\.\.|nil|null|\(\)|Unit|continue|next|_ = \w+"
     rb"|return(?:\s+(?:None|null|nil|undefined|Ok\(\(\)\)))?(?:,\s*nil)*)?\s*[;,]?"
 )
-_RAISES = re.compile(rb"\b(?:raise|throw|reject|panic)\b|\breturn\b.*\b(?:\w*[eE]rr\w*|e)\b")
-_CATCHES_ALL = re.compile(
+_RAISES = regex(rb"\b(?:raise|throw|reject|panic)\b|\breturn\b.*\b(?:\w*[eE]rr\w*|e)\b")
+_CATCHES_ALL = regex(
     rb"(?:except|catch|rescue)\s*(?:[:{]|=>|$|\(\s*(?:\w+(?:\s*:\s*(?:any|unknown))?|\.\.\.)\s*\))"
     rb"|\b(?:(?:Base|Runtime)?Exception|Throwable|StandardError|AssertionError|exception)\b"
 )
-_SILENCER = re.compile(
+_SILENCER = regex(
     rb"\bsuppress\((?:Base)?Exception\)|\brescue\s+nil\b"
     rb"|\.catch\(\s*(?:\(\w*\)|\w+)\s*=>\s*(?:\{\s*\}|null|undefined)\s*\)"
 )
-_DISCARD = re.compile(rb"^\s*(?:let\s+_|(?:\w+,\s*)*_)\s*:?=|\.ok\(\);|^\s*[\w.]+\(.*\)\s*$", re.M)
-_HEEDED = re.compile(rb"\berr\w*\s*:?=|\)\?|\.await\?|\.(?:unwrap|expect)\(")
-_DEFAULT = re.compile(rb'return\s+(?:(?:0|[fF]alse|[tT]rue|nil|""|"__"|\{\}|\[\])[,;]?\s*)+')
-_TRACE = re.compile(rb"(?i)[\w.:>$-]*(?:debug|trace)!?\(")
+_DISCARD = regex(rb"^\s*(?:let\s+_|(?:\w+,\s*)*_)\s*:?=|\.ok\(\);|^\s*[\w.]+\(.*\)\s*$", re.M)
+_HEEDED = regex(rb"\berr\w*\s*:?=|\)\?|\.await\?|\.(?:unwrap|expect)\(")
+_DEFAULT = regex(rb'return\s+(?:(?:0|[fF]alse|[tT]rue|nil|""|"__"|\{\}|\[\])[,;]?\s*)+')
+_TRACE = regex(rb"(?i)[\w.:>$-]*(?:debug|trace)!?\(")
 _REACH = 12
 """How many lines above a hunk a handler can start and still be emptied by it."""
 

@@ -19,15 +19,16 @@ from qa_gate.flags.reading.words import (
     subjects,
 )
 from qa_gate.git.patches import Hunk
+from qa_gate.patterns import regex
 
 _REWRITTEN = 0.3
 """When a larger share of the protected lines goes too, the code is being rewritten."""
 _NEXT_LINES = 10
 """A guard protects these most of all."""
-_ASSIGNED = re.compile(rb"(\w+(?:, *\w+){0,3}) *:?=(?!=)")
-_MESSAGE = re.compile(rb'"\w{20,}"')
+_ASSIGNED = regex(rb"(\w+(?:, *\w+){0,3}) *:?=(?!=)")
+_MESSAGE = regex(rb'"\w{20,}"')
 """A string so long that it tells one refusal from all others."""
-_STATUS = re.compile(rb"(?i)\w*err\w*|e|ok|ret\w*|rc|rv|r|res|result|status|code")
+_STATUS = regex(rb"(?i)\w*err\w*|e|ok|ret\w*|rc|rv|r|res|result|status|code")
 
 
 def deleted_guards(file: Comparison, changed: Changed) -> Iterator[Flag]:

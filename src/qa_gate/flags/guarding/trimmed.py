@@ -1,6 +1,5 @@
 """A statement stays, but loses the part that guarded: a clause, its refusal or an argument."""
 
-import re
 from collections.abc import Iterator
 
 from qa_gate.change.comparison import Comparison
@@ -10,17 +9,18 @@ from qa_gate.flags.reading.changed import Changed, hunks_losing
 from qa_gate.flags.reading.guards import ACCESS, Guard, guard_at
 from qa_gate.flags.reading.syntax import code_of, first_line, lines_of, source
 from qa_gate.flags.reading.words import EXIT, LOG, squeezed, subjects
+from qa_gate.patterns import regex
 
-_OR = re.compile(rb"\|\||\bor\b")
-_ARGUMENT = re.compile(rb"(?<=[(,\[])[\w.]+(?:\([^()]*\))?,")
-_CLOSES = re.compile(rb"\b(?:with|using|try)\b")
+_OR = regex(rb"\|\||\bor\b")
+_ARGUMENT = regex(rb"(?<=[(,\[])[\w.]+(?:\([^()]*\))?,")
+_CLOSES = regex(rb"\b(?:with|using|try)\b")
 _OPENINGS = (
-    re.compile(rb"with\s+(?P<value>.+)\s+as\s+(?P<name>\w+):"),
-    re.compile(rb"(?:using|try)\b\s*\((?P<name>[^=]+)=(?P<value>.+)\)\s*\{?"),
-    re.compile(rb"using\s+(?P<name>[^=(]+)=(?P<value>.+);"),
+    regex(rb"with\s+(?P<value>.+)\s+as\s+(?P<name>\w+):"),
+    regex(rb"(?:using|try)\b\s*\((?P<name>[^=]+)=(?P<value>.+)\)\s*\{?"),
+    regex(rb"using\s+(?P<name>[^=(]+)=(?P<value>.+);"),
 )
-_CLOSING_CALL = re.compile(rb"(?i)close|dispose")
-_ROUTE = re.compile(rb'(?i)\.(?:get|post|put|patch|delete|all|use|route)\("')
+_CLOSING_CALL = regex(rb"(?i)close|dispose")
+_ROUTE = regex(rb'(?i)\.(?:get|post|put|patch|delete|all|use|route)\("')
 
 
 def trimmed_guards(file: Comparison, changed: Changed) -> Iterator[Flag]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from qa_gate.flags.reading import syntax
 from qa_gate.flags.reading.syntax import code_of, first_line, lines_of, parts, source
 from qa_gate.flags.reading.words import EXIT
+from qa_gate.patterns import regex
 from qa_gate.source.languages import Language
 
 if TYPE_CHECKING:
@@ -22,24 +23,24 @@ _ACCESS_WORDS = (
     rb"|requires?_?(?:role|admin|user|scope|https|post)|(?:admin|staff|member|jwt|token)_?required"
     rb"|user_passes_test|use_?guards|is_?granted|deny_?(?:all|access)|rate_?limit|throttle|is_?admin"
 )
-ACCESS = re.compile(rb"(?i:%b)" % _ACCESS_WORDS)
-_OPENS_ACCESS = re.compile(rb"(?i)exempt|anonymous|permit_?all|skip|ignore|not_?required|no_?auth")
-_FILTER = re.compile(rb"(?:before_action|before_filter|protect_from_forgery|\$this->middleware)\b")
-_LOCK = re.compile(
+ACCESS = regex(rb"(?i:%b)" % _ACCESS_WORDS)
+_OPENS_ACCESS = regex(rb"(?i)exempt|anonymous|permit_?all|skip|ignore|not_?required|no_?auth")
+_FILTER = regex(rb"(?:before_action|before_filter|protect_from_forgery|\$this->middleware)\b")
+_LOCK = regex(
     rb"\b(?:synchroniz(?:ed?)|Synchronized|(?:scoped|unique|shared)_lock|lock_guard|[wW]ithLock"
     rb"|\w*MutexLock\w*|(?:\w+_)?R?[lL]ock(?:_irq\w*|_bh)?\s*\(|acquire\(\)|flock|Monitor\.Enter)"
     rb"|\bwith\s[^\n]*(?:(?<![bcBC])[lL]ock|LOCK|[mM]utex|[sS]emaphore|atomic)\w*(?:\(\))?:"
 )
-_HELD = re.compile(rb"let\s+_\w+\s*=.*\.lock\(\)")
-_SYNCHRONIZED = re.compile(rb"\bsynchronized\b")
-_CLEAN_UP = re.compile(
+_HELD = regex(rb"let\s+_\w+\s*=.*\.lock\(\)")
+_SYNCHRONIZED = regex(rb"\bsynchronized\b")
+_CLEAN_UP = regex(
     rb"\b(?:finally|ensure\s*$|defer|using\s*(?:\(|var\b)|delete(?:\[\])?\s+\w+;"
     rb"|(?:\w+_)?(?:f?[cC]lose|(?:safe|k)?free|R?[uU]nlock|[rR]elease|[dD]ispose|[rR]ollback|destroy"
     rb"|clean_?up|unref|clearTimeout|clearInterval|removeEventListener|unsubscribe)"
     rb"(?:\s*\(|!?\s*$)|FREE_AND_NULL)",
     re.MULTILINE,
 )
-CHECKING_CALL = re.compile(
+CHECKING_CALL = regex(
     # `ensureCapacity` makes something so, where `ensureOpen` refuses if it is not.
     rb"\b(?!_*[eE]nsure(?=\w)(?!_?(?i:not|is|has|can)[A-Z_]|\w*(?i:valid|auth|logged|signed|admin"
     rb"|owner|permi|access|allow|safe|open|success)))"
@@ -47,14 +48,14 @@ CHECKING_CALL = re.compile(
     rb"|Check|Verify|Validate|Ensure|Authorize|ThrowIf|Against|abort_(?:if|unless)|denyAccess)"
     rb"(?:[A-Z_]\w*)?!?\s*\(|assert\s|(?:authorize|authenticate\w*|validate\w*|verify\w*)!)"
 )
-_REFUSAL = re.compile(
+_REFUSAL = regex(
     rb"^(?!return\b|continue\b|break\b|next\b)."
     rb"|(?i:err|fail|invalid|denied|deny|forbid|reject|unauth|redirect|bad|status|not_?found)"
     rb"|\b[45]\d\d\b|-\s*(?:1|E[A-Z]+)\b"
 )
-_PLAIN_RESULT = re.compile(rb"\w+[^(]*(?:\w+\((?:\(\))?\))?\W*")
-_RECEIVER = re.compile(rb"(?:(?:await|let\s+\w+\s*=|std::)\s*|[$@\w]+(?:\(\))?(?:\??\.|->|::))*")
-_OR_ELSE = re.compile(rb"(?:\?:|\?\?|\bor|\|\|)\s*(?=throw\b|raise\b|return\b|die\b)")
+_PLAIN_RESULT = regex(rb"\w+[^(]*(?:\w+\((?:\(\))?\))?\W*")
+_RECEIVER = regex(rb"(?:(?:await|let\s+\w+\s*=|std::)\s*|[$@\w]+(?:\(\))?(?:\??\.|->|::))*")
+_OR_ELSE = regex(rb"(?:\?:|\?\?|\bor|\|\|)\s*(?=throw\b|raise\b|return\b|die\b)")
 _WRAPPERS = frozenset(
     "with_statement synchronized_statement lock_statement using_statement".split()
 )

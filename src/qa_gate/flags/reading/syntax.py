@@ -1,10 +1,10 @@
 """Questions about a node of a syntax tree that have one answer in every language."""
 
-import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from qa_gate.flags.reading.words import EXIT
+from qa_gate.patterns import regex
 from qa_gate.source.languages import Language
 from qa_gate.source.lexer import strip_fragments
 
@@ -31,7 +31,7 @@ ANNOTATIONS = frozenset(
     "decorator annotation marker_annotation attribute_item attribute_list".split()
 )
 BRACKETS = ("parenthesized", "condition_clause")
-_EXIT_STATEMENT = re.compile(rb"\s*(?:\w+::)*" + EXIT.pattern)
+_EXIT_STATEMENT = regex(rb"\s*(?:\w+::)*" + EXIT.pattern)
 
 
 def source(node: "Node") -> bytes:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from qa_gate.change.comparison import Comparison, Side, old_lines
 from qa_gate.flags.reading import syntax
 from qa_gate.flags.reading.syntax import first_line, lines_of, source
+from qa_gate.patterns import regex
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -19,18 +20,18 @@ _TEST_MARK = (
 )
 _BLOCK_NAME = rb"[xf]?(?:it|test|specify|scenario|It|should|Run)|TEST_CASE\w*|SCENARIO|SECTION"
 _SUITE_NAME = rb"[xf]?(?:describe|context|suite|feature|Describe|Context)|test\.describe"
-_CALL = re.compile(
+_CALL = regex(
     rb"(?:(?:t|s|RSpec|Deno)\.)?(?:(?P<suite>%b)|%b)\b(?:\s*\.\s*\w+(?:\((?:(?!\)\s*\().)*\)(?=\s*\())?)*"
     rb"""\s*\(?\s*(?P<quote>["'`])(?P<name>(?:\\.|(?!(?P=quote)).)*)(?P=quote)"""
     % (_SUITE_NAME, _BLOCK_NAME),
     re.DOTALL,
 )
-_MACRO = re.compile(
+_MACRO = regex(
     rb"(?:(?:TYPED_)?TEST(?:_[FP])?|Test|BOOST_\w+_TEST_CASE|START_TEST)\s*\((?P<name>[^)\"]*)\)"
 )
-_TEST_NAME = re.compile(rb"test")
-_GO_TEST_NAME = re.compile(rb"Test(?!Main$)|Fuzz")
-_MARKED = re.compile(_TEST_MARK)
+_TEST_NAME = regex(rb"test")
+_GO_TEST_NAME = regex(rb"Test(?!Main$)|Fuzz")
+_MARKED = regex(_TEST_MARK)
 _NAMED_BY_MARK = ("Java", "Kotlin", "C#", "Rust")
 _CLASSES = frozenset("class_definition class_declaration class mod_item".split())
 _BEFORE_ITEM = ("attribute_item", "line_comment")
@@ -39,14 +40,14 @@ _TEST_PARTS = _CALLS.union(
     _CLASSES, _BEFORE_ITEM, syntax.FUNCTIONS, ("compound_statement", "decorated_definition")
 )
 
-HEADING = re.compile(
+HEADING = regex(
     rb"%b|\b(?:def|func|function|void|int|fun)\s+(?:\([^)\n]*\)\s*)?[tT]est\w*"
     rb"|^\s*(?:t\.)?(?:%b)\b[.(\s]|\b(?:TYPED_|START_|BOOST_\w+_)?TEST\w*\("
     % (_TEST_MARK, _BLOCK_NAME),
     re.MULTILINE,
 )
 """Where a test may start. It is a cheap test, to spare a parse."""
-ASSERTION = re.compile(
+ASSERTION = regex(
     rb"\b(?<!def )(?:_*(?:debug_|prop_|c[rk]_|g_)?assert\w*|Assert(?!ion\w*Error)\w*(?=[.(<])"
     rb"|expect(?:[A-Z]\w*)?(?<!\.expect)(?=\s*(?:[({.]|do\b|$))"
     rb"|Expect(?=\()|refute\w*|\w*(?:ASSERT|EXPECT|CHECK|REQUIRE)\w*(?=\s*\()|fail_(?:if|unless)"
@@ -54,12 +55,12 @@ ASSERTION = re.compile(
     rb"|t\.(?:Error|Fatal|Fail|is|not|true|false|throws|deepEqual|equal|ok)\w*(?=\()"
     rb"|[sS]hould(?:[A-Z_]\w*)?\b|(?:must|wont)_\w+)"
 )
-TAUTOLOGY = re.compile(
+TAUTOLOGY = regex(
     rb"(?i)assert(?:\.?(?:is)?_?true|\.ok|!)?\s*\(?\s*(?:true|1|1\s*==\s*1)\s*\)?\s*;?\s*$"
     rb"|expect\((true|1)\)\.to(?:be|equal| be| eq)[( ]\1|\b(?:or|\|\|)\s*true\b"
     rb"|(?:EXPECT_TRUE|REQUIRE|CHECK|\bt\.(?:ok|true))\(true\)"
 )
-SWITCH = re.compile(
+SWITCH = regex(
     rb"(?P<only>\b(?:it|test|describe|context|suite)(?:\.\w+)*\.only\b|->only\(|\bfocus:\s*true"
     rb"|,\s*:focus\b|\{\s*only:\s*true|^\s*(?:f(?:it|describe|context)|F(?:It|Describe))\s*[(\"'])"
     rb"|(?P<fails>\bxfail\b|\bexpectedFailure\b|\b(?:it|test)(?:\.\w+)*\.(?:fails|failing|fail)\b"

@@ -1,9 +1,9 @@
 """The names in code, by which it is known again after an edit."""
 
-import re
 from collections import Counter
 
 from qa_gate.change.unit import names_in
+from qa_gate.patterns import regex
 from qa_gate.source.lexer import WHITESPACE
 
 _KEYWORDS = frozenset(
@@ -16,18 +16,18 @@ _KEYWORDS = frozenset(
 )
 _DISTINCT_LENGTH = 12
 _LAYOUT = WHITESPACE + b"\n,;"
-_FILLER = re.compile(rb"\W*(?:(?:else|end|try|do|begin|pass|fi|done|endif)\W*)?")
-_CALL = re.compile(rb"([A-Za-z_]\w*)[!?]?\s*\(")
-_EXISTS = re.compile(rb"assert\s+([\w.]+)(?:\s+is\s+not\s+None)?")
-IMPORT = re.compile(
+_FILLER = regex(rb"\W*(?:(?:else|end|try|do|begin|pass|fi|done|endif)\W*)?")
+_CALL = regex(rb"([A-Za-z_]\w*)[!?]?\s*\(")
+_EXISTS = regex(rb"assert\s+([\w.]+)(?:\s+is\s+not\s+None)?")
+IMPORT = regex(
     rb"\s*(?:(?:pub\s+)?(?:import|from|use|using(?!.*[(=])|require\w*|package|\#\s*include)\b"
     rb'|(?:[\w.]+\s+)?"\w+"\s*$(?<![,;]))'
 )
-LOG = re.compile(
+LOG = regex(
     rb"(?i)\$?(?:\w+(?:\.|->|::))*_?(?:log(?:ger|ging|f|_\w+)?|console|[ef]?print(?:f|ln|StackTrace)?|warn\w*|puts|error_log|debug|dbg|trace)\b"
 )
-BRANCH = re.compile(rb"\b(?:if|elif|elsif|elseif|unless|switch|match|case|when|while)\b|\s\?\s")
-EXIT = re.compile(
+BRANCH = regex(rb"\b(?:if|elif|elsif|elseif|unless|switch|match|case|when|while)\b|\s\?\s")
+EXIT = regex(
     rb"\b(?:return|raise|throw|goto|break|continue|next(?![\w(.])|panic|bail|fail|unreachable"
     rb"|(?:sys\.|os\.|process\.)?_?[eE]xit|die\w*|abort\w*|halt|BUG|usage\w*|log\.Fatal\w*)\b"
 )

@@ -1,6 +1,5 @@
 """Why a test may lose code without harm: the code moved, or what it tested is gone too."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -8,14 +7,15 @@ from qa_gate.change.comparison import Comparison, Side
 from qa_gate.flags.reading.changed import Arrivals
 from qa_gate.flags.reading.tests import HEADING, TestCase
 from qa_gate.flags.reading.words import BRANCH, EXIT, calls, is_distinct, subjects
+from qa_gate.patterns import regex
 from qa_gate.text import stems
 
-_WORD = re.compile(rb"\w+")
-_DEFINES = re.compile(
+_WORD = regex(rb"\w+")
+_DEFINES = regex(
     rb"\b(?:def|class|func|fn|function|fun|struct|type|interface|enum|define|public|protected|static"
     rb"|export|pub)\b|^\w"
 )
-_CATCHES = re.compile(rb"\b(?:except|catch|rescue)\b")
+_CATCHES = regex(rb"\b(?:except|catch|rescue)\b")
 _FILLER = frozenset("test tests should when with the and not for does that from".split())
 _RETIRED_LINES = 15
 """A change that takes out so much more than it writes retires behaviour, and no mere check."""

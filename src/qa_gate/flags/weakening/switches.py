@@ -8,6 +8,7 @@ from qa_gate.flags.flag import Flag, Strength, excerpt
 from qa_gate.flags.reading import syntax
 from qa_gate.flags.reading.changed import added_lines_with
 from qa_gate.flags.reading.tests import SWITCH, TestCase, forerunner, tests_over
+from qa_gate.patterns import regex
 
 _EFFECTS = {
     "skips": ("now skips {}", Strength.STRONG),
@@ -16,9 +17,9 @@ _EFFECTS = {
     "panics": ("now expects {} to panic", Strength.CLEAR),
     "only": ("marks {} to run alone, which leaves other tests out", Strength.STRONG),
 }
-_WHOLE_FILE = re.compile(rb"pytestmark\s*=|pytest\.skip\(|test\.skip\(\)")
-_NOT_BUILT = re.compile(rb"^//go:build ignore\b", re.MULTILINE)
-_SET_UP = re.compile(rb"(?i)set_?up|before")
+_WHOLE_FILE = regex(rb"pytestmark\s*=|pytest\.skip\(|test\.skip\(\)")
+_NOT_BUILT = regex(rb"^//go:build ignore\b", re.MULTILINE)
+_SET_UP = regex(rb"(?i)set_?up|before")
 
 
 def switched_off(file: Comparison) -> Iterator[Flag]:

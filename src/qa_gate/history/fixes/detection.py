@@ -23,6 +23,7 @@ from qa_gate.history.fixes.messages import (
 from qa_gate.history.fixes.signs import BUG_NUMBER, Signs, signs_in
 from qa_gate.history.fixes.titles import declared_type, is_chore, reverted_title
 from qa_gate.history.fixes.vocabulary import DEFECT_CUES, HINT_CUES
+from qa_gate.patterns import regex
 
 WEIGHTS: Mapping[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
 
@@ -45,7 +46,7 @@ _SMALL_LINES, _SMALL_FILES = 40, 3
 _LINE_LIMITS, _LINES_PENALTY = (_SMALL_LINES, 120, 300, 600, 1000), 0.5
 _MANY_FILES, _FILES_PENALTY = 10, 0.8
 
-_UPKEEP_BOT = re.compile(
+_UPKEEP_BOT = regex(
     r"dependabot|renovate|greenkeeper|pre-commit-ci|snyk-bot|pyup|scala.steward|weblate", re.I
 )
 _SECURITY_MERGE = ("Merge commit from fork", "Merge pull request from GHSA-")

@@ -1,14 +1,15 @@
 """Take a commit message apart: its title, its body and the commits that it blames."""
 
-import re
 from collections.abc import Sequence
+
+from qa_gate.patterns import regex
 
 # Messages can be huge. Trailers stand at the end, so both ends are read.
 _HEAD, _TAIL = 3000, 1000
 
-_PASTED_DIFF = re.compile(r"\n(?:diff --git |--- a/)")
+_PASTED_DIFF = regex(r"\n(?:diff --git |--- a/)")
 # Subjects that a host writes, with the pull request's title after them or in the body.
-_HOST_SUBJECT = re.compile(
+_HOST_SUBJECT = regex(
     r"Merge pull request #\d+ (?:from|in) .*"  # GitHub, Bitbucket Server
     r"|Merged in \S+ \(pull request #\d+\)"  # Bitbucket Cloud
     r"|Merged PR \d+: *(?P<azure>.*)"
@@ -21,32 +22,30 @@ _HOST_SUBJECT = re.compile(
     r"|Merge (?:remote[- ]tracking |remote )?(?:branch(?:es)?|tag|commit) ['\"].*"
     r"|Merge (?:https?|git|ssh)://.*"
 )
-_BRANCH = re.compile(
+_BRANCH = regex(
     r"Merge(?: pull request #\d+ from [^/\s]+/| pull request #\d+ in \S+ from |d in "
     r"| (?:remote-tracking )?branch ')([^\s']{1,200})"
 )
 # Where a merge's own words end and git's or the host's begin.
-_MERGE_FOOTER = re.compile(
-    r"(?:^|\n)(?:\* (?:commit )?\S+:(?: \(\d+ commits\))?\n|(?:# )?Conflicts:)"
-)
-_NO_TITLE = re.compile(r"See merge request |[A-Z][a-z]+(?:-[A-Za-z]+)+: |Closes #\d+$")
-_BORS_TITLE = re.compile(r"\d+: (.*) r=\S+ a=\S+")
+_MERGE_FOOTER = regex(r"(?:^|\n)(?:\* (?:commit )?\S+:(?: \(\d+ commits\))?\n|(?:# )?Conflicts:)")
+_NO_TITLE = regex(r"See merge request |[A-Z][a-z]+(?:-[A-Za-z]+)+: |Closes #\d+$")
+_BORS_TITLE = regex(r"\d+: (.*) r=\S+ a=\S+")
 
-_SQUASHED = re.compile(r"(?:^|\n\n)\* ")
+_SQUASHED = regex(r"(?:^|\n\n)\* ")
 
-_HASH = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{6,63}\b(?![-/])")
-_BLAME_BEFORE = re.compile(
+_HASH = regex(r"[0-9a-f](?<!\w.)[0-9a-f]{6,63}\b(?![-/])")
+_BLAME_BEFORE = regex(
     r"\b(?:fix(?:es|ed|ing)?(?:[- ]?up)?(?: for| to| of)?|reverts?|reverting"
     r"|regress(?:ion|ions|ed)(?:[-\s](?:from|in|since|by|of|with|after))?"
     r"|(?:introduced|caused|broken?|bisected)[-\s](?:in|by|with|since|to|at|after))"
     r"[\s:(\[`'\"]+(?:(?:the\s+)?(?:commit|revision|change)s?[\s:(\[`'\"]+)?"
     r"(?:https?://\S+/commits?/(?:\?id=)?|[\w./-]+@)?\Z"
 )
-_BLAME_AFTER = re.compile(
+_BLAME_AFTER = regex(
     r"(?:\s+\((?:[^()]|\([^()]*\)){0,200}\))?,?\s+(?:\w+ly\s+)?"
     r"(?:broke|regressed|(?:introduced|caused)\s+(?:an?|the|this)\s+(?:\w+\s+)?(?:bug|regression))"
 )
-_NEXT_IN_LIST = re.compile(r",\s*|,?\s+and\s+")
+_NEXT_IN_LIST = regex(r",\s*|,?\s+and\s+")
 
 
 def bounded(message: str) -> str:

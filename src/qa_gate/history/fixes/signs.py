@@ -1,11 +1,11 @@
 """Find the signs, for and against a fix, that a message gives."""
 
-import re
 import string
 from functools import lru_cache
 
 from qa_gate.history.fixes.titles import is_chore
 from qa_gate.history.fixes.vocabulary import CUE_OF, FOREIGN_FIX
+from qa_gate.patterns import regex
 
 Signs = dict[str, str]
 """For each sign, such as `title:failure`, the words that gave it."""
@@ -17,14 +17,14 @@ _OPENS_PHRASE = frozenset(phrase.split()[0] for phrase in CUE_OF if " " in phras
 _TELLING_VERBS = frozenset(("feature", "change", "upkeep"))
 
 # "net: tcp: ", "[core] " and "ABC-123 " stand before the verb.
-_AREA = re.compile(r"(?:\[[^]]{1,40}\]\W*|[A-Z][A-Z0-9]+-\d+\W*|[\w/.,()!-]{1,40}: +){1,4}")
-BUG_NUMBER = re.compile(r"\[?([Bb]ug(?:zilla)? #?\d+)")
-_TICKET = re.compile(r"[A-Z]{2}(?<!UTF)(?<!SHA)(?<!ISO)[A-Z0-9]{0,12}-\d+\b")
-_CLOSES_ISSUE = re.compile(
+_AREA = regex(r"(?:\[[^]]{1,40}\]\W*|[A-Z][A-Z0-9]+-\d+\W*|[\w/.,()!-]{1,40}: +){1,4}")
+BUG_NUMBER = regex(r"\[?([Bb]ug(?:zilla)? #?\d+)")
+_TICKET = regex(r"[A-Z]{2}(?<!UTF)(?<!SHA)(?<!ISO)[A-Z0-9]{0,12}-\d+\b")
+_CLOSES_ISSUE = regex(
     r"(fix(?:e[sd])?|(?:close|resolve)[sd]?):?\s+(?:issue\s+|bug\s+)?"
     r"(?:[\w./-]{0,80}#|gh-|https?://\S{1,200}/issues/)(\d+)"
 )
-_TRAILER = re.compile(r"\n(?:[a-z]+(?:-[a-z]+)+: |bug=).*")
+_TRAILER = regex(r"\n(?:[a-z]+(?:-[a-z]+)+: |bug=).*")
 
 
 def _words(text: str) -> list[str]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from qa_gate.history.fixes.vocabulary import FOREIGN_CHORE, GITMOJI
+from qa_gate.patterns import regex
 
 _TYPES = {
     spelling: name
@@ -18,9 +19,9 @@ _TYPES = {
     for spelling in spellings.split()
 }
 # "fix(parser)!: ", NumPy's "BUG: ", HAProxy's "BUG/MINOR: " and Odoo's "[FIX] ".
-_TYPED = re.compile(r"([A-Za-z]+)(?:/[A-Z]+)?(?: ?\([^)]{0,60}\))?!?:(?!:)|\[([A-Z]+)\]")
-_EMOJI = re.compile("|".join(GITMOJI))
-_REVERT = re.compile(
+_TYPED = regex(r"([A-Za-z]+)(?:/[A-Z]+)?(?: ?\([^)]{0,60}\))?!?:(?!:)|\[([A-Z]+)\]")
+_EMOJI = regex("|".join(GITMOJI))
+_REVERT = regex(
     r"(?:[\w/.()-]+: )?(?:revert(?:s|ed|ing)?|back(?:ed)? out)\b(?:\(\S*\))?[:,]? *[\"']?(.*)", re.I
 )
 
@@ -38,16 +39,16 @@ def _fix_of(nouns: str) -> str:
 
 
 # An area that is no product code, alone or as a conventional commit's scope; or a chore's verb.
-_CHORE_OPENING = re.compile(
+_CHORE_OPENING = regex(
     r"(?:fix\(|\[)?(?:docs?|documentation|tests?|selftests|ci|deps(?:-dev)?|lint|cmake)[]:)(/]"
     r"|(?:bump|reapply|ci)\b|fix\S* (?:rename|deprecate)\b"
     r"|(?:fixup|squash)!|release v?\d|up(?:date|grade) (?:deps|dependenc)"
 )
-_CHORE_WORD = re.compile(
+_CHORE_WORD = regex(
     r"\b(?:typos?|typofix\w*|(?:mis)?spelling|grammatical|clippy|flake8|pyflakes|pep8|mypy|pyright|rubocop"
     r"|checkstyle|checkpatch|shellcheck|gofmt|rustfmt)\b|" + FOREIGN_CHORE
 )
-_CHORE_FIX = re.compile(
+_CHORE_FIX = regex(
     r" (?:flaky tests?|merge conflicts?|(?:review|pr) (?:comments|feedback)|review$"
     r"|(?:compiler?|build|linter|unused \w+) warnings?"
     r"|in (?:the )?(?:docs|documentation|readme|changelog|docstrings?))\b|"
@@ -58,12 +59,10 @@ _CHORE_FIX = re.compile(
         r"|type (?:hint|annotation)s?|whitespace|(?:copyright|licen[cs]e)(?: years?| headers?)?"
     )
 )
-_TEST_CHORE = re.compile(_fix_of("tests?|test ?cases?"))
-_CLAIM = re.compile(rf"{_FIX}\b(?!:? #)")
-_CLAUSE_END = re.compile(r"[,;.]\s| and |\n")
-_HARM = re.compile(
-    r"crash|segfault|panic|leak|deadlock|regression(?! test)|\bcaus(?:e[sd]|ing) (?!by)"
-)
+_TEST_CHORE = regex(_fix_of("tests?|test ?cases?"))
+_CLAIM = regex(rf"{_FIX}\b(?!:? #)")
+_CLAUSE_END = regex(r"[,;.]\s| and |\n")
+_HARM = regex(r"crash|segfault|panic|leak|deadlock|regression(?! test)|\bcaus(?:e[sd]|ing) (?!by)")
 
 
 class DeclaredType(NamedTuple):

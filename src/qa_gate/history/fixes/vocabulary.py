@@ -1,6 +1,6 @@
 """The words that tell a fix from other work, grouped into cues that share one fitted weight."""
 
-import re
+from qa_gate.patterns import regex
 
 # Words are lower case, "n't" reads as "not", and an underscore joins a phrase's words.
 _CUES = {
@@ -77,7 +77,7 @@ HINT_CUES = ("cause", "error", "guard", "handle", "negation", "expectation", "od
 
 # Spanish, Portuguese, French, Italian, German, Dutch, Swedish, Polish, Czech, Turkish, Indonesian,
 # Vietnamese, Russian, Ukrainian, Arabic, Hindi, Chinese, Japanese and Korean.
-FOREIGN_FIX = re.compile(
+FOREIGN_FIX = regex(
     r"\b(?:corrig\w+|correg\w+|corrij[eo]|correcci[oó]n\w*|corre[cç]+(?:[aã]o|[oõ]es)|correctifs?"
     r"|arregl\w+|solucion(?:a|ad[oa]s?|ar)|consert[aeo]\w*|r[ée]par(?:e|é|er|ation|ado)|corrett[oa]"
     r"|correzion[ei]|risolt[oa]|behoben|beheb\w+|fehlerbehebung\w*|korrig\w+|korrektur\w*"

@@ -11,8 +11,9 @@ from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.mining.tracing import trace
 from qa_gate.history.store.history import History
 from qa_gate.history.store.records import Change, position_of
+from qa_gate.patterns import regex
 
-_PICKED = re.compile(r"(?:cherry[- ]picked from|backport of)(?: commit)? ([0-9a-f]{40})", re.I)
+_PICKED = regex(r"(?:cherry[- ]picked from|backport of)(?: commit)? ([0-9a-f]{40})", re.I)
 
 
 class Counted(NamedTuple):

@@ -1,6 +1,5 @@
 """Tell what a diff really changed from what it only reformatted, commented on or moved."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,13 +8,14 @@ from typing import NamedTuple
 
 from qa_gate.git.diffs import Diff, FileDiff
 from qa_gate.git.patches import Hunk
+from qa_gate.patterns import regex
 from qa_gate.source.languages import Language
 from qa_gate.source.lexer import WHITESPACE, count_decisions, strip_fragments
 
 # git's own threshold for calling a block moved.
 _MOVED_LETTERS = 20
 _MOVE_CANDIDATES = 4
-_LAST_COMMA = re.compile(rb",(?=[\]})]|$)")
+_LAST_COMMA = regex(rb",(?=[\]})]|$)")
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 Lines = dict[int, bytes]

@@ -1,6 +1,5 @@
 """Start a window of history: all that is older counts as one change, which wrote every old line."""
 
-from array import array
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -9,7 +8,7 @@ from qa_gate.git.objects import REGULAR_MODES, Objects
 from qa_gate.history.mining.edits import Digest
 from qa_gate.history.mining.line import Line
 from qa_gate.history.store.growing import GrowingHistory
-from qa_gate.history.store.records import HORIZON, Change, Past, Version, origin_of, short_blob
+from qa_gate.history.store.records import HORIZON, Change, Past, Version, short_blob
 from qa_gate.source.kinds import Kind, PathRules, content_kind
 from qa_gate.source.languages import Language
 from qa_gate.source.lexer import WHITESPACE, strip_comments
@@ -72,8 +71,6 @@ class Inheritance:
         identity, self._next = self._next, self._next + 1
         lines = strip_comments(content, language).translate(None, WHITESPACE).split(b"\n")
         lines = lines[:-1] if content.endswith(b"\n") or not content else lines
-        first = origin_of(identity, 1)
-        origins = array("q", [0, *(own if code else -own for own, code in enumerate(lines, first))])
         is_code = self._rules.included(path) or content_kind(content) is Kind.CODE
         past = Past(born=self.line.end.time or 1)
         version = Version(
@@ -91,7 +88,7 @@ class Inheritance:
             False,
             past,
         )
-        history.add_inherited(version, origins)
+        history.add_inherited(version, bytes(map(bool, lines)))
 
     @cached_property
     def _tree(self) -> dict[str, str]:

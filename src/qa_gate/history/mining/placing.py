@@ -94,8 +94,13 @@ def may_be_fix(step: Step, conventions: Conventions, rules: MiningRules) -> bool
         return True
     return not step.only_carries and any(
         _fix_reason(step, DiffShape(1, 1, 0, 0, tests_changed), conventions, rules)
-        for tests_changed in (True, False)
+        # A changed test speaks for a fix, unless the title is about fixing a test.
+        for tests_changed in (True, False)[: 1 + _speaks_of_tests(step)]
     )
+
+
+def _speaks_of_tests(step: Step) -> bool:
+    return any("test" in commit.message.lower() for commit in (step.commit, *step.merged))
 
 
 def _fix_reason(

@@ -4,7 +4,6 @@ Every change that wrote a line which the fix removes, or a line close to one of 
 suspect. The likeliest takes all the blame: a second guess is wrong far more often than right.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from qa_gate.history.fixes.messages import named_commits
 from qa_gate.history.mining.placing import PlacedChange, PlacedEdit
 from qa_gate.history.store.history import History
 from qa_gate.history.store.records import DAY, Change, origin_of, position_of, version_id
+from qa_gate.patterns import regex
 from qa_gate.text import stems
 
 # Evidence, where the lines that one hunk removes count 1 together.
@@ -26,7 +26,7 @@ _AGE_POWER = 0.65
 _WORD_POWER = 1.25
 
 # Imports and lone brackets change along with a repair, and are seldom what was wrong.
-_INCIDENTAL_LINE = re.compile(rb"(?:import|#include|from[\w.]+import)[^(=]*\(?$|\W*(?:else\W*)?$")
+_INCIDENTAL_LINE = regex(rb"(?:import|#include|from[\w.]+import)[^(=]*\(?$|\W*(?:else\W*)?$")
 _EMPTY_WORDS = frozenset(
     """add added and are branch bug fix fixed fixes for from into major medium merge minor
     not pull request that the this use via was when with""".split()
@@ -86,7 +86,7 @@ def _suspects(edits: list[PlacedEdit]) -> dict[int, _Suspect]:
     suspects: dict[int, _Suspect] = defaultdict(_Suspect)
     for placed in edits:
         origins = placed.old_origins
-        for hunk in placed.edit.diff.hunks:
+        for hunk in placed.edit.diff.hunks if len(origins) > 1 else ():
             removed, importance = _read_hunk(hunk, placed)
             if not importance:
                 continue

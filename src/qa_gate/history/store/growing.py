@@ -1,14 +1,22 @@
 """The miner's side of history: adding one change at a time."""
 
 import sqlite3
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from qa_gate.git.objects import Objects
 from qa_gate.git.paths import encode_path
 from qa_gate.history.store.history import History, commit_key
-from qa_gate.history.store.origins import Origins, pack
-from qa_gate.history.store.records import Change, Removal, Version, last_version_id, version_id
+from qa_gate.history.store.origins import Origins, pack_whole
+from qa_gate.history.store.records import (
+    Change,
+    Removal,
+    Version,
+    last_version_id,
+    origin_of,
+    version_id,
+)
 
 _ROWS_HELD = 5000
 
@@ -60,9 +68,11 @@ class GrowingHistory(History):
         query = "SELECT coalesce(max(version) + 1, ?) FROM inherited"
         return int(self._query(query, version_id(self.anchor)).fetchone()[0])
 
-    def add_inherited(self, version: Version, origins: Origins) -> None:
-        """For the change that is about to be added."""
-        self.add_version(version, origins, 0, pack(version.id, [(1, 0, origins[1:].tolist())]))
+    def add_inherited(self, version: Version, is_code: bytes) -> None:
+        """For the change that is about to be added. `is_code` has a 1 or a 0 for each line."""
+        marked = enumerate(is_code, origin_of(version.id, 1))
+        origins = array("q", [0, *[own if code else -own for own, code in marked]])
+        self.add_version(version, origins, 0, pack_whole(is_code))
         self._unwritten["inherited"].append((version.id, self.position + 1))
 
     def add_fix(self, marks: Sequence[int], weights: dict[int, float]) -> None:

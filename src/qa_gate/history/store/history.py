@@ -5,6 +5,7 @@ import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from qa_gate.git.diffs import hunks_between
@@ -84,6 +85,10 @@ class History:
         earlier.position = min(position, self.position)
         earlier._latest_of_path, earlier._latest_of_file, earlier._experience = {}, {}, {}
         return earlier
+
+    def save(self, path: Path) -> None:
+        """A copy for workers, which can neither share a connection nor see its transaction."""
+        path.write_bytes(self._database.serialize())
 
     def _query(self, query: str, *values: object) -> sqlite3.Cursor:
         return self._database.execute(query, values)

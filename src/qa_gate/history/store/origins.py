@@ -67,7 +67,15 @@ def pack(version: int, splices: Sequence[Splice]) -> bytes:
                 marks.append(_OTHER)
                 others.append(origin)
         shift += len(inserted) - count
-    packed = array("i", places).tobytes() + marks + others.tobytes()
+    return _compressed(array("i", places).tobytes() + marks + others.tobytes())
+
+
+def pack_whole(is_code: bytes) -> bytes:
+    """`pack` for a version that wrote all of its lines, with a 1 for each that holds code."""
+    return _compressed(array("i", [1, 1, 0, len(is_code)]).tobytes() + is_code)
+
+
+def _compressed(packed: bytes) -> bytes:
     return b"z" + zlib.compress(packed, 1) if len(packed) > _WORTH_COMPRESSING else b"=" + packed
 
 
@@ -97,6 +105,7 @@ class OriginStore:
         self._query = query
         self._held: OrderedDict[int, Origins] = OrderedDict()
         self._lines = 0
+        self.most_lines = _LINES_IN_MEMORY
 
     def of(self, version: int) -> Origins:
         if version in self._held:
@@ -117,5 +126,5 @@ class OriginStore:
     def hold(self, version: int, origins: Origins) -> None:
         self._held[version] = origins
         self._lines += len(origins)
-        while self._lines > _LINES_IN_MEMORY:
+        while self._lines > self.most_lines and len(self._held) > 1:
             self._lines -= len(self._held.popitem(last=False)[1])

@@ -1,7 +1,6 @@
 """Find an inspected change in history, however it was merged."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
@@ -15,9 +14,10 @@ from qa_gate.history.store.history import History
 from qa_gate.history.store.records import Change, day_of
 from qa_gate.inspection.records.record import Record
 from qa_gate.inspection.records.rounds import Inspection
+from qa_gate.patterns import regex
 
 # Records are anyone's text, so only what looks like a hash is looked up.
-_HASH = re.compile(r"[0-9a-fA-F]{4,64}")
+_HASH = regex(r"[0-9a-fA-F]{4,64}")
 _MOST_CANDIDATES = 30
 # Some teams review a change after merging it, and some pull requests wait long for their merge.
 _MERGED_BEFORE_REVIEW = timedelta(days=90)

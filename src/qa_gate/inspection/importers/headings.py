@@ -8,16 +8,17 @@ import re
 from collections.abc import Collection, Mapping
 
 from qa_gate.inspection.importers.marks import styles
+from qa_gate.patterns import regex
 
 DEFECT = r"defect|bug|issue|finding|fault|problem"
 REVIEWER = r"reviewer|inspector|reader|person|tester"
 SURELY_A_REVIEWER = rf"(r|rev|{REVIEWER})[ _#-]*(\d+|(?<= )\w)|@\S+"
 FIELDS = {
-    "title": re.compile(rf"(?i)(({DEFECT})s? ?)?(title|description|summary|name)?"),
-    "file": re.compile(r"(?i)file|path"),
-    "fixed_in": re.compile(r"(?i)fixed[ _-]in"),
-    "fixed": re.compile(r"(?i)((is|date)[ _-])?(fixed|resolved|done)([ _-](on|at|date))?\??"),
-    "": re.compile(
+    "title": regex(rf"(?i)(({DEFECT})s? ?)?(title|description|summary|name)?"),
+    "file": regex(r"(?i)file|path"),
+    "fixed_in": regex(r"(?i)fixed[ _-]in"),
+    "fixed": regex(r"(?i)((is|date)[ _-])?(fixed|resolved|done)([ _-](on|at|date))?\??"),
+    "": regex(
         r"(?i)id|#|no\.|nr\.?|number|line|page|severity|priority|major|type|category|status"
         r"|notes?|comments?|remarks?|date|found by|url|link|ticket"
     ),
@@ -25,7 +26,7 @@ FIELDS = {
 """The key of a defect that a heading stands for; none, for a column that is left out."""
 
 # Words that say something of a defect, and endings that few names have.
-_ABOUT_A_DEFECT = re.compile(
+_ABOUT_A_DEFECT = regex(
     rf"(?i)\b({DEFECT}|is|has|was|needs?|must|should|can|in|to|by|not|wont|all|any|both|real|valid"
     r"|true|false|open|new|known|minor|critical|high|low|blockers?|urgent|important|relevant|nit"
     r"|fix|tests?|check|flag|dup|dupe|duplicate|risk|style|docs?|perf|performance|ui|api|prod|ok"

@@ -2,6 +2,8 @@
 
 import re
 
+from qa_gate.patterns import regex
+
 _WRITTEN_YES = {
     "digit": r"[1１]([.,]0+)?(e[+-]?0+)?",
     "word": r"y|yes|found|ja|oui",
@@ -14,8 +16,8 @@ _WRITTEN_NO = {
     "truth": r"false|falsch|faux",
     "": r"[-–—☐]",
 }
-YES = re.compile("|".join(_WRITTEN_YES.values()), re.IGNORECASE)
-NO = re.compile("|".join(_WRITTEN_NO.values()), re.IGNORECASE)
+YES = regex("|".join(_WRITTEN_YES.values()), re.IGNORECASE)
+NO = regex("|".join(_WRITTEN_NO.values()), re.IGNORECASE)
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
@@ -23,11 +25,9 @@ _DATE = (
     rf"|{_MONTH} \d\d?(st|nd|rd|th)?)([-, T]+\d.*)?"
 )
 _DONE = r"done|fixed|resolved|closed|repaired|corrected|addressed|completed?|merged|ok"
-_FIXED = re.compile(rf"(?i)({_DONE})[.!]?|(({_DONE}|yes)[ ,:]+(on )?)?{_DATE}")
-_NOT_FIXED = re.compile(
-    r"(?i)open|to ?do|pending|in progress|not( yet| fixed| done)+|un(fix|resolv)ed"
-)
-_COMMIT = re.compile(r"(?i)(?=.*[a-f])[0-9a-f]{7,64}")
+_FIXED = regex(rf"(?i)({_DONE})[.!]?|(({_DONE}|yes)[ ,:]+(on )?)?{_DATE}")
+_NOT_FIXED = regex(r"(?i)open|to ?do|pending|in progress|not( yet| fixed| done)+|un(fix|resolv)ed")
+_COMMIT = regex(r"(?i)(?=.*[a-f])[0-9a-f]{7,64}")
 
 
 def is_mark(text: str) -> bool:

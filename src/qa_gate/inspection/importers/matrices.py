@@ -16,6 +16,7 @@ from qa_gate.inspection.importers.headings import (
 )
 from qa_gate.inspection.importers.marks import YES, is_mark, repair
 from qa_gate.inspection.records.record import MAX_FINDINGS, MAX_REVIEWERS, person
+from qa_gate.patterns import regex
 
 Cells = dict[tuple[int, int], str]
 """The cells that are not blank, by row and column from 1."""
@@ -27,7 +28,7 @@ _TOO_LARGE = (
     "check --rows, or split the inspection"
 )
 _NAME = "name the reviewers, as in --reviewers ana,ben"
-_TOTAL = re.compile(
+_TOTAL = regex(
     r"(?i)((grand|row|column) )?(totals?|sum|summe|count|σ|average)( found| defects| per .*)?:?"
 )
 

@@ -16,13 +16,9 @@ from pydantic import (
     model_validator,
 )
 
-from qa_gate.config.documents import (
-    PlacedError,
-    Section,
-    parse_document,
-    split_at_commas,
-)
+from qa_gate.config.documents import PlacedError, Section, split_at_commas
 from qa_gate.config.ranking import Share
+from qa_gate.config.reading import parse_document
 from qa_gate.errors import InputError, suggest
 
 RECORDS_FOLDER = ".qa-gate/inspections"

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from itertools import dropwhile
 
 from qa_gate.git.commits import rev_list
-from qa_gate.git.diffs import diff_of_every_kind
+from qa_gate.git.diffs import diffs_of_every_kind
 from qa_gate.git.fingerprints import diff_fingerprints
 from qa_gate.git.ranges import Range
 from qa_gate.git.repository import Repository
@@ -70,7 +70,7 @@ class Versions:
         if not commit or not (fork := self._fork(commit)):
             return {}
         paths = Range(fork, commit, "", None).paths(self._repository)
-        diff = diff_of_every_kind(self._repository.objects, paths)
+        diff = diffs_of_every_kind(self._repository.objects, [paths])[0]
         lines = {file.path: Counter([file.blob.encode()]) for file, _ in diff.skipped}
         for file, _, hunks in diff.files:
             lines[file.path] = Counter(

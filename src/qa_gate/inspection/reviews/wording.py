@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from qa_gate.patterns import regex
 from qa_gate.text import printable, shortened
 
 Mark = Literal["nit", "question", "praise", "older code"]
@@ -21,9 +22,9 @@ _LABELS: dict[Mark, str] = {
 _LABELLED = (
     r"(?i)[^\w>]*(?:(?:minor|small|tiny|super)[ -]?)?(?:{})[*_]*(?: ?\([^)\n]*\))?[*_ ]*[:\])]"
 )
-_BARE_NIT = re.compile(r"(?i)[^\w>]*nit(pick)?\b")
-_BLOCKING = re.compile(r"(?i)\W*\w+[*_ ]*\([^)\n]*(?<![\w-])(?<!non )blocking")
-_OPTIONAL_SUGGESTION = re.compile(r"(?i)\W*suggestion[*_ ]*\([^)\n]*(non[- ]blocking|if-minor)")
+_BARE_NIT = regex(r"(?i)[^\w>]*nit(pick)?\b")
+_BLOCKING = regex(r"(?i)\W*\w+[*_ ]*\([^)\n]*(?<![\w-])(?<!non )blocking")
+_OPTIONAL_SUGGESTION = regex(r"(?i)\W*suggestion[*_ ]*\([^)\n]*(non[- ]blocking|if-minor)")
 # Bots put a level in the first line. One that does not parse leaves the thread a finding.
 _BOT_MARKS: tuple[tuple[str, Mark | None], ...] = (
     # CodeRabbit: a category, a level and an effort, in italics.
@@ -36,7 +37,7 @@ _BOT_MARKS: tuple[tuple[str, Mark | None], ...] = (
     (r"\W*🟡", "nit"),
     (r"\W*🟣", "older code"),
 )
-_NOT_PROSE = re.compile(
+_NOT_PROSE = regex(
     r"(?sm)<!--.*?(-->|\Z)|<details.*?(</details>|\Z)|```.*?(```|\Z)|!\[[^\]\n]*\]\([^)\n]*\)"
     r"|</?(a|br|img|p|picture|source|sub|sup)\b[^<>]*>|https?://\S+"
     r"|\A_[^\n]*_\r?$|\*\*\w+ Severity\*\*|\*\*|\A#+ "

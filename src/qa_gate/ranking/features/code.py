@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from qa_gate.change.unit import without_strings
+from qa_gate.patterns import regex
 from qa_gate.ranking.features.feature import Feature, Group
 from qa_gate.ranking.features.subjects import ChangedUnit, UnitState
 from qa_gate.source.lexer import count_decisions
@@ -13,7 +14,7 @@ from qa_gate.text import counted
 
 _NEARBY_LINES = 3
 _TRIVIAL_LINE = 3
-_BLOCK = re.compile(
+_BLOCK = regex(
     rb"^([ \t]*)(?:\} *)?(?:if|for|foreach|while|loop|switch|match|try|else|elif)\b", re.MULTILINE
 )
 
@@ -26,8 +27,8 @@ def _changed(
 
 def _syntax(name: str, pattern: bytes) -> Feature[ChangedUnit]:
     """Counts a pattern in the added lines."""
-    find = re.compile(pattern, re.MULTILINE).findall
-    return _changed(name, lambda of: len(find(of.added)))
+    compiled = regex(pattern, re.MULTILINE)
+    return _changed(name, lambda of: len(compiled.findall(of.added)))
 
 
 def _keywords(name: str, words: bytes) -> Feature[ChangedUnit]:

@@ -7,6 +7,7 @@ import difflib
 import re
 
 from qa_gate.change.unit import lines_in, without_strings
+from qa_gate.patterns import regex
 from qa_gate.ranking.features.feature import Feature, Group
 from qa_gate.ranking.features.subjects import ChangedUnit, UnitState
 from qa_gate.source.lexer import count_decisions
@@ -15,11 +16,11 @@ from qa_gate.text import shortened
 _QUOTED_LETTERS = 60
 _SWAPPED_LINES = 3
 _LEAST_LIKENESS = 0.3
-_TOKEN = re.compile(r"""\w+|"[^"]*"|'[^']*'|[-+*/%<>=!&|^~?:]+|\S""")
-_CONDITION = re.compile(rb"^\s*(?:\} *)?(?:else +)?(?:if|elif|elsif|elseif|unless|guard)\b")
-_LOOP = re.compile(rb"^\s*(?:for|foreach|while)\b *[\w(!]")
-_ERROR_PATH = re.compile(rb"(?<![\w.])(?:raise|throw|except|catch|rescue|panic!?)(?=[ (:]|$)(?! =)")
-_LOCK = re.compile(rb"(?i)(?:\b|_)(?:r?(?:un)?lock|synchronized) ?\(")
+_TOKEN = regex(r"""\w+|"[^"]*"|'[^']*'|[-+*/%<>=!&|^~?:]+|\S""")
+_CONDITION = regex(rb"^\s*(?:\} *)?(?:else +)?(?:if|elif|elsif|elseif|unless|guard)\b")
+_LOOP = regex(rb"^\s*(?:for|foreach|while)\b *[\w(!]")
+_ERROR_PATH = regex(rb"(?<![\w.])(?:raise|throw|except|catch|rescue|panic!?)(?=[ (:]|$)(?! =)")
+_LOCK = regex(rb"(?i)(?:\b|_)(?:r?(?:un)?lock|synchronized) ?\(")
 
 
 def quoted(text: bytes | str) -> str:
@@ -42,6 +43,8 @@ def _one_sided(of: UnitState, pattern: re.Pattern[bytes], added: bool) -> list[i
 
 def _lines_like(name: str, pattern: re.Pattern[bytes], phrase: str, added: bool = True) -> Group:
     def say(of: UnitState) -> str | None:
+        if not (of.unit.added_spans if added else of.unit.deleted_spans):
+            return None
         written = of.file.written[added]
         # A lone `if (` says nothing.
         lines = [written.get(n, b"") for n in _one_sided(of, pattern, added)]
@@ -77,6 +80,8 @@ def _covered(tokens: list[re.Match[str]]) -> str:
 def _say_swap(of: UnitState) -> str | None:
     """For a short edit that differs in one way."""
     unit = of.unit
+    if not (unit.added_spans and unit.deleted_spans):
+        return None
     sides = zip(of.file.written, (unit.deleted_spans, unit.added_spans), strict=True)
     old, new = ([written.get(n, b"") for n in lines_in(spans)] for written, spans in sides)
     if not (0 < len(old) <= _SWAPPED_LINES and 0 < len(new) <= _SWAPPED_LINES):

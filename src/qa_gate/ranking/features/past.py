@@ -48,13 +48,13 @@ def _replaced_age(of: ChangedUnit) -> float:
 
 def _say_unit_fixes(of: UnitState) -> str | None:
     """Names the latest fix that wrote the very lines which go or, in a whole tree, stand."""
-    unit, verb, spans = of.unit, "holds", of.unit.old_spans
+    unit, verb, writers = of.unit, "holds", of.writers
     if isinstance(of, ChangedUnit):
         # A fix is not in a brace.
         lines = zip(lines_in(unit.deleted_spans), unit.edit.deleted, strict=False)
         spans = [(number, number) for number, line in lines if re.search(rb"\w", line)]
-        verb = "rewrites" if unit.edit.added else "deletes"
-    fixes = [writer for writer, _ in of.file.writers(spans) if writer.fix_reason]
+        verb, writers = "rewrites" if unit.edit.added else "deletes", of.file.writers(spans)
+    fixes = [writer for writer, _ in writers if writer.fix_reason]
     if not fixes:
         return None
     return f"{verb} lines of `{max(fixes).commit[:7]}` {quoted(max(fixes).title)}"

@@ -1,6 +1,5 @@
 """What features are measured on. Each kind of subject knows all that its parents do."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,10 +10,11 @@ from qa_gate.change.mechanical import mechanical_units
 from qa_gate.change.provenance import Authorship, Provenance
 from qa_gate.change.unit import Unit, indentation, names_in, without_strings
 from qa_gate.history.store.records import DAY, Change, EditSize, Past
+from qa_gate.patterns import regex
 from qa_gate.text import stems
 
-_LONG_NAME = re.compile(rb"[A-Za-z_]\w{2,}")
-_WORD = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_LONG_NAME = regex(rb"[A-Za-z_]\w{2,}")
+_WORD = regex(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NEVER = 3650.0
 """In days. Anything older is simply old."""
 

@@ -13,7 +13,7 @@ from qa_gate.history.store.history import History
 from qa_gate.history.store.records import DAY, HORIZON, Version
 from qa_gate.ranking.features import Floats, measured
 from qa_gate.ranking.features.subjects import FileEdit
-from qa_gate.ranking.models.examples import defects_by_change, is_reviewable
+from qa_gate.ranking.models.labels import defects_by_change, is_reviewable
 from qa_gate.ranking.models.network import Network
 
 WINDOW = 1000

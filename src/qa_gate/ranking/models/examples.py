@@ -1,25 +1,27 @@
 """Past changes as `rank` saw them, with the defects that later fixes traced to their units."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from qa_gate.cache.keys import Stage
 from qa_gate.change.analysed import AnalysedChange
 from qa_gate.change.analyser import Analyser
+from qa_gate.change.batches import map_past_changes
 from qa_gate.change.unit import Unit, lines_in
+from qa_gate.config.flags import FlagKind
+from qa_gate.flags.edits import FINDERS, edit_flags
 from qa_gate.history.store.history import History
 from qa_gate.history.store.records import HORIZON, Change, Defect
 from qa_gate.ranking.budget import Costs, costs_of
 from qa_gate.ranking.features import Floats, measured
 from qa_gate.ranking.features.subjects import subjects_of
-
-LARGEST_CHANGE = 100
-"""In files. A larger change is an import or a release, and would swamp all the others."""
+from qa_gate.ranking.models.labels import defects_by_change
 
 Labels = Callable[[History, int], Mapping[int, list[Defect]]]
 """Gives the defects of each change from a position on. A benchmark may count fewer than we do."""
@@ -37,20 +39,8 @@ class Example:
     values: Floats
     costs: Costs
     defects: Floats
-
-
-def is_reviewable(change: Change) -> bool:
-    return change.role == "work" and 0 < change.files <= LARGEST_CHANGE and change.position > 1
-
-
-def defects_by_change(history: History, first: int = 1) -> dict[int, list[Defect]]:
-    """The defects revealed within the horizon, by the position of the change that brought them."""
-    found = defaultdict(list)
-    for defect in history.defects(first):
-        position = defect.position
-        if position >= first and defect.known - history.change(position).time <= HORIZON:
-            found[position].append(defect)
-    return dict(found)
+    flags: Sequence[str] = ()
+    """The kinds that it raises, of those that were looked for."""
 
 
 @dataclass(frozen=True)
@@ -61,16 +51,23 @@ class Examples:
     features: Sequence[str]
     by_lines: bool = False
     labels: Labels = defects_by_change
+    flags: tuple[FlagKind, ...] = ()
+    """The kinds to look for in changes."""
 
     def changes(self, records: Sequence[Change]) -> Iterator[Example]:
         """Those without a unit are left out."""
         history = self.analyser.history
         defects = self.labels(history, min((each.position for each in records), default=1))
-        for change in self.analyser.past_changes(records):
-            if change.units:
-                position = change.record.position
+        jobs = {self._key(record.commit, self.flags): record for record in records}
+        take = partial(_measured, self.features, self.by_lines, self.flags)
+        found = self.analyser.parser.cache.each(
+            jobs, partial(map_past_changes, take, self.analyser)
+        )
+        for record, data in zip(jobs.values(), found, strict=True):
+            if data:
+                example, position = _example(record, record.position - 1, data), record.position
                 paths = {made.id: made.path for made in history.versions(position, position)}
-                yield self._example(change, _labels(change, paths, defects.get(position, [])))
+                yield replace(example, defects=_labels(example, paths, defects.get(position, [])))
 
     def tree(self, record: Change) -> Example:
         """The whole tree after a change, judged by the fixes of the following year."""
@@ -80,7 +77,7 @@ class Examples:
             sum(weights.pop(origin, 0.0) for origin in file.origins_in(unit.old_spans))
             for file, unit in tree.units
         ]
-        return self._example(tree, labels)
+        return self._labelled(tree, record, record.position, labels)
 
     def releases(self, bounds: Sequence[Change]) -> Iterator[Example]:
         """From each change to the next, judged by the next year's fixes of lines that it wrote.
@@ -95,7 +92,7 @@ class Examples:
                     provenance.origins(f.path, lines_in(u.added_spans)) for f, u in release.units
                 )
                 labels = [sum(weights.pop(origin, 0.0) for origin in own) for own in written]
-                yield replace(self._example(release, labels), change=end)
+                yield self._labelled(release, end, start.position, labels)
             self.analyser.parser.progress("Replaying releases", done, len(bounds) - 1)
 
     def _revealed_after(self, record: Change, since: int = 1) -> dict[int, float]:
@@ -106,39 +103,62 @@ class Examples:
                 weights[defect.origin] += defect.weight
         return weights
 
-    def _values(self, change: AnalysedChange) -> Floats:
-        history, record = self.analyser.history, change.record
-        place = record.commit, record.position
-        key = Stage.RANKING.key("features", history.key, place, self.features, self._lacking)
-        packed = self.analyser.parser.cache.memoised(
-            key, lambda: measured(subjects_of(change), self.features).tobytes().hex()
-        )
-        return np.frombuffer(bytes.fromhex(packed)).reshape(-1, len(self.features))
-
     @cached_property
     def _lacking(self) -> list[str]:
         return sorted(self.analyser.history.missing())
 
-    def _example(self, change: AnalysedChange, labels: list[float]) -> Example:
-        return Example(
-            change.record,
-            change.record.position - (not change.whole_tree),
-            [(file.path, unit) for file, unit in change.units],
-            self._values(change),
-            costs_of(change.units, self.by_lines),
-            np.array(labels, float),
+    def _key(self, *subject: object) -> str:
+        history = self.analyser.history
+        return Stage.RANKING.key(
+            "example", history.key, self._lacking, self.features, self.by_lines, subject
         )
 
+    def _labelled(
+        self, change: AnalysedChange, record: Change, known: int, labels: list[float]
+    ) -> Example:
+        take = partial(_measured, self.features, self.by_lines, (), change)
+        data = self.analyser.parser.cache.memoised(self._key(record.commit, known), take)
+        return replace(_example(record, known, data), defects=np.array(labels, float))
 
-def _labels(change: AnalysedChange, paths: dict[int, str], defects: list[Defect]) -> list[float]:
+
+def _measured(
+    features: Sequence[str], by_lines: bool, kinds: Collection[FlagKind], change: AnalysedChange
+) -> list[Any]:
+    """All that an example needs of a change, as data for the cache. Empty if it has no unit."""
+    if not change.units and not change.whole_tree:
+        return []
+    flags = edit_flags(change, [kind for kind in FINDERS if kind not in kinds]) if kinds else []
+    return [
+        [[file.path, unit.as_data()] for file, unit in change.units],
+        len(features),
+        measured(subjects_of(change), features).tobytes().hex(),
+        [cost.tolist() for cost in costs_of(change.units, by_lines)],
+        sorted({flag.kind for flag in flags}),
+    ]
+
+
+def _example(record: Change, known: int, data: list[Any]) -> Example:
+    units, columns, values, costs, flags = data
+    return Example(
+        record,
+        known,
+        [(path, Unit.from_data(unit)) for path, unit in units],
+        np.frombuffer(bytes.fromhex(values)).reshape(-1, columns),
+        Costs(*(np.array(cost, float) for cost in costs)),
+        np.zeros(len(units)),
+        flags,
+    )
+
+
+def _labels(example: Example, paths: dict[int, str], defects: list[Defect]) -> Floats:
     """`paths` gives the file of each version that the change made."""
-    labels = [0.0] * len(change.units)
+    labels = np.zeros(len(example.units))
     for defect in defects:
         path, line = paths[defect.version], defect.line
         shares = {
             number: 1 if line else len(unit.edit.added) + len(unit.edit.deleted)
-            for number, (file, unit) in enumerate(change.units)
-            if file.path == path
+            for number, (own, unit) in enumerate(example.units)
+            if own == path
             and (not line or any(start <= line <= end for start, end in unit.added_spans))
         }
         for number, share in shares.items():

@@ -12,7 +12,8 @@ from qa_gate.history.store.records import HORIZON
 from qa_gate.ranking.budget import Costs
 from qa_gate.ranking.features import FEATURES, Floats
 from qa_gate.ranking.models.adaptation import ENOUGH_DEFECTS, checkpoint
-from qa_gate.ranking.models.examples import Examples, is_reviewable
+from qa_gate.ranking.models.examples import Examples
+from qa_gate.ranking.models.labels import is_reviewable
 from qa_gate.ranking.models.network import Network, starting_model
 from qa_gate.ranking.models.scoring import Scores
 from qa_gate.workers import CORES

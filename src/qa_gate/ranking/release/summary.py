@@ -15,7 +15,7 @@ from qa_gate.history.store.records import day_of
 from qa_gate.ranking.features import measured
 from qa_gate.ranking.features.subjects import ReleasedUnit, UnitState
 from qa_gate.ranking.models.adaptation import PastEdit, past_edits
-from qa_gate.ranking.models.examples import is_reviewable
+from qa_gate.ranking.models.labels import is_reviewable
 from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.result import EarlierRelease, MergedChange, RankedFile, Release, place_of
 from qa_gate.ranking.selection import past_fix

@@ -2,10 +2,11 @@
 
 import re
 
+from qa_gate.patterns import regex
 from qa_gate.text import code_span, printable
 
 _MAX_SHOWN = 200
-_PLAIN_WORD = re.compile(r"(?i)\(?(?!GH-|www\.)([^\W_]+([-'.,][^\W_]+)*|\.\.\.)%?\)?[.,;:]?")
+_PLAIN_WORD = regex(r"(?i)\(?(?!GH-|www\.)([^\W_]+([-'.,][^\W_]+)*|\.\.\.)%?\)?[.,;:]?")
 
 
 def link(text: str, url: str | None) -> str:

@@ -3,11 +3,11 @@
 Each line that is not part of a diff starts with `#`.
 """
 
-import re
 from collections.abc import Iterator
 
 from qa_gate.change.excerpts import Excerpt
 from qa_gate.flags.flag import Flag
+from qa_gate.patterns import regex
 from qa_gate.ranking.result import RankedUnit, Ranking
 from qa_gate.report.ranking import release_words, words
 from qa_gate.text import percent, printable_code
@@ -15,7 +15,7 @@ from qa_gate.text import percent, printable_code
 _CONTEXT = 3
 _STYLES = {"#": "1", "@": "36", "-": "31", "+": "32"}
 # A CI runner obeys these at the start of a line, after any blanks.
-_RUNNER_COMMAND = re.compile(
+_RUNNER_COMMAND = regex(
     r"(?i)^(\s*:)(?=:(?:(?:set|add|save|stop|remove|internal)-"
     r"|(?:error|warning|notice|debug|(?:end)?group|echo)[ :]))"
 )

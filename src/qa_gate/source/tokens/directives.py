@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from qa_gate.patterns import regex
 from qa_gate.source.languages import Language
 
 # How the line starts, for tools whose markers could pass for prose.
@@ -21,10 +22,10 @@ _DOC_TAGS = rb"""(?:param|returns?|throws?|exception|raises?|see|since|author|ve
     |todo|example|description|deprecated|link|code|file|type|typedef|template|var|property|default
     |retval|inheritdoc|yields?|option|private|public|summary|remarks|copyright|experimental)\b"""
 _MARKS = rb"^[ \t]*+(?:<!--|[-\#;%*/>]*+)[ \t]*+"
-_ONE_LINE = re.compile(
+_ONE_LINE = regex(
     rb"%b(?!%b)(?:(?i:%b)|%b)" % (_MARKS, b"(?i:%b)" % _LABELS, _TOOLS, _SHAPES), re.VERBOSE
 )
-_ANYWHERE = re.compile(
+_ANYWHERE = regex(
     rb"""%b@(?!(?i:%b))\w+(?:[-(\\]|\ *\**/?$|\ \S+\ *\**/?$) | %b@[A-Z]  # annotations
     | %beslint | __PURE__ | \A(?:\#!\ ?/|/\*[!+]|//\#|\#include|<!--\#|!\$)
     # These end the comment early for the compiler, or make it run on.
@@ -34,8 +35,8 @@ _ANYWHERE = re.compile(
 )
 # Comments that hold code or settings of their own: cgo's preamble, and a script's dependencies.
 _EMBEDDED = {
-    "Go": re.compile(rb'(?ms)^package\s.*^\s*(?:import\s*\(?\s*)?"C"'),
-    "Python": re.compile(rb"(?ms)^# /// \w.*?^# ///"),
+    "Go": regex(rb'(?ms)^package\s.*^\s*(?:import\s*\(?\s*)?"C"'),
+    "Python": regex(rb"(?ms)^# /// \w.*?^# ///"),
 }
 
 

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from qa_gate.patterns import regex
 from qa_gate.source.grammars import syntax_tree
 from qa_gate.source.languages import Language
 from qa_gate.source.tokens.directives import acted_on
@@ -18,14 +19,14 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 # Grammars name their nodes alike. Inside these, every space counts.
-_VERBATIM = re.compile(r"string|heredoc|nowdoc|regex|char|template_lit|subshell|symbol|^text|_arg$")
-_FUNCTION = re.compile(
+_VERBATIM = regex(r"string|heredoc|nowdoc|regex|char|template_lit|subshell|symbol|^text|_arg$")
+_FUNCTION = regex(
     r"(?:generator_)?(?:function|method|constructor)_(?:de\w+ion|item)|(?:\w+_)?method"
 )
 _FUNCTION_VALUES = ("arrow_function", "function_expression")
 _WRAPPERS = {"decorated_definition": "definition", "export_statement": "declaration"}
 _PREFIXES = ("attribute_item", "decorator", "annotation")
-_RUST_TEST = re.compile(rb"#\[(?:cfg\(test\)|(?:\w+::)?test)\]")
+_RUST_TEST = regex(rb"#\[(?:cfg\(test\)|(?:\w+::)?test)\]")
 
 Part: TypeAlias = "Node | bytes"
 """A child of a node, or text between its children that is more than layout."""

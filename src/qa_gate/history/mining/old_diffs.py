@@ -1,0 +1,92 @@
+"""Diff the steps before a window: of most, only what they did to the followed files."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress
+from typing import NamedTuple
+
+from qa_gate.git.diffs import changed_paths, diff_changes
+from qa_gate.git.mainline import Step
+from qa_gate.git.objects import Objects
+from qa_gate.git.patches import PathChange
+from qa_gate.history.fixes.detection import Conventions
+from qa_gate.history.mining.edits import Digest, digest_of
+from qa_gate.history.mining.miner import has_side
+from qa_gate.history.mining.placing import may_be_fix
+from qa_gate.history.mining.rules import MiningRules
+from qa_gate.workers import CORES, map_on_cores
+
+_SECONDS_A_STEP = 0.0015
+_SMALLEST_BATCH, _LARGEST_BATCH = 60, 300
+
+
+class Request(NamedTuple):
+    step: Step
+    conventions: bytes
+    files: dict[str, PathChange]
+    """What it did to each followed file."""
+
+
+class Answer(NamedTuple):
+    may_be_fix: bool
+    """Then all of its diff decides, and each file gets the digest of that."""
+    digests: dict[str, tuple[Digest, Digest]]
+    """For each followed file. The second is from a carrier's other parent."""
+
+
+def answers_to(
+    requests: Sequence[Request], objects: Objects, rules: MiningRules
+) -> Iterator[Answer]:
+    size = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, len(requests) // (4 * CORES)))
+    jobs = [(requests[at : at + size], objects, rules) for at in range(0, len(requests), size)]
+    return chain.from_iterable(map_on_cores(_answer, jobs, len(requests) * _SECONDS_A_STEP))
+
+
+def _answer(requests: Sequence[Request], objects: Objects, rules: MiningRules) -> list[Answer]:
+    doubts = [
+        may_be_fix(each.step, Conventions.unpacked(each.conventions), rules) for each in requests
+    ]
+    wholes = iter(
+        changed_paths(objects, [_against(each.step, 1) for each in compress(requests, doubts)])
+    )
+    carriers = [each for each in requests if has_side(each.step)]
+    paths = sorted({file.path for each in carriers for file in each.files.values()})
+    from_sides = iter(changed_paths(objects, [_against(each.step, 2) for each in carriers], paths))
+    listings: list[list[PathChange]] = [[]]
+
+    def listed(files: list[PathChange]) -> int:
+        listings.extend([files] * bool(files))
+        return len(listings) - 1 if files else 0
+
+    numbers = []
+    for (step, _, files), doubt in zip(requests, doubts, strict=True):
+        whole = listed(next(wholes)) if doubt else 0
+        side = next(from_sides) if has_side(step) else []
+        numbers.append(
+            {
+                path: (
+                    whole or listed(_unpaired(file)),
+                    listed([s for s in side if s.path == file.path]),
+                )
+                for path, file in files.items()
+            }
+        )
+    digests = list(map(digest_of, diff_changes(objects, rules.paths, listings)))
+    return [
+        Answer(
+            doubt,
+            {path: (digests[first], digests[second]) for path, (first, second) in own.items()},
+        )
+        for doubt, own in zip(doubts, numbers, strict=True)
+    ]
+
+
+def _against(step: Step, parents: int) -> list[str]:
+    return [step.commit.hash, *step.commit.parents[:parents]]
+
+
+def _unpaired(file: PathChange) -> list[PathChange]:
+    """A rename as git lists it before it is paired."""
+    if file.path == file.old_path:
+        return [file]
+    gone = file._replace(path=file.old_path, mode="", blob="")
+    return [gone, file._replace(old_path=file.path, old_mode="", old_blob="")]
