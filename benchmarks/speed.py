@@ -1,214 +1,180 @@
-"""Time whole commands beside their peers, with the peak memory of their largest process.
+"""Time whole commands beside their peers, and print the figures of docs/speed.md.
 
-    python benchmarks/speed.py CLONES [--only CASE...] [--gitfault PROGRAM]
+    python benchmarks/speed.py CLONES [--only CASE...] [--gitfault PROGRAM] [--repowise PROGRAM]
 
-CLONES holds checked-out clones. They are only read. Run it on an idle POSIX machine.
+The clones are only read: each is timed in a copy. Run it on an idle Linux machine. To time another
+version, name its program in QA_GATE.
 """
 
 import argparse
 import json
-import os
-import random
 import shutil
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
-PYTHON = Path(sys.executable)
-QA_GATE = PYTHON.with_name("qa-gate")
+from generated import growth, start_up
+from timing import PYTHON, QA_GATE, mean_of, output, report, run, sum_up
+
+PULL_REQUESTS = 3
 PYDRILLER_SAMPLE = 50
-
-
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float
-
-    def __str__(self):
-        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
-
-
-def run(*command, cwd, repeats=1, before=None):
-    """The median of the repeats."""
-    runs = []
-    for _ in range(repeats):
-        if before:
-            before()
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        runs.append(Run(time.perf_counter() - start, usage.ru_maxrss / 1024))
-        process.returncode = os.waitstatus_to_exitcode(status)
-        # lizard exits with 1 when it finds a complex function.
-        if process.returncode not in (0, 1):
-            sys.exit(f"{command} failed")
-    return statistics.median_low(runs)
-
-
-def output(*command, cwd):
-    return subprocess.check_output(command, cwd=cwd, text=True)
-
-
-def report(subject, case, ours, *peers):
-    beside = [f"{name} {theirs:.2f} s ({theirs / ours.seconds:.2f}x)" for name, theirs in peers]
-    print(f"{subject:10} {case:26} {ours!s:18} {'; '.join(beside)}", flush=True)
+FORMATS = ("text", "json", "csv", "markdown", "diff", "html")
+API = "from qa_gate import api; import sys; api.rank(api.Project.open('.'), *sys.argv[1:])"
 
 
 class Clone:
     def __init__(self, path, scratch):
-        self.path, self.name, self.scratch = path, path.name, scratch
-        self.cache = scratch / path.name
-        self.commit = self._typical_change()
+        self.name, self.scratch, self.path = path.name, scratch, scratch / path.name
+        output("git", "clone", "-q", "--shared", "--no-checkout", path, self.path, cwd=scratch)
+        self.git("config", "user.name", "Someone")
+        self.git("config", "user.email", "someone@example.com")
+        # Peers stop at a file that a clone left out for its size. A stand-in only saves them time.
+        for line in self.git("rev-list", "--objects", "--missing=print", "HEAD").split("\n"):
+            if line.startswith("?"):
+                stand_in = self.git("hash-object", "-w", "--stdin", stdin=line)
+                self.git("update-ref", f"refs/replace/{line[1:]}", stand_in)
+        self.git("reset", "-q", "--hard")
+        self.cache = self.path / ".git/qa-gate"
+        self.changes = self._typical_changes()
 
-    def _typical_change(self):
-        """The latest that alters 20 to 200 lines in 2 to 6 source files."""
+    def git(self, *words, stdin=None):
+        return output("git", *words, cwd=self.path, stdin=stdin).strip()
+
+    def _typical_changes(self):
+        """The latest that add 20 to 200 lines in 2 to 6 source files, the oldest first."""
         sources = [f"*.{ending}" for ending in ("c", "h", "py", "ts", "js", "go", "rs", "java")]
-        log = ("git", "log", "--first-parent", "-m", "-n200", "--numstat", "--format=%x00%H")
-        for entry in output(*log, "--", *sources, ":!*test*", cwd=self.path).split("\0")[1:]:
+        log = ("log", "--first-parent", "-m", "-n400", "--numstat", "--format=%x00%H")
+        found = []
+        for entry in self.git(*log, "--", *sources, ":!*test*").split("\0")[1:]:
             commit, *files = filter(None, entry.split("\n"))
             added = sum(int(file.split()[0].replace("-", "0")) for file in files)
             if 2 <= len(files) <= 6 and 20 <= added <= 200:
-                return commit
-        return "HEAD"
+                found.append((self.git("rev-parse", f"{commit}~"), commit, files[0].split("\t")[2]))
+        return [each for each in found if "=>" not in each[2]][: PULL_REQUESTS + 1][::-1]
 
-    def change(self, back=0):
-        return f"--base={self.commit}~{back + 1}", f"--head={self.commit}~{back}"
+    def pushed_again(self, head, path):
+        """One more commit on a pull request, with a version of a file that nobody has parsed."""
+        lines = output("git", "show", f"{head}:{path}", cwd=self.path).splitlines(keepends=True)
+        blob = self.git("hash-object", "-w", "--stdin", stdin="".join(["\n", *lines]))
+        self.git("read-tree", head)
+        self.git("update-index", "--cacheinfo", f"100644,{blob},{path}")
+        commit = self.git("commit-tree", self.git("write-tree"), "-p", head, "-m", "Go on")
+        self.git("reset", "-q")
+        return commit
 
     def qa_gate(self, *words, **options):
-        return run(QA_GATE, *words, f"--cache-dir={self.cache}", cwd=self.path, **options)
+        return run(QA_GATE, *words, cwd=self.path, **options)
+
+    def rank(self, base, head, *words, **options):
+        return self.qa_gate("rank", f"--base={base}", f"--head={head}", *words, **options)
 
     def forget(self, pattern="*"):
         for file in self.cache.glob(pattern):
             file.unlink()
 
+    def kept(self):
+        """Gives what puts the cache back as it is now."""
+        copy = tempfile.mkdtemp(dir=self.scratch)
+        shutil.copytree(self.cache, copy, dirs_exist_ok=True)
+        return lambda: (shutil.rmtree(self.cache), shutil.copytree(copy, self.cache))
+
 
 def first_run(clone, arguments):
-    ours = clone.qa_gate("rank", *clone.change(), before=clone.forget, repeats=arguments.repeats)
-    size = sum(file.stat().st_size for file in clone.cache.iterdir()) / 2**20
-    peers = {"git": ("git", "log", "--first-parent", "-m", "-M", "-p", "-U0")}
+    runs = [clone.rank(base, head, before=clone.forget) for base, head, _ in clone.changes[1:]]
+    peers = []
     if arguments.gitfault:
-        peers["gitfault"] = (arguments.gitfault, "hotspots")
-    times = [(name, run(*command, cwd=clone.path).seconds) for name, command in peers.items()]
-    report(clone.name, f"first rank ({size:.0f} MB cache)", ours, *times)
+        peers.append(("gitfault", run(arguments.gitfault, "hotspots", cwd=clone.path).seconds))
+    report(clone.name, "first rank", mean_of(runs), *peers)
+    report(clone.name, "first rank, the slowest", max(runs), *peers)
     if arguments.pydriller:
-        copy = clone.scratch / f"{clone.name}-copy"
-        subprocess.run(["git", "clone", "-q", "--shared", clone.path, copy], check=True)
         script = Path(__file__).with_name("pydriller_miner.py")
-        scaled = float(output(PYTHON, script, copy, str(PYDRILLER_SAMPLE), cwd=copy))
-        report(clone.name, "first rank", ours, ("PyDriller, scaled from a sample,", scaled))
+        scaled = float(output(PYTHON, script, clone.path, str(PYDRILLER_SAMPLE), cwd=clone.path))
+        report(clone.name, "first rank", mean_of(runs), ("PyDriller, from a sample,", scaled))
 
 
-def warm(clone, _):
-    """The cache is one commit behind the base, and has not parsed this change."""
+def later_run(clone, arguments):
+    """Each pull request meets the cache that the ones before it left. Then it gets a new commit."""
     clone.forget()
-    clone.qa_gate("rank", *clone.change(back=1))
-    primed = clone.scratch / f"{clone.name}-primed"
-    shutil.copytree(clone.cache, primed)
-
-    def restore():
-        shutil.copytree(primed, clone.cache, dirs_exist_ok=True)
-
-    imports = run(PYTHON, "-c", "import git, lizard, numpy", cwd=clone.scratch, repeats=5).seconds
-    for command in ("rank", "check"):
-        ours = clone.qa_gate(command, *clone.change(), before=restore, repeats=5)
-        report(clone.name, f"warm {command}", ours, ("imports", imports))
-    for words in (["fixes"], ["rank", "--format=html", *clone.change()]):
-        report(clone.name, " ".join(words[:2]), clone.qa_gate(*words, repeats=3))
+    clone.rank(*clone.changes[0][:2])
+    new, again, theirs = [], [], []
+    for base, head, path in clone.changes[1:]:
+        new.append(clone.rank(base, head))
+        again.append(
+            clone.rank(base, clone.pushed_again(head, path), before=clone.kept(), repeats=3)
+        )
+        if arguments.repowise:
+            # It sends usage data unless it is told not to.
+            command = ("unshare", "-n", arguments.repowise, "risk", f"{base}..{head}")
+            runs = [
+                run(*command, cwd=clone.path, env={"DO_NOT_TRACK": "1"})
+                for _ in range(1 if theirs else 2)
+            ]
+            theirs.append(runs[-1])
+    peers = [("Repowise", mean_of(theirs).seconds)] if theirs else []
+    report(clone.name, "a new pull request", mean_of(new), *peers)
+    report(clone.name, "a push to it", mean_of(again), *peers)
 
 
 def whole_tree(clone, _):
-    command = (QA_GATE, "rank", "--all", "--format=json", f"--cache-dir={clone.cache}")
-    files = json.loads(output(*command, cwd=clone.path))["files"]
-    measured = [file["path"] for file in files if file["effort_from"] == "complexity"]
+    files = json.loads(output(QA_GATE, "rank", "--all", "--format=json", cwd=clone.path))["files"]
     listing = clone.scratch / "files.txt"
-    listing.write_text("\n".join(measured))
-    lizard = run(PYTHON.with_name("lizard"), "-f", listing, cwd=clone.path, repeats=3).seconds
-    ours = clone.qa_gate("rank", "--all", before=lambda: clone.forget("memo*"), repeats=3)
+    listing.write_text("\n".join(f["path"] for f in files if f["effort_from"] == "complexity"))
+    # It exits with 1 when it finds a complex function.
+    lizard = run(PYTHON.with_name("lizard"), "-f", listing, cwd=clone.path, statuses=(0, 1)).seconds
+    ours = clone.qa_gate("rank", "--all", before=lambda: clone.forget("memo*"))
     report(clone.name, "rank --all", ours, ("lizard", lizard))
-    report(clone.name, "again", clone.qa_gate("rank", "--all", repeats=3), ("lizard", lizard))
+    report(clone.name, "rank --all again", clone.qa_gate("rank", "--all"), ("lizard", lizard))
 
 
 def backtest(clone, _):
-    clone.qa_gate("fixes")
-    first = clone.qa_gate("backtest", before=lambda: clone.forget("memo*"))
-    report(clone.name, "backtest", first)
-    report(clone.name, "again", clone.qa_gate("backtest"), ("first", first.seconds))
+    for case, before in (("first backtest", clone.forget), ("backtest again", None)):
+        report(clone.name, case, clone.qa_gate("backtest", "--no-forests", before=before))
 
 
-def generate(folder, commits, files, last_change=1):
-    """Files of ten functions, then edits of one line; a fifth of the edits are fixes."""
-    subprocess.run(["git", "init", "-q", "--bare", "-b", "main", folder], check=True)
-    chance, tags = random.Random(0), []
-    with subprocess.Popen(
-        ["git", "fast-import", "--quiet"], cwd=folder, stdin=subprocess.PIPE
-    ) as git:
-        for number in range(commits):
-            touched = [number if number < files else chance.randrange(files)]
-            touched = range(last_change) if number == commits - 1 else touched
-            message = "fix: wrong result" if number % 5 == 0 else "feat: extend a step"
-            who = f"Author {number % 300} <a@example.com> {10**9 + number * 1500} +0000"
-            text = f"commit refs/heads/main\ncommitter {who}\ndata {len(message)}\n{message}\n"
-            for file in touched:
-                tags += [[0] * 10] * (file == len(tags))
-                tags[file][chance.randrange(10)] = number
-                code = "".join(
-                    f"def f{file}_{n}(a):\n    if a:\n        return g({tag})\n\n"
-                    for n, tag in enumerate(tags[file])
-                )
-                path = f"src/{file % 40}/{file // 40 % 40}/m{file}.py"
-                text += f"M 100644 inline {path}\ndata {len(code)}\n{code}\n"
-            git.stdin.write(text.encode())
-    return folder
-
-
-def growth(scratch):
-    last = ("rank", "--base=HEAD~", "--head=HEAD")
-    for commits in (40_000, 400_000):
-        folder = generate(scratch / f"long-{commits}", commits, commits // 8)
-        report("generated", f"{commits:,} commits", run(QA_GATE, *last, cwd=folder))
-        report("generated", "again", run(QA_GATE, *last, cwd=folder, repeats=3))
-    for files in (300, 3000):
-        folder = generate(scratch / f"wide-{files}", 4000, 3000, last_change=files)
-        run(QA_GATE, "fixes", cwd=folder)
-        report("generated", f"a change to {files:,} files", run(QA_GATE, *last, cwd=folder))
-
-
-def start_up(scratch):
-    report("", "--help", run(QA_GATE, "--help", cwd=scratch, repeats=5))
-    records, chance = scratch / ".qa-gate" / "inspections", random.Random(0)
-    records.mkdir(parents=True)
-    for number in range(1001):
-        finders = (chance.sample("abc", chance.randint(1, 3)) for _ in range(chance.randint(3, 12)))
-        defects = [f"  - {{title: Defect, found_by: [{', '.join(names)}]}}\n" for names in finders]
-        total = f"true_total: {len(defects) + chance.randrange(6)}\n" * bool(number)
-        text = f"version: 1\nreviewers: [a, b, c]\n{total}defects:\n{''.join(defects)}"
-        (records / f"{number}.yml").write_text(text)
-    for words in (["estimate", records / "0.yml"], ["validate"]):
-        ours = run(QA_GATE, "inspection", *words, cwd=scratch, repeats=3)
-        report("", f"{words[0]}, 1,000 records", ours)
+def commands(clone, _):
+    """With everything cached: a pull request, and a release of the last 300 changes."""
+    base, head, path = clone.changes[-1]
+    ranges = {"pull request": (base, head), "release": ("HEAD~300", "HEAD")}
+    for name, ends in ranges.items():
+        clone.qa_gate("fixes")
+        clone.rank(*ends)
+        for form in FORMATS:
+            report(clone.name, f"{name} as {form}", clone.rank(*ends, f"--format={form}"))
+        report(clone.name, f"{name} for four", clone.rank(*ends, "--assign=ana,ben,chi,dee"))
+        report(clone.name, f"{name} by the API", run(PYTHON, "-c", API, *ends, cwd=clone.path))
+        for words in (["check"], ["inspection", "new", "--force", "-o", clone.scratch / "a.yml"]):
+            ours = clone.qa_gate(*words, f"--base={ends[0]}", f"--head={ends[1]}")
+            report(clone.name, f"{name}, {words[0]}", ours)
+    for words in (
+        ["explain", path, f"--base={base}", f"--head={head}"],
+        ["fixes"],
+        ["fixes", head],
+    ):
+        report(clone.name, words[0] + " REV" * (words == ["fixes", head]), clone.qa_gate(*words))
 
 
 def main():
-    on_clones = {case.__name__: case for case in (warm, first_run, whole_tree, backtest)}
+    on_clones = {
+        case.__name__: case for case in (first_run, later_run, whole_tree, backtest, commands)
+    }
     alone = {case.__name__: case for case in (start_up, growth)}
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("clones", type=Path)
     options.add_argument("--only", nargs="+", choices=[*on_clones, *alone])
-    options.add_argument("--gitfault", default=shutil.which("gitfault"), help="its program")
-    options.add_argument("--no-pydriller", dest="pydriller", action="store_false")
-    options.add_argument("--repeats", type=int, default=1, help="of a first run")
+    for peer in ("gitfault", "repowise"):
+        options.add_argument(f"--{peer}", default=shutil.which(peer), help="its program")
+    options.add_argument("--pydriller", action="store_true", help="also time a plain script")
     arguments = options.parse_args()
     wanted = arguments.only or [*on_clones, *alone]
     with tempfile.TemporaryDirectory() as scratch:
-        for path in sorted(arguments.clones.resolve().iterdir()):
+        for path in (
+            sorted(arguments.clones.resolve().iterdir()) if on_clones.keys() & wanted else ()
+        ):
             clone = Clone(path, Path(scratch))
             for name in filter(wanted.__contains__, on_clones):
                 on_clones[name](clone, arguments)
         for name in filter(wanted.__contains__, alone):
             alone[name](Path(scratch))
+    sum_up()
 
 
 if __name__ == "__main__":

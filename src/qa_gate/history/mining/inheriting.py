@@ -13,8 +13,8 @@ from qa_gate.source.kinds import Kind, PathRules, content_kind
 from qa_gate.source.languages import Language
 from qa_gate.source.lexer import WHITESPACE, strip_comments
 
-_AGE_OF_OLD_LINES = 2 * HORIZON
-"""At the anchor. With it, fixes in a window are traced most nearly as in all of history."""
+_AGE_OF_OLD_LINES = HORIZON
+"""At the anchor. With it, as many fixes are traced into a window as when all history is mined."""
 
 
 class Inheritance:
