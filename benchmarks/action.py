@@ -72,7 +72,8 @@ def job(action, origin, folder, github):
     check = run("bash", "-e", "-c", steps["check"]["run"], cwd=work, env=variables)
     assert github.bodies, "no comment was posted"
     size = megabytes_downloaded(variables["PYTHON"], wheels)
-    return f"{size:.0f} MB; install {install.seconds:.1f} s, fetch {fetching:.1f} s, check {check.seconds:.1f} s"
+    times = {"install": install.seconds, "fetch": fetching, "check": check.seconds}
+    return f"{size:.0f} MB; " + ", ".join(f"{step} {time:.1f} s" for step, time in times.items())
 
 
 def main():

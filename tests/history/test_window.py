@@ -148,7 +148,7 @@ def test_a_fix_from_the_first_days_is_still_known_after_a_rename_and_a_move(repo
     stream.commit(
         "Rename", {"old.py": None, "queue.py": module("a") + guarded["push"] + guarded["pop"]}
     )
-    for number in range(1300):
+    for number in range(1400):
         stream.commit("Tune", {f"part_{number % 9}.py": f"LIMIT = {number}\n"})
     stream.commit(
         "Move pop",
@@ -166,7 +166,9 @@ def test_a_fix_from_the_first_days_is_still_known_after_a_rename_and_a_move(repo
         "queue.py": 2,
         "stack.py": 0,
     }
-    assert ranking["history_changes"] == 805 and not list(repo.path.glob(".git/qa-gate/history-*"))
+    assert ranking["history_changes"] == 1405 - 450 and not list(
+        repo.path.glob(".git/qa-gate/history-*")
+    )
     # Mining everything changes nothing for the next change.
     assert units(ranked(repo, "--all")) and ranked(repo) == ranking
 

@@ -6,9 +6,12 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lizard_core.file_info_builder import FileInfoBuilder
+from lizard_languages import get_reader_for
 
-from qa_gate.source.languages import language_of
+from qa_gate.source.languages import language_named, language_of
 from qa_gate.source.outlines import outline
+from qa_gate.source.shapes import DECISION_TOKENS, SHAPES
 
 # Each function: name, first and last line, complexity.
 SAMPLES = {
@@ -203,3 +206,10 @@ def test_only_the_grammar_that_a_file_needs_is_loaded():
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert loaded.split() == ["tree_sitter_rust"]
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_the_tokens_that_count_are_lizards(name):
+    file = "file." + language_named(name).extensions.split()[0]
+    reader = get_reader_for(file)(FileInfoBuilder(file))
+    assert set(DECISION_TOKENS[name].split()) == set(reader.conditions) - {"?"}

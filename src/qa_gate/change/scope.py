@@ -25,6 +25,8 @@ from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.project import Project
 from qa_gate.source.kinds import Kind, PathRules, path_matcher
 
+_TAGS_SEARCHED = 100
+"""Patch releases of one branch can be many, and they share a point."""
 _MOST_FOLLOWED = 100
 """With more files, following each takes longer than mining all of history."""
 
@@ -94,10 +96,10 @@ class Scope:
             files = self.files
         return {file.path: file for file in files if file.path in paths}
 
-    def release_points(self, config: Config, most: int) -> dict[str, str]:
+    def release_points(self, config: Config) -> dict[str, str]:
         """The last commits up to the base that releases were made from, with their tags."""
         return release_points(
-            self.repository, self.range.base or self.range.head, config.release_tags, most
+            self.repository, self.range.base or self.range.head, config.release_tags, _TAGS_SEARCHED
         )
 
     def addresses(self, commits: int) -> dict[str, set[str]]:

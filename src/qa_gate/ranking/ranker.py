@@ -73,20 +73,27 @@ def rank(
 
 
 def rank_scope(scope: Scope, config: Config, coverage: Sequence[Path] = ()) -> Ranking:
-    if scope.range.base:
-        flags, notes = flags_of(scope.change, config, coverage)
-        if scope.provenance:
-            from qa_gate.ranking.release.summary import with_its_change
+    """A tree or a release takes seconds even with nothing to parse, so its ranking is kept."""
+    chosen = scope.range
+    if chosen.base and (not scope.provenance or chosen.work_tree or coverage):
+        return _rank_with_flags(scope, config, coverage)
+    tags = scope.release_points(config) if scope.provenance else {}
+    key = Stage.RANKING.key("ranking", scope.identity(), tags, config)
+    cache = scope.analyser.parser.cache
+    return unpack(cache.memoised(key, lambda: pack(_rank_with_flags(scope, config, coverage))))
 
-            flags = [with_its_change(flag, scope.provenance) for flag in flags]
-        ranking = rank_without_flags(scope, config)
-        wanted = _untested_by_risk([flag for flag in flags if scope.wanted(flag.path)], ranking)
-        return replace(ranking, flags=wanted, notes=(*notes, *_idle_patterns(scope, config)))
-    # Scoring every function takes seconds even with none to parse, so the result is kept.
-    key = Stage.RANKING.key("tree", scope.identity(), config)
-    return unpack(
-        scope.analyser.parser.cache.memoised(key, lambda: pack(rank_without_flags(scope, config)))
-    )
+
+def _rank_with_flags(scope: Scope, config: Config, coverage: Sequence[Path]) -> Ranking:
+    if not scope.range.base:
+        return rank_without_flags(scope, config)
+    flags, notes = flags_of(scope.change, config, coverage)
+    if scope.provenance:
+        from qa_gate.ranking.release.summary import with_its_change
+
+        flags = [with_its_change(flag, scope.provenance) for flag in flags]
+    ranking = rank_without_flags(scope, config)
+    wanted = _untested_by_risk([flag for flag in flags if scope.wanted(flag.path)], ranking)
+    return replace(ranking, flags=wanted, notes=(*notes, *_idle_patterns(scope, config)))
 
 
 def _untested_by_risk(flags: list[Flag], ranking: Ranking) -> tuple[Flag, ...]:

@@ -32,11 +32,6 @@ class _Deadline:
     cpu_time: float = field(compare=False)
 
 
-def decision_tokens(language: Language) -> set[str]:
-    """The keywords and operators that lizard counts."""
-    return set(_reader(language).conditions)
-
-
 def _reader(language: Language) -> Any:
     file_name = "file." + language.extensions.split()[0]
     return get_reader_for(file_name)(FileInfoBuilder(file_name))

@@ -10,7 +10,6 @@ from qa_gate.source import braces
 from qa_gate.source.functions import Function, UnparsableError, deadline_for
 from qa_gate.source.grammars import syntax_tree_in_time
 from qa_gate.source.languages import Language, language_named
-from qa_gate.source.lizard_parser import lizard_functions
 from qa_gate.source.tree_parser import tree_functions
 
 
@@ -28,6 +27,8 @@ def grammar_functions(content: bytes, language: Language) -> list[Function]:
     functions = tree_functions(root, language, deadline_for(content))
     with suppress(UnparsableError):
         if lost:
+            from qa_gate.source.lizard_parser import lizard_functions
+
             guesses = lizard_functions(content, language)
             return _completed(functions, [f for f in guesses if f.start_line in lost])
     return functions

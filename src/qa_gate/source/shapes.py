@@ -97,3 +97,22 @@ SHAPES = {
         "while_statement>case pattern>case function_declaration>&& function_declaration>||",
     ),
 }
+
+
+_USUAL = "if for while catch case && ||"
+DECISION_TOKENS = {
+    **dict.fromkeys(("JavaScript", "TypeScript", "JSX", "Vue", "Svelte"), f"{_USUAL} ??"),
+    **dict.fromkeys(("Go", "Java"), _USUAL),
+    "C#": f"{_USUAL} ?? foreach",
+    "Kotlin": "if for while catch && || ?:",
+    "PHP": f"{_USUAL} elseif foreach match",
+    "Python": "if elif for while except finally and or",
+    "Ruby": "if elsif elseif unless for while until when rescue ensure and or && ||",
+    "Rust": "if for while loop where catch && ||",
+    "Scala": f"{_USUAL} do",
+    "Swift": f"{_USUAL} guard",
+}
+"""The keywords and operators that lizard counts, but for `?`.
+
+A test holds them to lizard's own, since importing it would take a sixth of a run.
+"""

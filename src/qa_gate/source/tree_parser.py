@@ -11,8 +11,7 @@ from tree_sitter import Node
 from qa_gate.source import signatures
 from qa_gate.source.functions import TOO_SLOW, Function, UnparsableError
 from qa_gate.source.languages import Language
-from qa_gate.source.lizard_parser import decision_tokens
-from qa_gate.source.shapes import SHAPES
+from qa_gate.source.shapes import DECISION_TOKENS, SHAPES
 
 
 @dataclass
@@ -66,7 +65,7 @@ def _roles(language: Language) -> dict[str, dict[str, str | int]]:
     shapes = SHAPES[language.name]
     roles: dict[str, dict[str, str | int]] = {}
     listed: list[tuple[str, str | int]] = [
-        (" ".join(decision_tokens(language) - {"?"}), 1),
+        (DECISION_TOKENS[language.name], 1),
         (shapes.decisions, 1),
         (shapes.not_decisions, 0),
         (shapes.first_arm_free, -1),

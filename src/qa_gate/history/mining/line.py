@@ -1,6 +1,6 @@
 """The sequence of changes as the graph alone gives it, and where its recent window begins.
 
-Every 250th commit of a main line is a mark. What lies between two marks never changes, so it is
+Every 150th commit of a main line is a mark. What lies between two marks never changes, so it is
 read once, and serves every branch that leads through them.
 """
 
@@ -23,14 +23,14 @@ from qa_gate.history.store.records import HORIZON
 
 TABLES = """CREATE TABLE IF NOT EXISTS marks (
     hash PRIMARY KEY, previous, position, time, latest, conventions, authors, steps);"""
-_SPACING = 250
+_SPACING = 150
 """Each new mark can cost a new window, and a wide spacing makes that window longer."""
-_WINDOW, _SHORTEST_WINDOW, _WINDOW_TIME = 750, 400, 3 * HORIZON
+_WINDOW, _SHORTEST_WINDOW, _WINDOW_TIME = 800, 400, 3 * HORIZON
 """In changes up to the last mark. The model gains nothing from more, or from older ones."""
-_FEWEST_MARKS_BEFORE = 2
+_FEWEST_MARKS_BEFORE = 3
 """With less history before it, a window saves no time."""
-_TITLES_READ = 100
-"""Enough for the conventions to settle."""
+_TITLES_READ = 50
+"""Of those before each mark. It is as many as the conventions remember."""
 
 
 class Mark(NamedTuple):

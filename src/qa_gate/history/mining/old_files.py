@@ -42,9 +42,6 @@ class _OneFile(GrowingHistory):
     def conventions(self) -> bytes:
         return self.entry.conventions
 
-    def experience(self, author: str) -> int:
-        return 0
-
     def version(self, path: str, blob: str) -> Version | None:
         return super().version(path, blob) if path in self.paths else None
 

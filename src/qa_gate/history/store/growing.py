@@ -56,6 +56,7 @@ class GrowingHistory(History):
         self._origins.hold(version.id, origins)
 
     def add_earlier_authors(self, changes: Mapping[str, int]) -> None:
+        self._experience |= changes
         self._unwritten["earlier_authors"] += changes.items()
 
     def unseen(self, paths: Iterable[str]) -> list[str]:
@@ -86,6 +87,12 @@ class GrowingHistory(History):
     def add_missing(self, paths: dict[str, str]) -> None:
         rows = [(self.position, encode_path(path), blob) for blob, path in paths.items()]
         self._unwritten["missing"] += rows
+
+    def experience(self, author: str) -> int:
+        """Where nothing was stored, memory holds every author, and a query would cost a write."""
+        if self._stored.position:
+            return super().experience(author)
+        return self._experience.get(author.lower(), 0)
 
     def has_fix_marked(self, marks: Sequence[int]) -> bool:
         in_stored = self._stored.position and self._stored.has_fix_marked(marks)

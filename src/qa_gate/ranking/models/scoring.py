@@ -80,7 +80,6 @@ class DefaultModel:
         return values[:, [self.network.features.index(name) for name in self.start.edits.features]]
 
 
-@dataclass(frozen=True)
 class ReleaseModel(DefaultModel):
     @property
     def network(self) -> Network:

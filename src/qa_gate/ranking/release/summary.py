@@ -21,8 +21,6 @@ from qa_gate.ranking.result import EarlierRelease, MergedChange, RankedFile, Rel
 from qa_gate.ranking.selection import past_fix
 
 _COMPARED, _FEWEST_COMPARED = 8, 3
-_TAGS_SEARCHED = 100
-"""Patch releases of one branch can be many, and they share a point."""
 
 
 def release_of(
@@ -75,7 +73,7 @@ def _risk(edits: Sequence[PastEdit], scope: Scope) -> float:
 
 def _earlier(scope: Scope, config: Config) -> tuple[EarlierRelease, ...]:
     history = scope.analyser.history
-    tags = scope.release_points(config, _TAGS_SEARCHED)
+    tags = scope.release_points(config)
     points = sorted(c for commit in tags if (c := history.change_of(commit)) and c.commit == commit)
     spans = list(pairwise(points))[-_COMPARED:]
     if len(spans) < _FEWEST_COMPARED:

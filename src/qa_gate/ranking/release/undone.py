@@ -1,21 +1,26 @@
 """Fixes that a release both made and took back. Its own diff shows neither step."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from qa_gate.cache.keys import Stage
+from qa_gate.change.analysed import AnalysedChange
 from qa_gate.change.analyser import open_analyser
 from qa_gate.change.comparison import Comparison, since_then
 from qa_gate.change.excerpts import Excerpt, Excerpts
 from qa_gate.change.provenance import Provenance
 from qa_gate.change.scope import Scope
-from qa_gate.flags.edits import FINDERS, edit_flags
+from qa_gate.config.flags import FlagKind
+from qa_gate.flags.edits import edit_flags
 from qa_gate.flags.flag import Flag
 from qa_gate.flags.reading.words import says_something
 from qa_gate.history.project import Project
 from qa_gate.history.store.history import History
 from qa_gate.history.store.records import Change, position_of
 from qa_gate.ranking.showing import excerpt_of_flag
+
+_OTHER_KINDS: tuple[FlagKind, ...] = ("disables-code", "weakens-test")
 
 
 def undone_within(scope: Scope, project: Project) -> dict[Flag, Excerpt]:
@@ -24,20 +29,28 @@ def undone_within(scope: Scope, project: Project) -> dict[Flag, Excerpt]:
     if not provenance or "undoes-fix" in project.config.flags.ignore:
         return {}
     own = {change.commit for change in provenance.changes.values()}
-    others = [kind for kind in FINDERS if kind not in ("undoes-fix", "removes-guard")]
     found = {}
     with open_analyser(project, head, scope.analyser.rules) as analyser:
-        suspects = sorted(set(_taking_lines_of_fixes(provenance, analyser.history)))
-        for change in analyser.past_changes(suspects, units=False):
-            files = {file.path: file for file in change.files}
-            for flag in edit_flags(change, others):
-                if flag.commit in own and scope.wanted(flag.path):
-                    file = files[flag.path]
-                    if line := _line_at_head(flag, Comparison(file), since_then(file, head)):
-                        standing = replace(
-                            flag, line=line, change=change.record.commit, base_lines=frozenset()
-                        )
-                        found[standing] = excerpt_of_flag(flag, Excerpts(file))
+        history = analyser.history
+
+        def undoings(records: Iterable[Change]) -> Iterator[tuple[AnalysedChange, Flag]]:
+            for change in analyser.past_changes(sorted(set(records)), units=False):
+                flags = edit_flags(change, _OTHER_KINDS)
+                yield from ((change, flag) for flag in flags if flag.commit in own)
+
+        def search() -> list[int]:
+            suspects = _taking_lines_of_fixes(provenance, history)
+            return [change.record.position for change, _ in undoings(suspects)]
+
+        key = Stage.RANKING.key("undoing", history.key, history.missing(), scope.range.base, head)
+        for change, flag in undoings(map(history.change, project.cache.memoised(key, search))):
+            file = next(file for file in change.files if file.path == flag.path)
+            line = _line_at_head(flag, Comparison(file), since_then(file, head))
+            if line and scope.wanted(flag.path):
+                standing = replace(
+                    flag, line=line, change=change.record.commit, base_lines=frozenset()
+                )
+                found[standing] = excerpt_of_flag(flag, Excerpts(file))
     return found
 
 
