@@ -18,6 +18,7 @@ from itertools import islice
 from pathlib import Path
 
 from qa_gate.change.analyser import open_analyser
+from qa_gate.change.scope import files_to_follow
 from qa_gate.config import Config
 from qa_gate.flags.edits import FINDERS, edit_flags
 from qa_gate.git.ranges import choose_range
@@ -82,7 +83,8 @@ class Workshop:
     def cites(self, fix, base, head):
         repository = self.project.repository
         chosen = choose_range(repository, self.project.config, base, head, False)
-        with open_analyser(self.project, chosen.base, self.rules) as analyser:
+        only = files_to_follow(chosen.paths(repository), self.rules.paths)
+        with open_analyser(self.project, chosen.base, self.rules, only) as analyser:
             step = chosen.step(repository, self.rules.mailmap)
             change = analyser.change(step, chosen.paths(repository))
             return any(flag.commit == fix.commit for flag in edit_flags(change))

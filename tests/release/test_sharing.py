@@ -26,7 +26,7 @@ def test_a_file_goes_whole_to_whoever_knows_it(repo):
     repo.git("switch", "-c", "work")
     edits = {f"{name}.py": module(f"{name}_a", f"{name}_b", branches=3) for name in ("ana", "ben")}
     repo.commit("More", edits, author=PEOPLE["chi"])
-    for team in ("ana,ben", "ben,ana"):
+    for team in ("ana,ben", "ben,ana", "chi,ana,ben"):
         found = units(ranked(repo, "--budget=100%", f"--assign={team}"))
         assert {(path, unit["assignee"]) for (path, _), unit in found.items()} == {
             ("ana.py", "ana"),
@@ -60,7 +60,7 @@ def test_shares_differ_by_at_most_a_quarter_unless_one_place_is_larger(seed):
         for _ in range(chance.choice([16, 40, 300]))
     ]
     shares = defaultdict(list)
-    for piece, person in zip(pieces, divide(pieces, people), strict=True):
+    for piece, person in zip(pieces, divide(pieces, range(people)), strict=True):
         shares[person].append(piece.cost)
     assert len(shares) == people
     least = min(map(sum, shares.values()))

@@ -14,7 +14,7 @@ from qa_gate.change.analyser import Analyser
 from qa_gate.change.parsing import Parser
 from qa_gate.git.objects import Objects
 from qa_gate.history.mining.rules import MiningRules
-from qa_gate.history.store.history import History
+from qa_gate.history.store.history import CAN_BE_SAVED, History
 from qa_gate.history.store.records import Change
 from qa_gate.progress import no_progress
 from qa_gate.workers import CORES, is_worth_processes, map_on_cores
@@ -33,7 +33,7 @@ def map_past_changes(
     size = max(1, min(_LARGEST_BATCH, -(-len(records) // (3 * CORES))))
     batches = [records[start : start + size] for start in range(0, len(records), size)]
     seconds = len(records) * _SECONDS_A_CHANGE
-    if not is_worth_processes(len(batches), seconds):
+    if not (is_worth_processes(len(batches), seconds) and CAN_BE_SAVED):
         yield from map(take, analyser.past_changes(records))
         return
     history, objects = analyser.history, analyser.parser.objects

@@ -137,12 +137,12 @@ def open_scope(
     provenance = _provenance(project, chosen, changed, rules) if chosen.is_release else None
     # The paper's forests learn from far back, and a release has mined everything already.
     needs_all = not chosen.base or provenance or (model or project.config.model) != "default"
-    only = None if needs_all else _old_code(changed, rules.paths)
+    only = None if needs_all else files_to_follow(changed, rules.paths)
     with open_analyser(project, known, rules, only) as analyser:
         yield Scope(repository, chosen, changed, existing, wanted, analyser, provenance)
 
 
-def _old_code(changed: Sequence[PathChange], rules: PathRules) -> dict[str, str] | None:
+def files_to_follow(changed: Sequence[PathChange], rules: PathRules) -> dict[str, str] | None:
     """The blobs at the base that history may know, or None if they are too many to follow."""
     code = {
         file.old_path: file.old_blob

@@ -167,7 +167,7 @@ def _active_authors(change: AnalysedChange) -> set[str]:
     return {
         c.author.casefold()
         for c in recent
-        if change.record.time - c.time <= HORIZON and not _NO_PERSON.search(c.author)
+        if c.author and change.record.time - c.time <= HORIZON and not _NO_PERSON.search(c.author)
     }
 
 

@@ -98,7 +98,7 @@ class Miner:
             done += len(batch)
             self.progress("Reading history", done, len(steps))
         history.write()
-        return history
+        return self._everything()
 
     def _steps(self, history: History, tip: str) -> list[Step]:
         known = [f"^{history.change(history.position).commit}"] if history.position else []

@@ -55,6 +55,8 @@ _VERSION_FIELDS = (*Version._fields[:-1], *Past._fields)
 _VERSION = ", ".join(f"versions.{field}" for field in _VERSION_FIELDS)
 _PAST_START = len(Version._fields) - 1
 _HASH_BYTES = 8
+CAN_BE_SAVED = hasattr(sqlite3.Connection, "serialize")
+"""Not with some builds of SQLite before 3.36."""
 
 
 class History:

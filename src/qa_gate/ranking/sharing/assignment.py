@@ -50,7 +50,9 @@ class Assigner:
             )
             for unit in units
         ]
-        numbers = divide(pieces, len(self._team))
+        # The authors of a single change could only ever get their own.
+        others = [number for number in range(len(self._team)) if number not in self._of_all]
+        numbers = divide(pieces, others or range(len(self._team)))
         readers = {
             unit.place: self._team[number] for unit, number in zip(units, numbers, strict=True)
         }

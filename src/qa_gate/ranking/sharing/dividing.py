@@ -23,11 +23,11 @@ class Piece:
     knowledge: Mapping[int, float]
 
 
-def divide(pieces: Sequence[Piece], people: int) -> list[int]:
+def divide(pieces: Sequence[Piece], people: Sequence[int]) -> list[int]:
     """The person who reads each piece."""
     division = _Division(pieces, people)
     bundles = defaultdict(list)
-    written = [0.0] * people
+    written: dict[int, float] = defaultdict(float)
     for number, piece in enumerate(pieces):
         bundles[piece.path, piece.authors].append(number)
         for author in piece.authors:
@@ -47,10 +47,10 @@ def divide(pieces: Sequence[Piece], people: int) -> list[int]:
 
 
 class _Division:
-    def __init__(self, pieces: Sequence[Piece], people: int) -> None:
-        self._pieces, self._people = pieces, range(people)
-        self._room = _SLACK * sum(piece.cost for piece in pieces) / people
-        self._loads = [0.0] * people
+    def __init__(self, pieces: Sequence[Piece], people: Sequence[int]) -> None:
+        self._pieces, self._people = pieces, people
+        self._room = _SLACK * sum(piece.cost for piece in pieces) / len(people)
+        self._loads = dict.fromkeys(people, 0.0)
         self._in_file: Counter[tuple[int, str]] = Counter()
         self.readers: dict[int, int] = {}
 

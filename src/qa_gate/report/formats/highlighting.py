@@ -6,7 +6,7 @@ from html import escape
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Keyword, Name, Number, String, _TokenType
+from pygments.token import Comment, Keyword, Name, Number, String, Text, _TokenType
 from pygments.util import ClassNotFound
 
 from qa_gate.source.languages import language_of
@@ -23,20 +23,20 @@ _LONGEST_LINE = 500
 
 def highlighted(lines: Sequence[str], path: str) -> list[str]:
     """One for each line. All of the code is escaped."""
-    plain = [shortened(printable_code(line), _LONGEST_LINE) for line in lines]
+    plain = "".join(f"{shortened(printable_code(line), _LONGEST_LINE)}\n" for line in lines)
     language = language_of(path)
     lexer = _lexer(language.name) if language else None
-    if not lexer or not plain:
-        return [escape(line, quote=False) for line in plain]
+    tokens = [each[1:] for each in lexer.get_tokens_unprocessed(plain)] if lexer else []
+    # A reader must see the code as it is, whatever a lexer makes of a fragment.
+    if "".join(text for _, text in tokens) != plain:
+        tokens = [(Text, plain)]
     parts = []
-    for _, token, text in lexer.get_tokens_unprocessed("\n".join(plain) + "\n"):
+    for token, text in tokens:
         text, name = escape(text, quote=False), _class_of(token)
         if name and text.strip():
             text = "\n".join(line and f"<i class={name}>{line}</i>" for line in text.split("\n"))
         parts.append(text)
-    marked = "".join(parts).split("\n")[:-1]
-    # A reader must see the code as it is, whatever a lexer makes of a fragment.
-    return marked if len(marked) == len(plain) else highlighted(lines, "")
+    return "".join(parts).split("\n")[:-1]
 
 
 @cache
