@@ -79,9 +79,7 @@ def main():
     options.add_argument("--cache", type=Path, required=True)
     options.add_argument("--changes", type=int, default=400)
     arguments = options.parse_args()
-    print(
-        "changes, defects; pooled, whole and window; inside, the same; same flags; same past defects"
-    )
+    print("changes, defects; pooled, whole and window; inside, likewise; same flags; same pasts")
     rows = []
     for clone in sorted(arguments.clones.iterdir()):
         rows.append(compare(clone, arguments.cache / clone.name, arguments.changes))

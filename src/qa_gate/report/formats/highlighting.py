@@ -16,7 +16,12 @@ _CLASSES = (
     (Comment.Preproc, "k"), (Comment, "c"), (String, "s"), (Number, "n"), (Keyword, "k"),
     (Name.Function, "f"), (Name.Class, "f"),
 )  # fmt: skip
-_LEXERS = {"JSX": "tsx", "Notebook": "json", "Template": "html", "Sass": "scss", "Autoconf": "sh"}
+_LEXERS = {
+    "JSX": "tsx", "Svelte": "html", "Notebook": "json", "Template": "html", "Sass": "scss",
+    "Autoconf": "sh", "Apex": "java", "PL/SQL": "sql", "Visual Basic": "vbnet", "Assembly": "gas",
+    "Shader": "glsl", "Protocol Buffers": "protobuf", "Fortran 77": "fortranfixed",
+}  # fmt: skip
+"""Where Pygments has another name for a language."""
 _LONGEST_LINE = 500
 """Beyond it, some lexers take minutes, and nobody reads on."""
 
