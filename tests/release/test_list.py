@@ -41,6 +41,27 @@ def test_real_work_inside_a_sweep_does_not_sink(repo, files):
     assert found["core.py", "core"]["selected"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "sinks"),
+    [
+        ('"Could not open the file"', '"The file could not be opened"', True),
+        ('"""Lists files.\n"""', '"""Lists files.\n\nUse -a to see them all.\n"""', True),
+        ('"Could not open the file"', '"Could not open the file", a', False),
+        ('a.__str__(), "Could not open it"', 'a.__repr__(), "It could not be read"', False),
+        ('"/etc/hosts"', '"/etc/passwd"', False),
+        ('"w", "Write to the file now"', '"a", "Append to the file now"', False),
+        ('"select id from mail order by sent_to"', '"select id from mail order by to desc"', False),
+    ],
+)  # fmt: skip
+def test_reworded_messages_sink_and_other_strings_do_not(repo, old, new, sinks):
+    code = "def say(a):\n    if a:\n        a += 1\n    show({})\n    return a\n"
+    repo.commit("Start", {"say.py": code.format(old)})
+    repo.git("tag", "v1.0.0")
+    repo.commit("Reword", {"say.py": code.format(new)})
+    repo.commit("feat: more", {"more.py": function("more", 3)})
+    assert units(ranked(repo, "--budget=100%"))["say.py", "say"]["selected"] != sinks
+
+
 def test_merged_changes_have_their_pull_requests_authors_and_later_fixes(story):
     release = ranked(story.repo)["release"]
     changes = {change["commit"]: change for change in release["changes"]}

@@ -1,6 +1,7 @@
 """Units that are not worth a reader's time, whatever their scores."""
 
 import re
+from collections import Counter
 
 from qa_gate.change.unit import Unit, without_strings
 from qa_gate.patterns import regex
@@ -16,6 +17,14 @@ _GIVES_A_VALUE = regex(
 _ENDS_A_DECLARATION = regex(rb"(?:[;,{}(]|^\s*#.*|^[\w\s?:<>|\[\].*]+)\s*$")
 _NUMBER = regex(rb"\d+")
 _OF_A_VERSION = regex(rb"(?i)version|copyright|AC_INIT")
+
+# In these lines a string is one word, with `_` for each space and at the ends of its lines.
+_TEXT = regex(rb'(?:"|^)_[^\s"]*_(?:"|$)', re.MULTILINE)
+_ENGLISH = regex(
+    rb"(?i)_(?:the|an|to|be|are|was|will|can|cannot|could|should|must|you|your|that|has|have)_"
+)
+_QUERY = regex(rb"(?i)_(?:select_\w+_from|insert_into|delete_from|update_\w+_set|alter_table)_")
+_FEWEST_WORDS = 5
 
 
 def is_trivial(unit: Unit) -> bool:
@@ -40,7 +49,7 @@ def is_routine(unit: Unit, measured: bool) -> bool:
     `measured` is false for scripts and styles, whose statements stand outside functions.
     """
     added, deleted = unit.edit.added, unit.edit.deleted
-    if is_trivial(unit):
+    if is_trivial(unit) or _only_rewords(unit):
         return True
     if unit.name:
         return False
@@ -56,3 +65,21 @@ def is_routine(unit: Unit, measured: bool) -> bool:
         and b'""' not in lines
         and all(map(_ENDS_A_DECLARATION.search, lines.split(b"\n")))
     )
+
+
+def _only_rewords(unit: Unit) -> bool:
+    """Whether all that changed is the text of help or of messages."""
+    old, new = (b"\n".join(side) for side in (unit.edit.deleted, unit.edit.added))
+    if unit.edit.shifted or _TEXT.sub(b"", old).split() != _TEXT.sub(b"", new).split():
+        return False
+    before, after = (Counter(_TEXT.findall(side)) for side in (old, new))
+    changed = [*(before - after), *(after - before)]
+    whole = b"".join(changed)
+    # A short string on a line of code may be a key or a path. Among lines of help it is a word.
+    alone = [text for text in changed if text.count(b'"') == 2]
+    return all(map(_is_prose, [whole, *alone]))
+
+
+def _is_prose(text: bytes) -> bool:
+    words = sum(map(bytes.isalpha, text.split(b"_")))
+    return words >= _FEWEST_WORDS and bool(_ENGLISH.search(text)) and not _QUERY.search(text)
