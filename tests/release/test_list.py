@@ -45,7 +45,7 @@ def test_real_work_inside_a_sweep_does_not_sink(repo, files):
     ("old", "new", "sinks"),
     [
         ('"Could not open the file"', '"The file could not be opened"', True),
-        ('"""Lists files.\n"""', '"""Lists files.\n\nUse -a to see them all.\n"""', True),
+        ('"""Lists files.\n """', '"""Lists files.\n\n Use -a to see them all.\n """', True),
         ('"Could not open the file"', '"Could not open the file", a', False),
         ('a.__str__(), "Could not open it"', 'a.__repr__(), "It could not be read"', False),
         ('"/etc/hosts"', '"/etc/passwd"', False),
@@ -60,6 +60,27 @@ def test_reworded_messages_sink_and_other_strings_do_not(repo, old, new, sinks):
     repo.commit("Reword", {"say.py": code.format(new)})
     repo.commit("feat: more", {"more.py": function("more", 3)})
     assert units(ranked(repo, "--budget=100%"))["say.py", "say"]["selected"] != sinks
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "sinks"),
+    [
+        ("a.py", "def f(a, b=1):", "def f(a: int, b: int = 1) -> int:", True),
+        ("a.py", "def f(a: list[int], b=1):", "def f(\n    a: set[int],\n    b=1,\n):", True),
+        ("a.py", "def f(a, b=1):", "def f(a: int, b: int = 2):", False),
+        ("a.py", "def f(a, b):", "def f(b: int, a: int):", False),
+        ("a.py", "@app.get('/')\ndef f(a: int):", "@app.get('/')\ndef f(a: str):", False),
+        ("a.ts", "function f(a: any) {", "function f<T>(a: T): T {", True),
+        ("a.ts", "function f(a: any = {k: 1}) {", "function f(a: object = {k: 2}) {", False),
+    ],
+)
+def test_type_annotations_sink_unless_they_run(repo, path, old, new, sinks):
+    body = "\n    a += 1\n    a *= 2\n    a -= 3\n    return a\n" + "}\n" * (path == "a.ts")
+    repo.commit("Start", {path: old + body})
+    repo.git("tag", "v1.0.0")
+    repo.commit("Annotate", {path: new + body})
+    repo.commit("feat: more", {"more.py": function("more", 3)})
+    assert units(ranked(repo))[path, "f"]["mechanical"] == sinks
 
 
 def test_merged_changes_have_their_pull_requests_authors_and_later_fixes(story):

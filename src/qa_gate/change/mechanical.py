@@ -3,6 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from qa_gate.change.analysed import AnalysedFile
+from qa_gate.change.annotations import only_types_change
+from qa_gate.change.comparison import Comparison
 from qa_gate.change.provenance import Authorship
 from qa_gate.change.unit import Unit
 from qa_gate.patterns import regex
@@ -17,22 +20,29 @@ _MOST_WORDS = 12
 _MOSTLY = 0.9
 
 
-def mechanical_units(units: Sequence[Unit], authorships: Sequence[Authorship]) -> list[bool]:
+def mechanical_units(
+    units: Sequence[tuple[AnalysedFile, Unit]], authorships: Sequence[Authorship]
+) -> list[bool]:
     """A unit is mechanical if all that it gains or loses, its change does in several places."""
-    differences = list(map(_difference, units))
+    differences = [_difference(unit) for _, unit in units]
     changes = [each.writers[0][0].position if each.writers else 0 for each in authorships]
     places: dict[int, Counter[tuple[bytes, bool]]] = defaultdict(Counter)
     for change, difference in zip(changes, differences, strict=True):
         places[change].update(difference or ())
     verdicts = []
-    for unit, authorship, change, difference in zip(
+    comparison = None
+    for (file, unit), authorship, change, difference in zip(
         units, authorships, changes, differences, strict=True
     ):
+        if not comparison or comparison.file is not file:
+            comparison = Comparison(file)
         own = [places[writer.position] for writer, _ in authorship.writers] or [places[change]]
         by_rule = difference is not None and all(
             any(counts[word] >= _REPEATS for counts in own) for word in difference
         )
-        verdicts.append(by_rule or _is_carried(unit, authorship))
+        verdicts.append(
+            by_rule or _is_carried(unit, authorship) or only_types_change(unit, comparison)
+        )
     return verdicts
 
 

@@ -154,7 +154,7 @@ def _released_units(change: AnalysedChange, provenance: Provenance) -> Iterator[
         parts[record].append(unit)
     wholes = {record: WholeChange(own, record.title) for record, own in parts.items()}
     for (file, unit), record, authorship, mechanical in zip(
-        change.units, records, authorships, mechanical_units(units, authorships), strict=True
+        change.units, records, authorships, mechanical_units(change.units, authorships), strict=True
     ):
         past, size = file.past, file.edit_size
         if revision := provenance.revisions_of(file.path).get(record.position):
