@@ -14,7 +14,7 @@ def opened(tmp_path, html, **options):
     """The page, loaded from a file. It must raise no error, open no dialog and fetch nothing."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
-        pytest.skip("Chromium is not installed")
+        pytest.skip("Chromium is missing; run .ci/install-browser")
     path, trouble = tmp_path / "page.html", []
     path.write_text(html)
     with sync_playwright() as driver:

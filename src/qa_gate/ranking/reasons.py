@@ -37,7 +37,7 @@ def drivers_of(model: Model, values: Floats, costs: Costs) -> list[dict[str, flo
 def reasons_for(subject: UnitState) -> tuple[str, ...]:
     """What changed, then facts to check. Users' text in them stands between backticks."""
     if isinstance(subject, ReleasedUnit) and subject.mechanical:
-        return what_changed(subject), "moved, or changed like several other places"
+        return what_changed(subject), "only moved, annotated, or changed like several other places"
     phrases = filter(None, (group.phrase(subject) for group in GROUPS if group.phrase))
     facts = list(islice(phrases, _MOST_REASONS - 1)) or filter(None, [longest_line(subject)])
     return (what_changed(subject), *facts)

@@ -77,7 +77,7 @@ class RankedUnit:
     after_imports: int = 0
     """Outside functions: the first added line that is no import."""
     mechanical: bool = False
-    """In a release: it was only moved, or changed by a rule that changed other places too."""
+    """In a release: only moved, annotated, or changed by a rule that changed other places too."""
     written_by: tuple[str, ...] = ()
     """In a release: the commits of the merged changes behind its lines, the largest share first."""
     assignee: str | None = None

@@ -29,7 +29,8 @@ def set_aside(ranking: Ranking) -> str:
         return ""
     places = counted(len(mechanical), "place was", "places were")
     lines = percent(ranking.shares(mechanical).lines)
-    return f"{places} only moved or changed by a sweep ({lines} of the lines), and ranked last."
+    how = "only moved, annotated or changed by a sweep"
+    return f"{places} {how} ({lines} of the lines), and ranked last."
 
 
 def change_name(change: MergedChange, links: Links | None) -> str:
