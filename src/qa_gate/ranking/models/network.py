@@ -33,7 +33,7 @@ class Network:
     def log_expected(self, values: Floats) -> Floats:
         inputs = self.standardised(values)
         hidden = np.maximum(0, inputs @ self.hidden + self.hidden_bias)
-        return inputs @ self.linear + hidden @ self.output + self.bias
+        return np.asarray(inputs @ self.linear + hidden @ self.output + self.bias)
 
     @property
     def typical(self) -> Floats:
