@@ -1,4 +1,7 @@
-"""Time whole commands, with the peak memory of their largest process."""
+"""Time whole commands, with the peak memory of their largest process.
+
+Linux starts a process's peak at the size of its parent, so small peaks are overstated.
+"""
 
 import os
 import statistics

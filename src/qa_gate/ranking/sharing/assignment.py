@@ -90,7 +90,9 @@ class Assigner:
             )
         # Names that share an address are one person's.
         elif not all(addresses[authors[0]] & addresses[each] for each in authors[1:]):
-            listed = ", ".join(authors[:_NAMES_SHOWN]) + ", ..." * (len(authors) > _NAMES_SHOWN)
+            listed = ", ".join(authors[:_NAMES_SHOWN]) + " and others" * (
+                len(authors) > _NAMES_SHOWN
+            )
             self._notes.append(
                 f"--assign: {name} is taken for each of {listed}. "
                 "To name one, give their e-mail address."
