@@ -18,6 +18,7 @@ function paginate(body, page, last) {
   body.addEventListener("sorted", show);
   last.after(more);
   show();
+  body.classList.add("paged");
   return (test, anew = true) => {
     [wanted, limit] = [test, anew ? page : limit];
     show();

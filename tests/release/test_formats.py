@@ -204,3 +204,11 @@ def test_a_release_review_speaks_for_its_selection(story, tmp_path):
         sum(u["risk_share"] for u in read.values()), abs=0.001
     )
     assert story.repo.run("inspection", "new", "--release", "--base=HEAD~2").status == 2
+
+
+def test_long_lists_wait_for_the_script_and_show_without_one(story, tmp_path):
+    html = story.repo.run("rank", "--format=html").out
+    with opened(tmp_path, html.partition("<script>")[0]) as page:
+        assert page.locator(".task").count() and not page.locator(".task:visible").count()
+    with opened(tmp_path, html, java_script_enabled=False) as page:
+        assert page.locator(".task:visible").count() == page.locator(".task").count()

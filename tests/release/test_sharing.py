@@ -34,6 +34,16 @@ def test_a_file_goes_whole_to_whoever_knows_it(repo):
         }
 
 
+def test_someone_who_signs_with_a_new_name_is_the_same_person(repo):
+    repo.commit("Start", {"a.py": module("a", "b")}, author="ana-dev <a@example.com>")
+    repo.commit("Note", {"README.md": "Hello"}, author=PEOPLE["ben"])
+    repo.git("switch", "-c", "work")
+    repo.commit("More", {"a.py": module("a", "b", branches=3)}, author="翠 <a@example.com>")
+    ranking = ranked(repo, "--budget=100%", "--assign=ana-dev,ben")
+    assert {unit["assignee"] for unit in units(ranking).values()} == {"ben"}
+    assert not ranking["notes"]
+
+
 @pytest.mark.parametrize(
     "typed", [["ana, ben"], ["ana", "ben"], [" ana;ben,,Ana,"], ["ana,ben,@ben"]]
 )

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from qa_gate.errors import InputError
 
 _MOST_PEOPLE = 100
+_MOST_NAMES = 4
 
 
 def team_of(names: Sequence[str]) -> tuple[str, ...]:
@@ -30,7 +32,17 @@ def authors_named(name: str, addresses: Mapping[str, Iterable[str]]) -> list[str
     ]
     by_word = [author for author in addresses if wanted in map(_plain, author.split())]
     # `daniel@` may be any Daniel's address, so alone it does not rule out the others.
-    return sorted({*exact, *by_word})
+    return sorted(_with_other_names({*exact, *by_word}, addresses))
+
+
+def _with_other_names(authors: set[str], addresses: Mapping[str, Iterable[str]]) -> set[str]:
+    """People change how they sign. An address of many names is a placeholder, and joins none."""
+    users = defaultdict(set)
+    for author, own in addresses.items():
+        for address in own:
+            users[address.casefold()].add(author)
+    shared = (each for each in users.values() if len(each) <= _MOST_NAMES and each & authors)
+    return authors.union(*shared)
 
 
 def _account(address: str) -> str:

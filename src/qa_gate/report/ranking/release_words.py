@@ -19,7 +19,7 @@ def overview(ranking: Ranking) -> str:
     sizes = sorted(each.changes for each in release.earlier)
     return (
         f"{size}. Taken together they are riskier than {some} of the last {compared} releases, "
-        f"which had from {sizes[0]:,} to {sizes[-1]:,}."
+        f"which had from {sizes[0]:,} to {sizes[-1]:,} changes."
     )
 
 
