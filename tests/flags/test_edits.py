@@ -77,3 +77,31 @@ def test_one_flag_stands_for_a_sweep(tmp_path):
     found = flags_by_path(tmp_path, {f"m{number}.py": diff.format(number) for number in range(6)})
     (flag,) = (flag for flags in found.values() for flag in flags)
     assert flag["message"].endswith("; the change does the same in 5 more places")
+
+
+def test_a_great_gap_hides_no_flag_and_stalls_nothing(tmp_path):
+    """A pattern that scans on from each blank line would take hours here."""
+    gap = "+\n" * 200_000
+    found = flags_by_path(
+        tmp_path,
+        {
+            "pay.go": f" package pay\n{gap} func Pay() {{\n+\treturn\n \tcharge()\n }}",
+            "pay.test.js": f" let card\n{gap}-it('pays', () => {{\n+it.skip('pays', () => {{\n"
+            "   expect(pay(card))\n })",
+        },
+    )
+    assert [flag["kind"] for flags in found.values() for flag in flags] == [
+        "disables-code",
+        "weakens-test",
+    ]
+
+
+def test_a_file_that_outlasts_the_parser_has_not_lost_its_tests(tmp_path, monkeypatch):
+    diff = (
+        " def test_pay():\n     card = Card()\n     pay(card)\n-    assert card.paid\n{}     end()"
+    )
+    diffs = {"test_a.py": diff.format(""), "test_b.py": diff.format("+    #\n" * 200_000)}
+    monkeypatch.setattr("qa_gate.source.functions._CPU_SECONDS", 0.5)
+    monkeypatch.setattr("qa_gate.source.functions._CPU_SECONDS_PER_BYTE", 0)
+    found = flags_by_path(tmp_path, diffs)
+    assert [len(flags) for flags in found.values()] == [1, 0]

@@ -12,9 +12,9 @@ _DECLARATION_LINES = 20
 _COMPUTES = regex(rb"=[^\n]*[\w)\]](?:\(| [-+*/%|&] )|^[\w.]+\(", re.MULTILINE)
 
 _GIVES_A_VALUE = regex(
-    rb"(?<![=!<>])=(?![=>])|^\s*#\s*(?:define|if|elif)|\bstatic_assert", re.MULTILINE
+    rb"(?<![=!<>])=(?![=>])|^[ \t]*#\s*(?:define|if|elif)|\bstatic_assert", re.MULTILINE
 )
-_ENDS_A_DECLARATION = regex(rb"(?:[;,{}(]|^\s*#.*|^[\w\s?:<>|\[\].*]+)\s*$")
+_ENDS_A_DECLARATION = regex(rb"(?:[;,{}(]|^\s*#.*|^[\w\s?:<>|\[\].*]++)\s*$")
 _NUMBER = regex(rb"\d+")
 _OF_A_VERSION = regex(rb"(?i)version|copyright|AC_INIT")
 

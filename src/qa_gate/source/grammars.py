@@ -1,6 +1,7 @@
 """Syntax trees, from tree-sitter. A language's grammar is loaded when a file first needs it."""
 
 import time
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -33,12 +34,15 @@ _BYTES_A_READ = 1024
 
 
 def syntax_tree(content: bytes, language: Language) -> "Node | None":
-    """The root, or None if the language has no grammar. What does not parse is an error node."""
-    return _parser(language.name).parse(content).root_node if language.name in _GRAMMARS else None
+    """The root, or None if there is no grammar or time ran out. It may hold error nodes."""
+    with suppress(UnparsableError):
+        if language.name in _GRAMMARS:
+            return syntax_tree_in_time(content, language)
+    return None
 
 
 def syntax_tree_in_time(content: bytes, language: Language) -> "Node":
-    """For a language that has a grammar. Recovering from errors can take quadratic time."""
+    """For a language that has a grammar. Errors, and runs of comments, can take quadratic time."""
     deadline, late = deadline_for(content), False
 
     def read(offset: int, _: object) -> bytes:

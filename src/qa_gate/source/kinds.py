@@ -248,7 +248,7 @@ _ABOUT_ANOTHER = regex(
     rb"|(?:edit|modify) (?:that|those|them|the generated|generated (?:files|code)|[\w/-]+\.\w+)"
     rb"|\b(?:files|ones) (?:in|under|marked|with)\b|(?:contains?|with|has|for) [`'\"]?@generated)"
 )
-_OUTPUT = regex(rb"<<[-~]?['\"]?[A-Z]|= *[`'\"]|^\s*(?:print|echo|cat)\b", re.MULTILINE)
+_OUTPUT = regex(rb"<<[-~]?['\"]?[A-Z]|= *[`'\"]|^[ \t]*(?:print|echo|cat)\b", re.MULTILINE)
 _HEADER_BYTES = 2_000
 
 

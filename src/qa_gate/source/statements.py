@@ -5,11 +5,13 @@ This reads indentation and the first words of a statement, so it serves every la
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from qa_gate.patterns import regex
 from qa_gate.source import syntax
 from qa_gate.source.code import Code
+from qa_gate.source.languages import Language
 
 _LONGEST_HEAD = 300
 _IMPORT = regex(
@@ -37,6 +39,8 @@ _VALUE = regex(
     r"(?:[\w<*&][\w.:<>,?\[\]*& ]*?[ *&])??\$?(?P<name>[A-Za-z_][\w.]*)(?:\[[^]]*\])* *"
     r"(?:\??:(?!:) *\S|[:+?]?=(?![=>~])|\{ *get\b))"
 )
+_ONLY_ATTRIBUTES = regex(_ATTRIBUTES)
+_CLOSES = regex(r"[])}>{]|(?:end|where)\b|\w+:$(?<!else:)(?<!try:)")
 _CONDITIONAL = regex(r"# *(?:if|el|endif)")
 _FIELD = regex(r"(?!use |return |throw )(?:[\w.<>,?\[\]*&]+ +)+[*&]*\$?(?P<name>\w+);$")
 
@@ -75,29 +79,31 @@ def _statements(code: Code, last: int) -> Iterator[tuple[int, _Statement]]:
             yield number, _Statement(0)
             continue
         if not in_string and not continued:
-            closes = bool(re.match(r"[])}>{]|(?:end|where)\b|\w+:$(?<!else:)(?<!try:)", text))
+            closes = bool(_CLOSES.match(text))
             while around[-1].indent >= indent + closes:
                 around.pop()
             if not closes:
-                around.append(_statement(text, indent, around[-1], code))
+                around.append(_statement(text, indent, around[-1], code.language))
         in_string ^= line.count(b'"') % 2 == 1 and (in_string or line.endswith(b"_"))
         is_sql = code.language.syntax is syntax.SQL
         continued = not line.rstrip().endswith(b";") if is_sql else line.endswith(b"\\")
         waiting.append(number)
-        if not re.fullmatch(_ATTRIBUTES, text):  # else it belongs to what follows
+        if not _ONLY_ATTRIBUTES.fullmatch(text):  # else it belongs to what follows
             yield from ((each, around[-1]) for each in waiting)
             waiting = []
     yield from ((each, around[-1]) for each in waiting)
 
 
-def _statement(text: str, indent: int, outer: _Statement, code: Code) -> _Statement:
+# The versions of a file share most of their statements.
+@lru_cache(maxsize=20_000)
+def _statement(text: str, indent: int, outer: _Statement, language: Language) -> _Statement:
     if not outer.is_open:
         return outer._replace(indent=indent)
-    if code.language.measured and not outer.name and _IMPORT.match(text):
+    if language.measured and not outer.name and _IMPORT.match(text):
         return _Statement(indent, is_import=True, is_open=False)
     is_type = _TYPE.match(text)
     match = _TABLE.match(text) or is_type or _VALUE.match(text) or _FIELD.match(text)
-    if match and code.language.syntax not in (syntax.TEMPLATE, syntax.CSS, syntax.SASS):
+    if match and language.syntax not in (syntax.TEMPLATE, syntax.CSS, syntax.SASS):
         own = match[match.lastgroup or 0]
         name = f"{outer.name}.{own}" if outer.name else own
         return _Statement(indent, name, is_open=bool(is_type))

@@ -12,7 +12,7 @@ from qa_gate.patterns import regex
 from qa_gate.text import counted
 
 _MARKS = regex(rb"^\s*(?://+|/\*+|\#+|\*(?=\s)|--|\"{3}|'{3})|(?:\*/|\"{3}|'{3})\s*$")
-_OPENER = regex(rb"^\s*(?:/\*(?!.*\*/)|\"{3}\s*$|'{3}\s*$|=begin)", re.MULTILINE)
+_OPENER = regex(rb"^[ \t]*(?:/\*(?!.*\*/)|\"{3}\s*$|'{3}\s*$|=begin)", re.MULTILINE)
 _REMARK = regex(rb"\s(?://|\#|/\*)\s.*")
 
 

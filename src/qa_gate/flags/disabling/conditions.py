@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 _VALUE = rb"(?:(?i:true|false|null)|None|nil|\d)"
 _SIGN = regex(
     rb"(?:\b(?:if|elif|elsif|elseif|unless|while|for|and|or)\b|&&|\|\|)[\s(!]*(?:not\s+)?%b\b"
-    rb"|(?:^|[(=,]|return)\s*%b\s*(?:&&|\|\||and\b|or\b|\?|if\b)|^\s*%b\s*$" % ((_VALUE,) * 3),
+    rb"|(?:^[ \t]*|(?:[(=,]|return)\s*)%b\s*(?:&&|\|\||and\b|or\b|\?|if\b)"
+    rb"|^[ \t]*%b\s*$" % ((_VALUE,) * 3),
     re.MULTILINE,
 )
 _LITERALS = {b"true": True, b"false": False, b"none": False, b"null": False, b"nil": False}

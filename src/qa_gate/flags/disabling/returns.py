@@ -16,7 +16,7 @@ from qa_gate.patterns import regex
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_SIGN = regex(rb"(?:^|[{;])\s*(?:return|raise|throw|continue|break|next)\b", re.MULTILINE)
+_SIGN = regex(rb"(?:^|[{;])[ \t]*(?:return|raise|throw|continue|break|next)\b", re.MULTILINE)
 _JUMP = regex(rb"(?:return|raise|throw|continue|break)\b|next\s*$")
 _SEQUENCES = (syntax.BLOCKS | {"lambda_literal", "begin", "case_statement"}) - {"else_clause"}
 # What can be reached in another way, or is there only to please a compiler.

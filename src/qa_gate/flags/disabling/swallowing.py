@@ -31,7 +31,7 @@ _SILENCER = regex(
     rb"\bsuppress\((?:Base)?Exception\)|\brescue\s+nil\b"
     rb"|\.catch\(\s*(?:\(\w*\)|\w+)\s*=>\s*(?:\{\s*\}|null|undefined)\s*\)"
 )
-_DISCARD = regex(rb"^\s*(?:let\s+_|(?:\w+,\s*)*_)\s*:?=|\.ok\(\);|^\s*[\w.]+\(.*\)\s*$", re.M)
+_DISCARD = regex(rb"^[ \t]*(?:let\s+_|(?:\w+,\s*)*_)\s*:?=|\.ok\(\);|^[ \t]*[\w.]+\(.*\)\s*$", re.M)
 _HEEDED = regex(rb"\berr\w*\s*:?=|\)\?|\.await\?|\.(?:unwrap|expect)\(")
 _DEFAULT = regex(rb'return\s+(?:(?:0|[fF]alse|[tT]rue|nil|""|"__"|\{\}|\[\])[,;]?\s*)+')
 _TRACE = regex(rb"(?i)[\w.:>$-]*(?:debug|trace)!?\(")
@@ -115,10 +115,10 @@ def _may_silence(file: Comparison, hunk: Hunk) -> bool:
     """A cheap test: whether a hunk writes a handler, or takes code from just below one."""
     if re.search(rb"\b(?:except|catch|rescue)\b", hunk.new_text):
         return True
-    if not file.deleted_by([hunk]) or hunk.new_count > _REACH:
+    if not hunk.old_count or hunk.new_count > _REACH:
         return False
     above = file.new.lines[max(1, hunk.new_start - _REACH) : hunk.new_start + hunk.new_count]
-    return bool(_HANDLER.search(b"\n".join(above)))
+    return bool(_HANDLER.search(b"\n".join(above)) and file.deleted_by([hunk]))
 
 
 def _handlers_over(side: Side, lines: set[int] | range) -> Iterator[tuple["Node", list["Node"]]]:

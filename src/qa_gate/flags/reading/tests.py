@@ -42,7 +42,7 @@ _TEST_PARTS = _CALLS.union(
 
 HEADING = regex(
     rb"%b|\b(?:def|func|function|void|int|fun)\s+(?:\([^)\n]*\)\s*)?[tT]est\w*"
-    rb"|^\s*(?:t\.)?(?:%b)\b[.(\s]|\b(?:TYPED_|START_|BOOST_\w+_)?TEST\w*\("
+    rb"|^[ \t]*(?:t\.)?(?:%b)\b[.(\s]|\b(?:TYPED_|START_|BOOST_\w+_)?TEST\w*\("
     % (_TEST_MARK, _BLOCK_NAME),
     re.MULTILINE,
 )
@@ -62,19 +62,21 @@ TAUTOLOGY = regex(
 )
 SWITCH = regex(
     rb"(?P<only>\b(?:it|test|describe|context|suite)(?:\.\w+)*\.only\b|->only\(|\bfocus:\s*true"
-    rb"|,\s*:focus\b|\{\s*only:\s*true|^\s*(?:f(?:it|describe|context)|F(?:It|Describe))\s*[(\"'])"
+    rb"|,\s*:focus\b|\{\s*only:\s*true"
+    rb"|^[ \t]*(?:f(?:it|describe|context)|F(?:It|Describe))\s*[(\"'])"
     rb"|(?P<fails>\bxfail\b|\bexpectedFailure\b|\b(?:it|test)(?:\.\w+)*\.(?:fails|failing|fail)\b"
-    rb"|^\s*pending\b(?!\s*[=.,:])|\[!(?:mayfail|shouldfail)\])"
+    rb"|^[ \t]*pending\b(?!\s*[=.,:])|\[!(?:mayfail|shouldfail)\])"
     rb"|(?P<panics>\#\[should_panic)"
     rb"|(?P<sometimes>(?i:\bskip_?(?:if|unless)\b)|\brunIf\b|\bimportorskip\b|\bassume(?:True|False|That)\b"
     rb"|@(?:Disabled|Enabled)(?:On|If|For|In)\w+|cfg_attr\(.*\bignore\b|\bSkip\.If\w*|\bAssume\.That)"
     rb"|(?P<skips>\b(?:mark|pytest|unittest|this|t|ctx|it|test|describe|context|suite)(?:\.\w+)*?"
-    rb"\.(?:skip|todo|fixme)\b|@skip\b|\b[sS]kipTest\b|^\s*(?:x(?:it|test|describe|context|specify)"
+    rb"\.(?:skip|todo|fixme)\b|@skip\b|\b[sS]kipTest\b"
+    rb"|^[ \t]*(?:x(?:it|test|describe|context|specify)"
     rb"|[XP](?:It|Describe))\s*[(\"']|(?:\b[tb]|T\(\))\.Skip(?:f|Now)?\(|@(?:\w+\.)*(?:Disabled|Ignore)\b"
     rb"|[\[,]\s*(?:ignore|Ignore|Explicit)\s*[\](=]|\bSkip\s*=\s*\S|\bAssert\.(?:Ignore|Inconclusive|Skip)\b"
     rb"|\bmarkTest(?:Skipped|Incomplete)\b|->(?:skip|todo)\(|\bDISABLED_\w|\b(?:GTEST_)?SKIP\("
-    rb"|\bTEST_IGNORE|^\s*skip\b(?!\s*[=.,:?])|\bskip:\s*(?:true|[\"'])|,\s*:skip\b|\benabled\s*=\s*false"
-    rb"|\bdoctest::skip\(|\[\.\w*\])",
+    rb"|\bTEST_IGNORE|^[ \t]*skip\b(?!\s*[=.,:?])|\bskip:\s*(?:true|[\"'])"
+    rb"|,\s*:skip\b|\benabled\s*=\s*false|\bdoctest::skip\(|\[\.\w*\])",
     re.MULTILINE,
 )
 """Each group names what the mark does to a test."""

@@ -53,6 +53,8 @@ def _losses(file: Comparison, excuses: Excuses) -> Iterator[Flag]:
     lines = file.deleted_by(hunks)
     if file.file.edit:
         lines = [line for line in lines if line in file.old.inline_tests]
+    if not lines or file.new.root is None:  # unread, every test would seem to be gone
+        return
     told: set[int] = set()
     for test in tests_over(file.old, lines):
         if test.is_suite or test.lines.start in told:

@@ -35,7 +35,7 @@ _ANYWHERE = regex(
 )
 # Comments that hold code or settings of their own: cgo's preamble, and a script's dependencies.
 _EMBEDDED = {
-    "Go": regex(rb'(?ms)^package\s.*^\s*(?:import\s*\(?\s*)?"C"'),
+    "Go": regex(rb'(?ms)^package\s.*^[ \t]*(?:import\s*\(?\s*)?"C"'),
     "Python": regex(rb"(?ms)^# /// \w.*?^# ///"),
 }
 
