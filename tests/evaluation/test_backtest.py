@@ -56,6 +56,18 @@ def test_a_merged_pull_request_scores_as_it_did_while_open(repo):
     )
 
 
+def test_a_change_scores_alike_whichever_others_are_replayed_with_it(repo):
+    long_history(repo, 40)
+    repo.commit("feat: add one", {"src/one.py": module("one")})
+    overload = repo.commit("feat: overload it", {"src/one.py": module("one") + function("one", 4)})
+    repo.commit("Much later", days=400)
+    alone, together = (
+        exported(repo, f"--changes={count}", "--no-forests", f"--cache-dir=../{count}")[1]
+        for count in (1, 2)
+    )
+    assert alone and alone == [row for row in together if row["commit"] == overload]
+
+
 def test_a_defect_is_split_by_traced_lines_and_expires_after_a_year(repo):
     repo.commit("Start", {"base.py": "LIMIT = 1\n"})
     repo.commit("Add", {"a.py": module("a", "b", "late")})

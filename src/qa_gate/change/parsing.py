@@ -1,6 +1,5 @@
 """Get the units of changes or of a tree, parsing only what the cache has not seen."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -92,9 +91,13 @@ class Parser:
             [each for each in diffs if kinds[each.file] is Kind.CODE], contents
         )
 
+        def outline_in(diff: FileDiff, blob: str) -> Outline:
+            # A change must not see a version that was parsed only for another in its batch.
+            return outlines[blob, diff.language] if blob in _versions_read(diff) else Outline()
+
         def sides(diff: FileDiff) -> tuple[FileDiff, Source, Source]:
             old, new = (
-                Source(contents.get(blob, b""), outlines[blob, diff.language].functions)
+                Source(contents.get(blob, b""), outline_in(diff, blob).functions)
                 for blob in (diff.file.old_blob, diff.file.blob)
             )
             return diff, old, new
@@ -105,22 +108,22 @@ class Parser:
         results = map_on_cores(units_of_change, jobs, _seconds(contents.values()) / 5)
         for files, units in zip(changes, map(iter, results), strict=True):
             parsed = []
-            for file, language, _ in files:
-                own = next(units) if kinds[file] is Kind.CODE else []
-                functions, problem = outlines[file.blob, language]
-                parsed.append(ParsedFile(own, kinds[file], problem, len(functions)).as_data())
+            for diff in files:
+                kind, own, (functions, problem) = kinds[diff.file], [], Outline()
+                if kind is Kind.CODE:
+                    own, (functions, problem) = next(units), outline_in(diff, diff.file.blob)
+                parsed.append(ParsedFile(own, kind, problem, len(functions)).as_data())
             yield parsed
 
     def _outlines(
         self, diffs: Sequence[FileDiff], contents: Contents
     ) -> Mapping[tuple[str, Language], Outline]:
-        """By blob and language. An old version is parsed only if the file lost lines."""
+        """By blob and language."""
         jobs = {}
-        for file, language, hunks in diffs:
-            sides = file.blobs if any(hunk.old_count for hunk in hunks) else file.blobs[:1]
-            for blob in sides if hunks else ():
-                key = Stage.ANALYSIS.key("outline", blob, language.name)
-                jobs[key] = (file.path, blob, language)
+        for diff in diffs:
+            for blob in _versions_read(diff):
+                key = Stage.ANALYSIS.key("outline", blob, diff.language.name)
+                jobs[key] = (diff.file.path, blob, diff.language)
         # A file's versions go to one worker, which then parses only the parts that differ.
         jobs = dict(sorted(jobs.items(), key=lambda job: job[1][0]))
 
@@ -134,12 +137,18 @@ class Parser:
                 self.progress("Measuring complexity", done, len(by_file))
                 yield from found
 
-        outlines: dict[tuple[str, Language], Outline] = defaultdict(Outline)
-        for job, (functions, problem) in zip(
-            jobs.values(), self.cache.each(jobs, parse), strict=True
-        ):
-            outlines[job[1:]] = Outline(tuple(map(Function._make, functions)), problem)
-        return outlines
+        found = zip(jobs.values(), self.cache.each(jobs, parse), strict=True)
+        return {
+            job[1:]: Outline(tuple(map(Function._make, functions)), problem)
+            for job, (functions, problem) in found
+        }
+
+
+def _versions_read(diff: FileDiff) -> Sequence[str]:
+    """The blobs to parse. An old version is needed only if the file lost lines."""
+    if any(hunk.old_count for hunk in diff.hunks):
+        return diff.file.blobs
+    return diff.file.blobs[:1] if diff.hunks else ()
 
 
 def _seconds(contents: Iterable[bytes]) -> float:
