@@ -131,9 +131,10 @@ def backtest(clone, _):
 
 
 def commands(clone, _):
-    """With everything cached: a pull request, and a release of the last 300 changes."""
+    """A first release of the last 300 changes. Then that and a pull request, all cached."""
     base, head, path = clone.changes[-1]
     ranges = {"pull request": (base, head), "release": ("HEAD~300", "HEAD")}
+    report(clone.name, "first release", clone.rank(*ranges["release"], before=clone.forget))
     for name, ends in ranges.items():
         clone.qa_gate("fixes")
         clone.rank(*ends)
