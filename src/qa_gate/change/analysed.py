@@ -13,7 +13,7 @@ from qa_gate.git.blobs import Blobs
 from qa_gate.git.diffs import Diff, diffs_of_every_kind
 from qa_gate.git.objects import Objects
 from qa_gate.git.patches import Hunk, PathChange
-from qa_gate.history.mining.edits import Edit
+from qa_gate.history.edits import Edit
 from qa_gate.history.store.history import History
 from qa_gate.history.store.origins import Origins
 from qa_gate.history.store.records import Change, EditSize, Past, Version

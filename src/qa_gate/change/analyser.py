@@ -21,8 +21,8 @@ from qa_gate.git.diffs import (
 from qa_gate.git.mainline import Step, merged_into
 from qa_gate.git.objects import REGULAR_MODES
 from qa_gate.git.patches import PathChange
+from qa_gate.history.edits import digest_of
 from qa_gate.history.mining.duplicates import counted_once
-from qa_gate.history.mining.edits import digest_of
 from qa_gate.history.mining.placing import PlacedEdit, place_change, place_edit
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.project import Project

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from qa_gate.change.analysed import AnalysedFile, Contents
 from qa_gate.git.diffs import FileDiff, diff_changes
 from qa_gate.git.patches import Hunk
-from qa_gate.history.mining.edits import Edit, compare_hunks, old_line_of
+from qa_gate.history.edits import Edit, compare_hunks, old_line_of
 from qa_gate.source.grammars import syntax_tree
 from qa_gate.source.languages import Language
 from qa_gate.source.lexer import WHITESPACE, strip_comments

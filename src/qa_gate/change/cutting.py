@@ -7,7 +7,7 @@ from itertools import chain
 from qa_gate.change.unit import Unit, UnitEdit, indentation, names_in, spans_of
 from qa_gate.git.diffs import FileDiff
 from qa_gate.git.patches import Hunk
-from qa_gate.history.mining.edits import Edit, compare_hunks, find_moves, old_line_of
+from qa_gate.history.edits import Edit, compare_hunks, find_moves, old_line_of
 from qa_gate.source.code import Code, Source
 from qa_gate.source.functions import Function
 from qa_gate.source.languages import Language

@@ -62,7 +62,7 @@ class Step(NamedTuple):
 def steps_to(tip: str, unseen: dict[str, Commit]) -> list[Step]:
     """The changes that lead to `tip`, oldest first. Uses up `unseen`, the commits not yet mined."""
     steps = []
-    # Not recursion: branches that merge each other can nest deeper than Python's stack.
+    # Not recursion: branches that merge each other can nest deeper than the call stack.
     pending = [(commit, True, False) for commit in _take_chain(tip, unseen)]
     while pending:
         commit, on_main_line, opened = pending.pop()

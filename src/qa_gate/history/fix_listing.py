@@ -12,8 +12,8 @@ from qa_gate.git.diffs import diff_changes
 from qa_gate.git.objects import Objects
 from qa_gate.git.ranges import Range
 from qa_gate.git.repository import Repository
+from qa_gate.history.edits import digest_of
 from qa_gate.history.fixes.messages import named_commits
-from qa_gate.history.mining.edits import digest_of
 from qa_gate.history.mining.placing import PlacedChange, place_change
 from qa_gate.history.mining.tracing import trace
 from qa_gate.history.project import Project, surviving_cache_faults

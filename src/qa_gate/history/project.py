@@ -17,12 +17,13 @@ from qa_gate.config.files import config_in, load_config
 from qa_gate.config.ranking import ModelName
 from qa_gate.errors import ForestsMissingError, InputError
 from qa_gate.git.repository import Repository
-from qa_gate.history.mining import line
-from qa_gate.history.mining.miner import Miner, window_key
-from qa_gate.history.mining.old_files import OldFiles
+from qa_gate.history.mining.miner import Miner
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.history import TABLES, History
-from qa_gate.history.store.joined import JoinedHistory
+from qa_gate.history.window import line
+from qa_gate.history.window.joined import JoinedHistory
+from qa_gate.history.window.miner import WindowMiner, window_key
+from qa_gate.history.window.old_files import OldFiles
 from qa_gate.links import Links, links_to
 from qa_gate.progress import Progress, no_progress
 from qa_gate.workers import rare_collection
@@ -96,7 +97,7 @@ class Project:
                 ).mine(commit)
                 return
             database = opened("window", window_key(rules, before), TABLES)
-            window = Miner(database, objects, rules, self.progress, before).mine(commit)
+            window = WindowMiner(database, objects, rules, self.progress, before).mine(commit)
             yield JoinedHistory(
                 window, only, OldFiles(before, objects, rules, self.cache, self.progress).of
             )

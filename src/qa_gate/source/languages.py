@@ -23,6 +23,8 @@ class Language:
     """Whether it has a complexity measure."""
     indentation_matters: bool = False
     ignores_case: bool = False
+    comma_makes_tuple: bool = False
+    """Whether `(a,)` differs from `(a)`."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker process must get its own table's entry, since languages compare by identity."""
@@ -52,11 +54,25 @@ LANGUAGES = (
     Language("JSX", "tsx jsx", syntax.JAVASCRIPT, _C),
     Language("Vue", "vue", syntax.COMPONENT, _C),
     Language("Svelte", "svelte", syntax.COMPONENT, _C),
-    Language("Python", "py pyw pyi", syntax.PYTHON, _PYTHON, indentation_matters=True),
-    Language("Notebook", "ipynb", syntax.PYTHON, _PYTHON, indentation_matters=True),
+    Language(
+        "Python",
+        "py pyw pyi",
+        syntax.PYTHON,
+        _PYTHON,
+        indentation_matters=True,
+        comma_makes_tuple=True,
+    ),
+    Language(
+        "Notebook",
+        "ipynb",
+        syntax.PYTHON,
+        _PYTHON,
+        indentation_matters=True,
+        comma_makes_tuple=True,
+    ),
     Language("GDScript", "gd", syntax.PYTHON, indentation_matters=True),
     Language("Go", "go", syntax.GO, "if for case && ||"),
-    Language("Rust", "rs", syntax.RUST, "if for-in while loop => && || )?"),
+    Language("Rust", "rs", syntax.RUST, "if for-in while loop => && || )?", comma_makes_tuple=True),
     Language("Ruby", "rb rake", syntax.RUBY, _WORDS.replace("case", "?")),
     Language("PHP", "php phtml", syntax.PHP, _C + " foreach elseif match"),
     Language("Swift", "swift", syntax.KOTLIN, _C + " guard"),

@@ -5,16 +5,15 @@ No process is started for a single commit or file.
 """
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from qa_gate.git.commits import first_parent_line, read_commits
+from qa_gate.git.commits import Commit, first_parent_line, read_commits
 from qa_gate.git.diffs import changed_paths, diff_changes
 from qa_gate.git.mainline import Step, steps_to
 from qa_gate.git.objects import Objects
-from qa_gate.history.mining.edits import Digest, digest_of
-from qa_gate.history.mining.inheriting import Inheritance
-from qa_gate.history.mining.line import Line
+from qa_gate.history.edits import Digest, digest_of
 from qa_gate.history.mining.replay import replay
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.growing import GrowingHistory
@@ -28,14 +27,19 @@ _SECONDS_A_CHANGE = 0.001
 _SMALL_REWIND = 100
 
 
+class Digested(NamedTuple):
+    step: Step
+    digest: Digest
+    side: Digest | None
+    """A carrier's diff from its second parent."""
+
+
 @dataclass(frozen=True)
 class Miner:
     database: sqlite3.Connection
     objects: Objects
     rules: MiningRules
     progress: Progress
-    before: Line | None = None
-    """With it, only the window that follows its end is mined."""
 
     def mine(self, tip: str) -> History:
         """History up to and including `tip`. It is read in a transaction, which stays open."""
@@ -57,12 +61,10 @@ class Miner:
 
     def _everything(self) -> History:
         (last,) = self.database.execute("SELECT coalesce(max(position), 0) FROM changes").fetchone()
-        if not self.before:
-            return History(self.database, self.objects, self.rules.key, last)
-        anchor = self.before.end
-        return History(
-            self.database, self.objects, window_key(self.rules, self.before), last, anchor.position
-        )
+        return self._history_to(last)
+
+    def _history_to(self, position: int) -> History:
+        return History(self.database, self.objects, self.rules.key, position)
 
     def _mined(self, tip: str) -> History | None:
         everything = self._everything()
@@ -84,45 +86,44 @@ class Miner:
         history = GrowingHistory(self.database, self.objects, cached.key, fork, cached.anchor)
         if cached.position > fork:
             history.rewind()
-        heritage = self.before and Inheritance(self.before, self.objects, self.rules.paths)
-        if heritage and not fork:
-            heritage.begin(history)
+        if not fork:
+            self._begin(history)
         steps, done = self._steps(history, tip), 0
         for batch in self._digests(steps):
-            if heritage:
-                heritage.read_ahead((digest for _, digest, _ in batch), history)
-            for step, digest, side in batch:
-                if heritage:
-                    heritage.hand_down(digest, history)
+            for step, digest, side in self._prepared(batch, history):
                 replay(step, digest, side, history, self.rules)
             done += len(batch)
             self.progress("Reading history", done, len(steps))
         history.write()
         return self._everything()
 
+    def _begin(self, history: GrowingHistory) -> None:
+        """Add what precedes the first change. Nothing does, unless history is a window."""
+
+    def _prepared(self, batch: Sequence[Digested], history: GrowingHistory) -> Iterable[Digested]:
+        """Each change, once history holds the files that it edits."""
+        return batch
+
     def _steps(self, history: History, tip: str) -> list[Step]:
         known = [f"^{history.change(history.position).commit}"] if history.position else []
         unseen = read_commits(self.objects, self.rules.mailmap, tip, *known)
         if known and any(len(commit.parents) > 1 for commit in unseen.values()):
-            # Where dates are out of order, git lists some merged commits that `known` does reach.
-            unseen = {
-                name: commit for name, commit in unseen.items() if not history.change_of(name)
-            }
-            unseen = self.before.unseen(unseen) if self.before else unseen
+            unseen = self._unmined(unseen, history)
         return steps_to(tip, unseen)
 
-    def _digests(self, steps: Sequence[Step]) -> Iterator[list[tuple[Step, Digest, Digest | None]]]:
+    def _unmined(self, commits: dict[str, Commit], history: History) -> dict[str, Commit]:
+        """Where dates are out of order, git lists some merged commits that history has already."""
+        return {name: commit for name, commit in commits.items() if not history.change_of(name)}
+
+    def _digests(self, steps: Sequence[Step]) -> Iterator[list[Digested]]:
         batches = list(_batches(steps))
         jobs = [(self.objects, self.rules.paths, _comparisons(batch)) for batch in batches]
         results = map_on_cores(digest_commits, jobs, len(steps) * _SECONDS_A_CHANGE)
         for batch, digests in zip(batches, map(iter, results), strict=True):
             yield [
-                (step, next(digests), next(digests) if has_side(step) else None) for step in batch
+                Digested(step, next(digests), next(digests) if has_side(step) else None)
+                for step in batch
             ]
-
-
-def window_key(rules: MiningRules, before: Line) -> str:
-    return f"{rules.key}-{before.end.commit[:16]}"
 
 
 def _main_line_position(history: History, commit: str) -> int:

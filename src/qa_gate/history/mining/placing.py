@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from qa_gate.git.mainline import Step
+from qa_gate.history.edits import Digest, Edit
 from qa_gate.history.fixes.detection import Conventions, DiffShape, fix_reason
 from qa_gate.history.fixes.messages import title_of
-from qa_gate.history.mining.edits import Digest, Edit
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.history import History
 from qa_gate.history.store.origins import Origins

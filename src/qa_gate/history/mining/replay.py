@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from qa_gate.git.diffs import FileDiff
 from qa_gate.git.mainline import Step
+from qa_gate.history.edits import Digest, spread
 from qa_gate.history.mining.duplicates import counted_once
-from qa_gate.history.mining.edits import Digest, spread
 from qa_gate.history.mining.placing import PlacedChange, PlacedEdit, place_change
 from qa_gate.history.mining.removals import removals_of
 from qa_gate.history.mining.rules import MiningRules

@@ -111,7 +111,7 @@ class GrowingHistory(History):
         for table, rows in self._unwritten.items():
             if rows:
                 places = ",".join("?" * len(rows[0]))
-                self._database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
+                self.database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
         self._unwritten.clear()
 
     def _query(self, query: str, *values: object) -> sqlite3.Cursor:

@@ -73,8 +73,8 @@ class History:
         self.position = position
         self.anchor = anchor
         """In a window, the position that stands for all older changes. 0 if history is whole."""
-        self._database = database
-        self._objects = objects
+        self.database = database
+        self.objects = objects
         self._origins = OriginStore(self._query)
         self._changes: dict[int, Change] = {}
         self._latest_of_path: dict[str, Version | None] = {}
@@ -90,10 +90,10 @@ class History:
 
     def save(self, path: Path) -> None:
         """A copy for workers, which can neither share a connection nor see its transaction."""
-        path.write_bytes(self._database.serialize())
+        path.write_bytes(self.database.serialize())
 
     def _query(self, query: str, *values: object) -> sqlite3.Cursor:
-        return self._database.execute(query, values)
+        return self.database.execute(query, values)
 
     def change(self, position: int) -> Change:
         if position not in self._changes:
@@ -152,7 +152,7 @@ class History:
         if version.holds(blob):
             return origins
         # Rare: a branch went on from a commit inside a pull request. Its other lines are known.
-        return with_unknown_lines(origins, hunks_between(self._objects, version.blob_hash, blob))
+        return with_unknown_lines(origins, hunks_between(self.objects, version.blob_hash, blob))
 
     def origins_of(self, version: Version) -> Origins:
         return self._origins.of(version.id)

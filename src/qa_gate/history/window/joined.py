@@ -86,7 +86,10 @@ class JoinedHistory(History):
         old_files: Callable[[Sequence[str]], Mapping[str, OldFile]],
     ) -> None:
         """`blobs` are the files to join, by path. `old_files` gets paths at the anchor."""
-        vars(self).update(vars(window))
+        super().__init__(
+            window.database, window.objects, window.key, window.position, window.anchor
+        )
+        self._window = window
         untouched, inherited = [], set[int]()
         for path, blob in blobs.items():
             version = window.version(path, blob)
@@ -102,9 +105,12 @@ class JoinedHistory(History):
         self._old |= {identity: old[path] for identity, path in paths.items() if path in old}
         self._old_removals = [each for file in old.values() for each in file.removals]
         self._stand_ins: dict[int, set[int]] = defaultdict(set)
-        self._changes = self._changes | {
-            c.position: c for file in old.values() for c in file.changes
-        }
+        self._changes = {c.position: c for file in old.values() for c in file.changes}
+
+    def at(self, position: int) -> Self:
+        earlier = super().at(position)
+        earlier._window = self._window.at(position)
+        return earlier
 
     def _sources_of(self, version: Version, origins: Origins) -> set[int]:
         """The inherited versions that a file is, or holds the lines of."""
@@ -113,14 +119,14 @@ class JoinedHistory(History):
         return {each for each in sources if each >> FILE_BITS == self.anchor}
 
     def version(self, path: str, blob: str) -> Version | None:
-        version = super().version(path, blob)
+        version = self._window.version(path, blob)
         # Whether the window inherited a file already depends on changes that may come later.
         return version if version and version.position > self.anchor else self._untouched.get(path)
 
     def origins_of(self, version: Version) -> Origins:
         if version.id < 0:
             return array("q", self._old[version.id].origins)
-        in_window = super().origins_of(version)
+        in_window = self._window.origins_of(version)
         origins = array("q", map(self._true_origin, in_window))
         for stand_in, origin in zip(in_window, origins, strict=True):
             if stand_in != origin:
@@ -133,19 +139,19 @@ class JoinedHistory(History):
         return old.origins[line] if old and line < len(old.origins) else origin
 
     def past_of(self, version: Version | None) -> Past:
-        own = super().past_of(version) if version and version.id > 0 else Past()
+        own = self._window.past_of(version) if version and version.id > 0 else Past()
         old = version and self._old.get(version.file)
         return own.following(old.version.past) if old else own
 
     def past_fixes(self, file: int) -> list[Change]:
         old = self._old[file].fixes if file in self._old else []
-        return super().past_fixes(file) + list(map(self.change, old))
+        return self._window.past_fixes(file) + list(map(self.change, old))
 
     def removals(self, origins: Collection[int]) -> list[Removal]:
         stand_ins = [each for origin in origins for each in self._stand_ins.get(origin, ())]
         recent = [
             each._replace(above=self._true_origin(each.above), below=self._true_origin(each.below))
-            for each in super().removals([*origins, *stand_ins])
+            for each in self._window.removals([*origins, *stand_ins])
         ]
         versions = {split_origin(origin)[0] for origin in origins}
         return recent + [
@@ -155,6 +161,6 @@ class JoinedHistory(History):
         ]
 
     def missing(self) -> dict[str, str]:
-        return super().missing() | {
+        return self._window.missing() | {
             b: path for file in self._old.values() for b, path in file.missing.items()
         }

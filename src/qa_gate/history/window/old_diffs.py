@@ -8,8 +8,8 @@ from qa_gate.git.diffs import changed_paths, diff_changes
 from qa_gate.git.mainline import Step
 from qa_gate.git.objects import Objects
 from qa_gate.git.patches import PathChange
+from qa_gate.history.edits import Digest, digest_of
 from qa_gate.history.fixes.detection import Conventions
-from qa_gate.history.mining.edits import Digest, digest_of
 from qa_gate.history.mining.miner import has_side
 from qa_gate.history.mining.placing import may_be_fix
 from qa_gate.history.mining.rules import MiningRules

@@ -11,16 +11,16 @@ from qa_gate.cache.keys import Stage
 from qa_gate.git.commits import commits_named
 from qa_gate.git.mainline import Step
 from qa_gate.git.objects import Objects
-from qa_gate.history.mining.following import Touches, follow
-from qa_gate.history.mining.line import Entry, Line
-from qa_gate.history.mining.miner import window_key
-from qa_gate.history.mining.old_diffs import Request, answers_to
 from qa_gate.history.mining.replay import replay
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.growing import GrowingHistory
 from qa_gate.history.store.history import TABLES, History
-from qa_gate.history.store.joined import OldFile
 from qa_gate.history.store.records import Version, position_of, short_blob
+from qa_gate.history.window.following import Touches, follow
+from qa_gate.history.window.joined import OldFile
+from qa_gate.history.window.line import Entry, Line
+from qa_gate.history.window.miner import window_key
+from qa_gate.history.window.old_diffs import Request, answers_to
 from qa_gate.progress import Progress
 
 _LINES_IN_MEMORY = 200_000

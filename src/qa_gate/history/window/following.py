@@ -9,7 +9,7 @@ from qa_gate.git.commits import parents_of
 from qa_gate.git.diffs import changed_paths, changes_to, sort_out
 from qa_gate.git.objects import Objects
 from qa_gate.git.patches import PathChange
-from qa_gate.history.mining.line import Entry, Line
+from qa_gate.history.window.line import Entry, Line
 from qa_gate.source.kinds import PathRules
 
 _SMALLEST_STRETCH = 3000

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from qa_gate.git.blobs import Blobs
 from qa_gate.git.objects import REGULAR_MODES, Objects
-from qa_gate.history.mining.edits import Digest
-from qa_gate.history.mining.line import Line
+from qa_gate.history.edits import Digest
 from qa_gate.history.store.growing import GrowingHistory
 from qa_gate.history.store.records import HORIZON, Change, Past, Version, short_blob
+from qa_gate.history.window.line import Line
 from qa_gate.source.kinds import Kind, PathRules, content_kind
 from qa_gate.source.languages import Language
 from qa_gate.source.lexer import WHITESPACE, strip_comments

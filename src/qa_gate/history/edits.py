@@ -113,7 +113,7 @@ def _same_code(old_lines: list[bytes], new_lines: list[bytes], language: Languag
     if (b"return" in old_lines) != (b"return" in new_lines):
         return False
     # Where nothing was wrapped, a last comma can make a tuple.
-    if language.name in ("Python", "Rust") and len(old_lines) == len(new_lines):
+    if language.comma_makes_tuple and len(old_lines) == len(new_lines):
         return old == new
     return _LAST_COMMA.sub(b"", old) == _LAST_COMMA.sub(b"", new)
 
