@@ -53,7 +53,7 @@ if TYPE_CHECKING:
     from qa_gate.inspection.records.record import Record as Record
     from qa_gate.inspection.validation.leave_one_out import Validation as Validation
     from qa_gate.ranking.explanation import explain as explain
-    from qa_gate.ranking.ranker import rank as rank
+    from qa_gate.ranking.pipeline import rank as rank
     from qa_gate.ranking.result import Explanation as Explanation
     from qa_gate.ranking.result import Ranking as Ranking
     from qa_gate.report.evaluation.backtest import render_backtest as render_backtest

@@ -46,7 +46,7 @@ def test_closed_streams_leave_the_exit_status_alone(released):
 
 
 def test_a_crash_is_never_taken_for_a_failed_gate(released, monkeypatch):
-    monkeypatch.setattr("qa_gate.ranking.ranker.rank_scope", None)
+    monkeypatch.setattr("qa_gate.ranking.pipeline.rank_scope", None)
     result = released.run("rank")
     assert (result.status, "Traceback" in result.err) == (3, True)
 

@@ -3,10 +3,10 @@
 import pytest
 
 from qa_gate import api
-from qa_gate.change.scope import open_scope
 from qa_gate.ranking.features import FEATURES, GROUPS, measured
 from qa_gate.ranking.features.subjects import subjects_of
 from qa_gate.ranking.models.network import starting_model
+from qa_gate.ranking.pipeline import open_ranked
 
 BEN = "Ben <ben@example.com>"
 START = """def acquire(pool, timeout):
@@ -37,7 +37,8 @@ def wait_for(pool):
 
 
 def features(repo, **scope):
-    with open_scope(api.Project.open(repo.path), **scope) as opened:
+    with open_ranked(api.Project.open(repo.path), **scope) as ranked:
+        opened = ranked.scope
         subjects = subjects_of(opened.change)
         names = starting_model().for_scope(opened.change.whole_tree).features
         rows = measured(subjects, names)

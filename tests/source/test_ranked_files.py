@@ -5,7 +5,7 @@ import json
 import pytest
 
 from qa_gate import api
-from qa_gate.change.scope import open_scope
+from qa_gate.ranking.pipeline import open_ranked
 from tests.samples import function, ranked, skipped, units
 
 
@@ -124,7 +124,8 @@ OUTSIDE = {
 def test_lines_outside_functions_say_what_they_declare(repo):
     for value in "12":
         repo.commit("Set", {path: text.replace("§", value) for path, (text, _) in OUTSIDE.items()})
-    with open_scope(api.Project.open(repo.path), base="HEAD~") as scope:
+    with open_ranked(api.Project.open(repo.path), base="HEAD~") as ranked:
+        scope = ranked.scope
         said = {f.path: None if u.only_imports else u.declares for f, u in scope.change.units}
     assert said == {path: names for path, (_, names) in OUTSIDE.items()}
 

@@ -32,17 +32,24 @@ _MOST_FOLLOWED = 100
 
 
 @dataclass(frozen=True)
-class Scope:
+class Extent:
+    """What is settled before the history of the base is opened."""
+
     repository: Repository
     range: Range
+    rules: MiningRules
     paths: list[PathChange]
     existing: list[str]
     """Every path, at the base or at head."""
     wanted: Callable[[str], bool]
     """Whether the user asked about a path. The others still describe the change to the model."""
-    analyser: Analyser
     provenance: Provenance | None
     """Only a release of several changes has one."""
+
+
+@dataclass(frozen=True)
+class Scope(Extent):
+    analyser: Analyser
 
     @cached_property
     def change(self) -> AnalysedChange:
@@ -115,17 +122,14 @@ class Scope:
         return history.key, self.range, wanted, diff.missing, history.missing()
 
 
-@contextmanager
-def open_scope(
+def settle_extent(
     project: Project,
     base: str | None = None,
     head: str | None = None,
     whole_tree: bool = False,
     paths: Sequence[str] = (),
     merging: bool = False,
-    model: ModelName | None = None,
-) -> Iterator[Scope]:
-    """`model` is the one that will rank it, if that is not the config's."""
+) -> Extent:
     repository = project.repository
     chosen = choose_range(repository, project.config, base, head, whole_tree, merging)
     known = chosen.base or chosen.head
@@ -135,11 +139,18 @@ def open_scope(
     existing = [file.path for file in tree] + [file.path for file in changed]
     wanted = _path_filter(paths, existing)
     provenance = _provenance(project, chosen, changed, rules) if chosen.is_release else None
+    return Extent(repository, chosen, rules, changed, existing, wanted, provenance)
+
+
+@contextmanager
+def open_scope(project: Project, extent: Extent, model: ModelName) -> Iterator[Scope]:
+    """`model` is the one that will rank it."""
+    chosen = extent.range
     # The paper's forests learn from far back, and a release has mined everything already.
-    needs_all = not chosen.base or provenance or (model or project.config.model) != "default"
-    only = None if needs_all else files_to_follow(changed, rules.paths)
-    with open_analyser(project, known, rules, only) as analyser:
-        yield Scope(repository, chosen, changed, existing, wanted, analyser, provenance)
+    needs_all = not chosen.base or extent.provenance or model != "default"
+    only = None if needs_all else files_to_follow(extent.paths, extent.rules.paths)
+    with open_analyser(project, chosen.base or chosen.head, extent.rules, only) as analyser:
+        yield Scope(**vars(extent), analyser=analyser)
 
 
 def files_to_follow(changed: Sequence[PathChange], rules: PathRules) -> dict[str, str] | None:

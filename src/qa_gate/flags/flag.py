@@ -56,6 +56,8 @@ class Flagged(NamedTuple):
     """The strongest first."""
     notes: list[str]
     """What could not be checked, such as a coverage report that does not fit the code."""
+    unmeasured: list[str]
+    """Files with changed code that no coverage report measures."""
 
 
 def excerpt(code: bytes) -> str:

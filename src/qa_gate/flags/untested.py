@@ -17,7 +17,7 @@ _NAMED = 3
 """How many files a note names before it counts the rest."""
 
 
-def untested_code(change: AnalysedChange, reports: Sequence[Path]) -> Flagged:
+def untested_code(change: AnalysedChange, reports: Sequence[Path | str]) -> Flagged:
     files = {
         file.path: Comparison(file)
         for file in change.files
@@ -27,7 +27,7 @@ def untested_code(change: AnalysedChange, reports: Sequence[Path]) -> Flagged:
     measures: dict[str, list[Measured]] = defaultdict(list)
     notes: list[str] = []
     named, suffixes = set(), set()
-    for report in dict.fromkeys(reports):
+    for report in dict.fromkeys(map(Path, reports)):
         found, ambiguous = _files_of(report, paths)
         suffixes |= {Path(path).suffix for path in found}
         named |= found.keys() | ambiguous
@@ -42,7 +42,7 @@ def untested_code(change: AnalysedChange, reports: Sequence[Path]) -> Flagged:
     if unmeasured:
         notes.append(f"No coverage report measures {_some(unmeasured)}.")
     flags = [flag for path in sorted(measures) for flag in _flags(files[path], measures[path])]
-    return Flagged(flags, notes)
+    return Flagged(flags, notes, sorted(files.keys() - measures.keys()))
 
 
 def _files_of(report: Path, paths: set[str]) -> tuple[dict[str, list[Measured]], set[str]]:

@@ -36,7 +36,8 @@ class Case:
     @property
     def always_inspected(self) -> bool:
         """Whether it needs an inspection at any percentile."""
-        return bool(self.exposure.critical or self.exposure.hidden or self.exposure.flagged)
+        exposure = self.exposure
+        return bool(exposure.critical or exposure.hidden or exposure.flagged or exposure.unmeasured)
 
     @property
     def harmless(self) -> bool:

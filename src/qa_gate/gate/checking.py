@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from qa_gate.change.scope import open_scope
 from qa_gate.config import CONFIG_PATHS
 from qa_gate.errors import InputError, QaGateError
 from qa_gate.files import read_bytes
@@ -18,8 +17,7 @@ from qa_gate.history.project import Project, config_at, surviving_cache_faults
 from qa_gate.inspection.records.files import record_paths
 from qa_gate.inspection.records.record import RECORDS_FOLDER
 from qa_gate.inspection.records.rounds import Inspection
-from qa_gate.ranking.exposure import exposure_of
-from qa_gate.ranking.ranker import rank_scope
+from qa_gate.ranking.pipeline import open_ranked
 from qa_gate.ranking.result import Ranking
 
 
@@ -32,15 +30,17 @@ def check(
     budget: float | None = None,
     trusted: str | None = None,
     review: Review | None = None,
-    coverage: Sequence[Path] = (),
+    coverage: Sequence[Path | str] = (),
 ) -> Verdict:
     """Past inspections come from the commit `trusted`, or else from the merge base."""
-    repository, config = project.repository, project.configured(budget)
-    with open_scope(project, base, head, paths=paths, merging=True) as scope:
-        ranking = rank_scope(scope, config, coverage)
+    repository = project.repository
+    with open_ranked(
+        project, base, head, paths=paths, merging=True, budget=budget, coverage=coverage
+    ) as ranked:
+        scope, config = ranked.scope, ranked.config
+        ranking, exposure = ranked.ranking, ranked.exposure
         if ranking.base is None:
             return Verdict(Case(ranking, config.gate))
-        exposure = exposure_of(scope, ranking, config)
         own = own_records(
             repository.read_files(ranking.base, RECORDS_FOLDER),
             _records_at_head(repository, ranking, in_work_tree=head is None),

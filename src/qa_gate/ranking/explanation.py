@@ -2,11 +2,10 @@
 
 import posixpath
 
-from qa_gate.change.scope import open_scope
 from qa_gate.config.ranking import ModelName
 from qa_gate.errors import InputError
 from qa_gate.history.project import Project, surviving_cache_faults
-from qa_gate.ranking.ranker import rank_scope
+from qa_gate.ranking.pipeline import open_ranked
 from qa_gate.ranking.result import Explanation
 from qa_gate.ranking.selection import past_fix
 
@@ -22,13 +21,13 @@ def explain(
 ) -> Explanation:
     """A file's place in the change or, if the change does not touch it, in the whole tree."""
     path = posixpath.normpath(path)
-    with open_scope(project, base, head, whole_tree, model=model) as scope:
+    with open_ranked(project, base, head, whole_tree=whole_tree, model=model) as ranked:
+        scope = ranked.scope
         if file := scope.files_at([path]).get(path):
-            ranking = rank_scope(scope, project.configured(None, model))
             return Explanation(
-                ranking=ranking,
+                ranking=ranked.ranking,
                 path=path,
-                file=next((ranked for ranked in ranking.files if ranked.path == path), None),
+                file=ranked.ranking.by_path.get(path),
                 skipped=None if file.units else scope.why_unranked(file),
                 changes=file.past.changes,
                 lines_added=file.past.lines_added,

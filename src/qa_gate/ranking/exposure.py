@@ -22,21 +22,23 @@ class Exposure:
     critical: tuple[str, ...] = ()
     flagged: tuple[str, ...] = ()
     """By a kind of flag for which the config asks an inspection."""
+    unmeasured: tuple[str, ...] = ()
+    """Code that no coverage report measures, if the config asks an inspection of untested code."""
 
     @property
     def always_read(self) -> tuple[str, ...]:
-        return (*self.critical, *self.hidden, *self.flagged, *self.unranked)
+        return (*self.critical, *self.hidden, *self.flagged, *self.unmeasured, *self.unranked)
 
 
 def exposure_of(scope: Scope, ranking: Ranking, config: Config) -> Exposure:
     if scope.range.base is None:
         return Exposure()
-    files = {file.path: file.file for file in scope.change.files}
+    old_paths = {file.path: file.file.old_path for file in scope.change.files}
 
     def wanted(paths: Iterable[str]) -> tuple[str, ...]:
         """A file that is renamed out of the wanted paths is still their change."""
         return tuple(
-            p for p in sorted(set(paths)) if scope.wanted(p) or scope.wanted(files[p].old_path)
+            p for p in sorted(set(paths)) if scope.wanted(p) or scope.wanted(old_paths.get(p, p))
         )
 
     product, ranked = wanted(scope.product), {file.path for file in ranking.files}
@@ -46,4 +48,5 @@ def exposure_of(scope: Scope, ranking: Ranking, config: Config) -> Exposure:
         hidden=wanted(hidden_paths(scope.change)),
         critical=wanted(file.path for file in scope.change.matching(config.paths.critical)),
         flagged=wanted(flag.path for flag in ranking.flags if flag.kind in config.flags.inspect),
+        unmeasured=ranking.unmeasured if "untested" in config.flags.inspect else (),
     )

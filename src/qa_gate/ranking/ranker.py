@@ -8,12 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from qa_gate.cache.keys import Stage
-from qa_gate.change.scope import Scope, open_scope
+from qa_gate.change.scope import Scope
 from qa_gate.config import Config
-from qa_gate.config.ranking import ModelName
 from qa_gate.flags import flags_of
 from qa_gate.flags.flag import Flag
-from qa_gate.history.project import Project, surviving_cache_faults
 from qa_gate.ranking.features import measured
 from qa_gate.ranking.features.subjects import FileEdit, subjects_of
 from qa_gate.ranking.fix_rates import fix_rate
@@ -22,57 +20,11 @@ from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.models.scoring import DefaultModel, Model, default_model
 from qa_gate.ranking.result import Ranking, SkippedFile
 from qa_gate.ranking.selection import features_for, ranked_files
-from qa_gate.ranking.sharing.team import team_of
 from qa_gate.ranking.stored import pack, unpack
 from qa_gate.source.kinds import path_matcher
 
 
-@surviving_cache_faults
-def rank(
-    project: Project,
-    base: str | None = None,
-    head: str | None = None,
-    whole_tree: bool = False,
-    paths: Sequence[str] = (),
-    budget: float | None = None,
-    model: ModelName | None = None,
-    coverage: Sequence[Path] = (),
-    assign: Sequence[str] = (),
-    code: bool = True,
-) -> Ranking:
-    """Rank the change from the merge base of `base` and `head`, or the range that is usually meant.
-
-    `paths` are files, folders or globs from the top of the repository. They get the whole budget.
-    `coverage` names reports of which lines the tests ran at head. `assign` names those who share
-    the reading. Without `code` it is quicker, and the page and the diff show none.
-    """
-    config, team = project.configured(budget, model), team_of(assign)
-    with open_scope(project, base, head, whole_tree, paths, model=model) as scope:
-        ranking = rank_scope(scope, config, coverage)
-        if code:
-            from qa_gate.ranking.showing import with_excerpts
-
-            ranking = with_excerpts(ranking, scope)
-        if team:
-            from qa_gate.ranking.sharing.assignment import Assigner
-
-            assigner = Assigner(team, ranking, scope)
-    if ranking.release:
-        from qa_gate.ranking.release.undone import undone_within
-
-        undone = undone_within(scope, project)
-        flags = sorted((*undone, *ranking.flags), key=lambda flag: -flag.strength)
-        # Beside single changes, every release is the riskiest.
-        ranking = replace(ranking, risk_percentile=None, compared_changes=0)
-        ranking = replace(
-            ranking, flags=tuple(flags), excerpts=dict([*ranking.excerpts.items(), *undone.items()])
-        )
-    if code or ranking.release:
-        ranking = replace(ranking, links=project.links())
-    return assigner.assigned(ranking) if team else ranking
-
-
-def rank_scope(scope: Scope, config: Config, coverage: Sequence[Path] = ()) -> Ranking:
+def rank_scope(scope: Scope, config: Config, coverage: Sequence[Path | str]) -> Ranking:
     """A tree or a release takes seconds even with nothing to parse, so its ranking is kept."""
     chosen = scope.range
     if chosen.base and (not scope.provenance or chosen.work_tree or coverage):
@@ -83,17 +35,18 @@ def rank_scope(scope: Scope, config: Config, coverage: Sequence[Path] = ()) -> R
     return unpack(cache.memoised(key, lambda: pack(_rank_with_flags(scope, config, coverage))))
 
 
-def _rank_with_flags(scope: Scope, config: Config, coverage: Sequence[Path]) -> Ranking:
+def _rank_with_flags(scope: Scope, config: Config, coverage: Sequence[Path | str]) -> Ranking:
     if not scope.range.base:
         return rank_without_flags(scope, config)
-    flags, notes = flags_of(scope.change, config, coverage)
+    flags, notes, unmeasured = flags_of(scope, config, coverage)
     if scope.provenance:
         from qa_gate.ranking.release.summary import with_its_change
 
         flags = [with_its_change(flag, scope.provenance) for flag in flags]
     ranking = rank_without_flags(scope, config)
     wanted = _untested_by_risk([flag for flag in flags if scope.wanted(flag.path)], ranking)
-    return replace(ranking, flags=wanted, notes=(*notes, *_idle_patterns(scope, config)))
+    notes += _idle_patterns(scope, config)
+    return replace(ranking, flags=wanted, notes=tuple(notes), unmeasured=tuple(unmeasured))
 
 
 def _untested_by_risk(flags: list[Flag], ranking: Ranking) -> tuple[Flag, ...]:
@@ -126,7 +79,8 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
     values = measured(subjects, features_for(change))
     model: Model = default_model(scope.analyser, values, change.whole_tree, bool(change.provenance))
     percentile, compared, rate = None, 0, None
-    if isinstance(model, DefaultModel):
+    # Beside single changes every release is the riskiest, so it gets no percentile.
+    if isinstance(model, DefaultModel) and not change.provenance:
         edits = measured(_edits(scope), start.edits.features)
         percentile, compared = risk_percentile(
             edits, history, start.edits, model.adaptation, scope.wanted

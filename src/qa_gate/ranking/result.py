@@ -216,6 +216,8 @@ class Ranking:
     """The strongest first."""
     notes: tuple[str, ...] = ()
     """What was asked for and could not be checked."""
+    unmeasured: tuple[str, ...] = ()
+    """Files with changed code that no coverage report measures."""
     fix_rate: FixRate | None = None
     """None where history cannot support the figure, as for a young repository or a release."""
     release: Release | None = None

@@ -14,9 +14,9 @@ def with_excerpts(ranking: Ranking, scope: Scope) -> Ranking:
     flags = defaultdict(list)
     for flag in ranking.flags:
         # A critical path's units are all among those to read.
-        if flag.kind != "critical":
+        if flag.kind != "critical" and flag not in ranking.excerpts:
             flags[flag.path].append(flag)
-    excerpts: dict[Place | Flag, Excerpt] = {}
+    excerpts: dict[Place | Flag, Excerpt] = dict(ranking.excerpts)
     for path, file in scope.files_at({place.path for place in places}.union(flags)).items():
         own = Excerpts(file)
         excerpts |= {flag: excerpt_of_flag(flag, own) for flag in flags[path]}

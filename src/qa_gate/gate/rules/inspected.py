@@ -65,6 +65,7 @@ class Inspected(Rule):
             ("Code that can no longer be ranked", exposure.hidden),
             ("A change to a critical path", exposure.critical),
             ("A change with such flags", exposure.flagged),
+            ("Changed code that no coverage report measures", exposure.unmeasured),
         ):
             if paths:
                 return f"{what} needs an inspection: {some(paths, quote)}."
@@ -74,6 +75,8 @@ class Inspected(Rule):
             return (
                 f"Every change to the product needs an inspection: {some(exposure.product, quote)}."
             )
+        if self.case.ranking.release:
+            return "A release has no risk percentile, so it needs an inspection."
         if percentile is None:
             return "There is too little history to compare this change, so it needs an inspection."
         return (

@@ -6,15 +6,14 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
-from qa_gate.change.scope import open_scope
 from qa_gate.errors import InputError
 from qa_gate.files import find_root
 from qa_gate.history.project import Project, surviving_cache_faults
 from qa_gate.inspection.records.record import Record, ReviewedFile, Sample
 from qa_gate.inspection.risk import risk_of
 from qa_gate.progress import Progress, no_progress
-from qa_gate.ranking.exposure import Exposure, exposure_of
-from qa_gate.ranking.ranker import rank_scope
+from qa_gate.ranking.exposure import Exposure
+from qa_gate.ranking.pipeline import open_ranked
 from qa_gate.ranking.result import Ranking
 
 _MOST_FILES = 5_000
@@ -32,21 +31,20 @@ def draft_record(
 
     With `release`, the range is the one that `rank` takes, also on a release branch.
     """
-    config = project.configured(budget)
-    with open_scope(project, base, head, merging=not release) as scope:
+    with open_ranked(project, base, head, merging=not release, budget=budget) as ranked:
+        scope = ranked.scope
         if release and not scope.range.is_release:
             raise InputError(
                 f"--release: {scope.range.description} is no release. Give its last tag as --base."
             )
-        ranking = rank_scope(scope, config)
+        ranking, exposure = ranked.ranking, ranked.exposure
         fingerprints = {path: each.fingerprint for path, each in scope.fingerprinted.items()}
-        exposure = exposure_of(scope, ranking, config)
         draft = Record(
             commit=ranking.head, base=ranking.base, date=date.today(), reviewers=(), defects=()
         )
         if ranking.release and len(ranking.to_read) < len(ranking.units):
             return _of_selection(draft, ranking, exposure, fingerprints)
-        risk = risk_of(scope, exposure, config)
+        risk = risk_of(scope, exposure, ranked.config)
     paths = list(dict.fromkeys([*(file.path for file in ranking.files), *exposure.always_read]))
     # A change with no code to rank, such as a design document, can be inspected all the same.
     paths = paths or [path for path in fingerprints if not path.startswith(".qa-gate/")]

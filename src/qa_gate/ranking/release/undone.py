@@ -10,7 +10,7 @@ from qa_gate.change.analyser import open_analyser
 from qa_gate.change.comparison import Comparison, since_then
 from qa_gate.change.excerpts import Excerpt, Excerpts
 from qa_gate.change.provenance import Provenance
-from qa_gate.change.scope import Scope
+from qa_gate.change.scope import Extent
 from qa_gate.config.flags import FlagKind
 from qa_gate.flags.edits import edit_flags
 from qa_gate.flags.flag import Flag
@@ -23,14 +23,14 @@ from qa_gate.ranking.showing import excerpt_of_flag
 _OTHER_KINDS: tuple[FlagKind, ...] = ("disables-code", "weakens-test")
 
 
-def undone_within(scope: Scope, project: Project) -> dict[Flag, Excerpt]:
-    """Each flag, with the code of the change that raised it. The scope's history must be closed."""
-    provenance, head = scope.provenance, scope.range.head
+def undone_within(extent: Extent, project: Project) -> dict[Flag, Excerpt]:
+    """Each flag, with the code of the change that raised it. No other history may be open."""
+    provenance, head = extent.provenance, extent.range.head
     if not provenance or "undoes-fix" in project.config.flags.ignore:
         return {}
     own = {change.commit for change in provenance.changes.values()}
     found = {}
-    with open_analyser(project, head, scope.analyser.rules) as analyser:
+    with open_analyser(project, head, extent.rules) as analyser:
         history = analyser.history
 
         def undoings(records: Iterable[Change]) -> Iterator[tuple[AnalysedChange, Flag]]:
@@ -42,11 +42,11 @@ def undone_within(scope: Scope, project: Project) -> dict[Flag, Excerpt]:
             suspects = _taking_lines_of_fixes(provenance, history)
             return [change.record.position for change, _ in undoings(suspects)]
 
-        key = Stage.RANKING.key("undoing", history.key, history.missing(), scope.range.base, head)
+        key = Stage.RANKING.key("undoing", history.key, history.missing(), extent.range.base, head)
         for change, flag in undoings(map(history.change, project.cache.memoised(key, search))):
             file = next(file for file in change.files if file.path == flag.path)
             line = _line_at_head(flag, Comparison(file), since_then(file, head))
-            if line and scope.wanted(flag.path):
+            if line and extent.wanted(flag.path):
                 standing = replace(
                     flag, line=line, change=change.record.commit, base_lines=frozenset()
                 )
