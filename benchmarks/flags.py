@@ -40,7 +40,7 @@ class Workshop:
         self.folder = folder
         subprocess.run(["git", "clone", "-q", "--bare", "--shared", clone, folder], check=True)
         self.project = Project.open(folder, Config(), cache)
-        # With an older base's own .mailmap or attributes, history would be mined again for each.
+        # With an older base's own attributes, history would be mined again for each.
         self.rules = self.project.rules(self.project.repository.resolve("HEAD"))
 
     def git(self, *arguments, stdin=None, check=True):
@@ -85,7 +85,7 @@ class Workshop:
         chosen = choose_range(repository, self.project.config, base, head, False)
         only = files_to_follow(chosen.paths(repository), self.rules.paths)
         with open_analyser(self.project, chosen.base, self.rules, only) as analyser:
-            step = chosen.step(repository, self.rules.mailmap)
+            step = chosen.step(repository)
             change = analyser.change(step, chosen.paths(repository))
             return any(flag.commit == fix.commit for flag in edit_flags(change))
 

@@ -48,7 +48,7 @@ def main() -> None:
     for clone in options.clones:
         project = api.Project.open(clone, cache_dir=options.cache_dir / clone.name)
         for draft in islice(changes(project), options.changes):
-            (commit,) = read_commits(project.repository.objects, "", "-1", draft.commit).values()
+            (commit,) = read_commits(project.repository.objects, "-1", draft.commit).values()
             cells = [f"{decision(draft, team, found):5}" for team in TEAMS for found in range(4)]
             size = f"{draft.changed_lines:5} lines, risk {draft.expected_defects:5.2f}"
             print(f"{clone.name:8}", commit.hash[:8], size, *cells, commit.subject[:50], flush=True)

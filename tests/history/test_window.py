@@ -30,7 +30,7 @@ class Stream:
         self.repo.time += DAY
         mark = next(self.marks)
         self.text += f"commit refs/heads/{branch}\nmark :{mark}\n"
-        self.text += f"committer {author} <a@example.com> {self.repo.time} +0000\n"
+        self.text += f"committer {author} <{author.lower()}@example.com> {self.repo.time} +0000\n"
         self.text += f"data {len(message)}\n{message}\n"
         for word, parent in zip(("from", "merge"), parents, strict=False):
             self.text += f"{word} :{parent}\n"
@@ -91,7 +91,7 @@ def known_of(project, head, blobs, only):
         known = {
             "anchor": history.anchor,
             "position": history.position,
-            "ben": history.experience("Ben"),
+            "ben": history.experience("Ben <ben@example.com>"),
         }
         for path, blob in blobs.items():
             version = history.version(path, blob)

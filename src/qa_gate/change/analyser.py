@@ -8,7 +8,7 @@ from typing import Self
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile, Contents, Sources
 from qa_gate.change.parsing import ParsedFile, Parser
 from qa_gate.change.provenance import Provenance
-from qa_gate.git.commits import parents_of, read_commits
+from qa_gate.git.commits import authors_of, parents_of, read_commits
 from qa_gate.git.diffs import (
     Diff,
     changed_paths,
@@ -55,7 +55,8 @@ class Analyser:
         diff.skipped = self._with_renames(diff)
         files = self._files(diff, placed.edits, parsed, Contents(self.parser.objects, [diff]))
         # Nearly everyone who knows the code has a hand in a release.
-        authors = frozenset(commit.author.casefold() for commit in step.work if not provenance)
+        signatures = [] if provenance else [by for each in step.work for by in authors_of(each)]
+        authors = frozenset(map(str.casefold, self.history.people.names_of(signatures).values()))
         return AnalysedChange(record, files, authors, provenance=provenance)
 
     def provenance(self, release: Step, paths: Sequence[PathChange]) -> Provenance:
@@ -67,7 +68,7 @@ class Analyser:
     def past_release(self, start: Change, end: Change) -> AnalysedChange:
         """All that came after one change of the main line, up to another."""
         objects = self.parser.objects
-        commits = read_commits(objects, self.rules.mailmap, end.commit, f"^{start.commit}")
+        commits = read_commits(objects, end.commit, f"^{start.commit}")
         release = merged_into(start.commit, end.commit, commits)
         (paths,) = changed_paths(objects, [[end.commit, start.commit]])
         provenance = self.at(end.position).provenance(release, paths)

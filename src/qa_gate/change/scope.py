@@ -13,7 +13,6 @@ from qa_gate.change.provenance import Provenance
 from qa_gate.config import Config
 from qa_gate.config.ranking import ModelName
 from qa_gate.errors import InputError
-from qa_gate.git.commits import addresses_of_authors
 from qa_gate.git.diffs import sort_out
 from qa_gate.git.fingerprints import Fingerprinted, fingerprinted
 from qa_gate.git.objects import REGULAR_MODES
@@ -55,7 +54,7 @@ class Scope(Extent):
     def change(self) -> AnalysedChange:
         if self.range.base is None:
             return self.analyser.tree(self.paths)
-        step = self.range.step(self.repository, self.analyser.rules.mailmap)
+        step = self.range.step(self.repository)
         return self.analyser.change(step, self.paths, self.provenance)
 
     @property
@@ -108,11 +107,6 @@ class Scope(Extent):
         return release_points(
             self.repository, self.range.base or self.range.head, config.release_tags, _TAGS_SEARCHED
         )
-
-    def addresses(self, commits: int) -> dict[str, set[str]]:
-        """The e-mail addresses of each author of the last commits."""
-        mailmap = self.analyser.rules.mailmap
-        return addresses_of_authors(self.repository.objects, mailmap, self.range.head, commits)
 
     def identity(self) -> tuple[object, ...]:
         """All that its analysis depends on, for the key of a cached result."""
@@ -168,7 +162,7 @@ def _provenance(
 ) -> Provenance | None:
     if release.base in (None, release.head):
         return None
-    step = release.step(project.repository, rules.mailmap)
+    step = release.step(project.repository)
     with open_analyser(project, release.head, rules) as analyser:
         provenance = analyser.provenance(step, paths)
     return provenance if len(provenance.changes) > 1 else None

@@ -1,61 +1,61 @@
 """Commits, and questions about their graph."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from sys import intern
 from typing import NamedTuple
 
 from qa_gate.git.objects import Objects
+from qa_gate.git.signatures import signature_of, split_signature
 from qa_gate.patterns import regex
 
 _MESSAGE_BYTES = 8000
-_ENTRY = regex(rb"([^\0]*+)\0" * 6)
+_ENTRY = regex(rb"([^\0]*+)\0" * 7)
 _PULL_REQUEST = regex(r"(?:^Merge pull request #|^Merged PR |\([#!](?=\d+\)\s*$))(\d{1,18})")
 # GitLab names the merge request in the body.
 _MERGE_REQUEST = regex(r"(?m)^See merge request \S*!(\d{1,18})$")
-_CO_AUTHOR = regex(r"(?im)^co-authored-by: *([^<\n]*[^<\s]) *<")
+_CO_AUTHOR = regex(r"(?im)^co-authored-by: *([^<\n]*[^<\s]) *<([^>\n]*)")
 
 
 class Commit(NamedTuple):
     hash: str
     parents: Sequence[str]
-    author: str
+    signature: str
+    """Its author's, without `.mailmap`."""
     author_time: int
     time: int
     message: str
+
+    @property
+    def author(self) -> str:
+        return split_signature(self.signature)[0]
 
     @property
     def subject(self) -> str:
         return self.message.partition("\n")[0]
 
 
-def read_commits(objects: Objects, mailmap: str, *revisions: str) -> dict[str, Commit]:
-    """`mailmap` is the hash of the blob that maps authors, or empty."""
-    return _log(objects, mailmap, revisions)
+def read_commits(objects: Objects, *revisions: str) -> dict[str, Commit]:
+    return _log(objects, revisions)
 
 
-def commits_named(objects: Objects, mailmap: str, hashes: Sequence[str]) -> dict[str, Commit]:
+def commits_named(objects: Objects, hashes: Sequence[str]) -> dict[str, Commit]:
     """Just these, however many they are."""
     options = ("--no-walk=unsorted", "--stdin")
-    return _log(objects, mailmap, options, "\n".join(hashes).encode()) if hashes else {}
+    return _log(objects, options, "\n".join(hashes).encode()) if hashes else {}
 
 
-def _log(
-    objects: Objects, mailmap: str, words: Sequence[str], stdin: bytes = b""
-) -> dict[str, Commit]:
-    fields = "--format=%H%x00%P%x00%aN%x00%at%x00%ct%x00%B"
-    log = objects.run(
-        "-c", f"mailmap.blob={mailmap}", "log", "-z", fields, *words, "--", stdin=stdin
-    )
+def _log(objects: Objects, words: Sequence[str], stdin: bytes = b"") -> dict[str, Commit]:
+    fields = "--format=%H%x00%P%x00%an%x00%ae%x00%at%x00%ct%x00%B"
+    log = objects.run("log", "-z", fields, *words, "--", stdin=stdin)
     commits = {}
     # Entry by entry, and with each name held once: a history can have a million commits.
     for entry in _ENTRY.finditer(log):
-        name, parents, author, author_time, time, message = entry.groups()
+        name, parents, author, address, author_time, time, message = entry.groups()
         commit = Commit(
             intern(name.decode()),
             tuple(map(intern, parents.decode().split())),
-            intern(author.decode(errors="replace")),
+            intern(signature_of(author.decode(errors="replace"), address.decode(errors="replace"))),
             _seconds(author_time),
             _seconds(time),
             message[:_MESSAGE_BYTES].decode(errors="replace").strip(),
@@ -115,17 +115,7 @@ def pull_request_of(commit: Commit) -> int | None:
 
 
 def authors_of(commit: Commit) -> list[str]:
-    """With its co-authors. A merge has none."""
-    return [commit.author, *_CO_AUTHOR.findall(commit.message)] if len(commit.parents) < 2 else []
-
-
-def addresses_of_authors(
-    objects: Objects, mailmap: str, tip: str, most: int
-) -> dict[str, set[str]]:
-    """The e-mail addresses of the last commits' authors, by the name that history gives each."""
-    options = (f"-{most}", "-z", "--format=%aN%x00%aE %ae")
-    log = objects.run("-c", f"mailmap.blob={mailmap}", "log", *options, tip, "--")
-    addresses = defaultdict(set)
-    for name, own in zip(*[iter(log.decode(errors="replace").split("\0"))] * 2, strict=False):
-        addresses[name].update(own.split())
-    return addresses
+    """The signatures of its author and its co-authors. A merge has none."""
+    if len(commit.parents) > 1:
+        return []
+    return [commit.signature, *(signature_of(*each) for each in _CO_AUTHOR.findall(commit.message))]

@@ -52,10 +52,11 @@ class Step(NamedTuple):
         return [commit.message for commit in self.merged if len(commit.parents) < 2]
 
     @property
-    def author(self) -> str:
+    def signature(self) -> str:
+        """That of whoever wrote most of its commits."""
         if not self.merged:
-            return self.commit.author
-        authors = [commit.author for commit in self.work]
+            return self.commit.signature
+        authors = [commit.signature for commit in self.work]
         return authors[0] if len(authors) < 3 else Counter(authors).most_common(1)[0][0]
 
 

@@ -1,18 +1,17 @@
 """Work out which change the user means."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 
 from qa_gate.config import Config
 from qa_gate.errors import InputError
-from qa_gate.git.command import GitError
-from qa_gate.git.commits import read_commits, rev_list
+from qa_gate.git.commits import authors_of, read_commits, rev_list
 from qa_gate.git.diffs import changed_paths, tree_paths
 from qa_gate.git.mainline import LONG_LIVED_BRANCH, Step, merged_into
 from qa_gate.git.patches import PathChange
 from qa_gate.git.releases import last_release
 from qa_gate.git.repository import Repository
+from qa_gate.git.signatures import signature_of
 from qa_gate.git.worktree import WorkTree
 from qa_gate.source.kinds import PathRules, path_matcher
 
@@ -37,14 +36,21 @@ class Range:
         (committed,) = changed_paths(repository.objects, [[self.head, self.base]])
         return self.work_tree.on_top_of(committed, self.base) if self.work_tree else committed
 
-    def step(self, repository: Repository, mailmap: str) -> Step:
+    def step(self, repository: Repository) -> Step:
         """The range as the one change that merging it would make."""
         objects = repository.objects
-        commits = read_commits(objects, mailmap, self.head, f"^{self.base or self.head}")
+        commits = read_commits(objects, self.head, f"^{self.base or self.head}")
         if not commits:
-            head = read_commits(objects, mailmap, self.head, "--max-count=1")[self.head]
-            return Step(head._replace(author=_user(repository) or head.author, message=""), [])
+            head = read_commits(objects, self.head, "--max-count=1")[self.head]
+            return Step(
+                head._replace(signature=_user(repository) or head.signature, message=""), []
+            )
         return merged_into(str(self.base), self.head, commits)
+
+    def signatures(self, repository: Repository) -> list[str]:
+        """Those of all who had a hand in it, the newest first. A whole tree has none."""
+        work = self.step(repository).work if self.base else []
+        return [signature for commit in work for signature in authors_of(commit)]
 
 
 def choose_range(
@@ -164,9 +170,10 @@ def _uncommitted_code(repository: Repository, config: Config, merging: bool) -> 
 
 
 def _user(repository: Repository) -> str:
-    with suppress(GitError):
-        return repository.git.text("config", "user.name")
-    return ""
+    name, address = (
+        repository.git.text("config", "--default=", key) for key in ("user.name", "user.email")
+    )
+    return name and signature_of(name, address)
 
 
 def _short(revision: str) -> str:

@@ -65,7 +65,7 @@ def release_points(
 
     The patch releases of a branch share its point, which is named for the first of them.
     """
-    now = read_commits(repository.objects, "", tip, "--max-count=1")[tip].time
+    now = read_commits(repository.objects, tip, "--max-count=1")[tip].time
     releases = sorted(_releases(repository, family))
     if most:
         # The tag of a release can be a little younger than its commit.

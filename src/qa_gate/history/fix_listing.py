@@ -133,7 +133,7 @@ def fixes(
         project.progress("Tracing", len(traced), len(commits))
         change = Range(parents[commit], commit, "")
         (diff,) = diff_changes(repository.objects, rules.paths, [change.paths(repository)])
-        fix = place_change(change.step(repository, rules.mailmap), digest_of(diff), history, rules)
+        fix = place_change(change.step(repository), digest_of(diff), history, rules)
         traced[commit] = trace_as_fix(fix, history, repository.objects, references)
 
     # One history serves the main line and the long-lived branches that it merged.

@@ -89,14 +89,14 @@ class Project:
 
             before = None
             if only is not None:
-                marks = opened("line", Stage.MINING.key(rules.mailmap), line.TABLES)
-                before = line.line_before_window(marks, objects, rules.mailmap, commit)
+                marks = opened("line", Stage.MINING.key(), line.TABLES)
+                before = line.line_before_window(marks, objects, commit)
             if only is None or before is None:
                 yield Miner(
-                    opened("history", rules.key, TABLES), objects, rules, self.progress
+                    opened("history", rules.key.mining, TABLES), objects, rules, self.progress
                 ).mine(commit)
                 return
-            database = opened("window", window_key(rules, before), TABLES)
+            database = opened("window", window_key(rules, before).mining, TABLES)
             window = WindowMiner(database, objects, rules, self.progress, before).mine(commit)
             yield JoinedHistory(
                 window, only, OldFiles(before, objects, rules, self.cache, self.progress).of

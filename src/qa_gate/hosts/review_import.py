@@ -144,7 +144,7 @@ def _base_of(project: Project, host: Host, merged: Merged) -> str:
     parents = repository.parents(merged.commit)
     subjects = host.commit_subjects(merged.number) if len(parents) == 1 else []
     options = ("--first-parent", f"--max-count={len(subjects)}")
-    line = read_commits(repository.objects, "", *options, merged.commit).values()
+    line = read_commits(repository.objects, *options, merged.commit).values()
     own = list(takewhile(lambda commit: commit.subject in subjects, line))
     return next(iter(own[-1].parents if own and len(own) == len(subjects) else parents), "")
 

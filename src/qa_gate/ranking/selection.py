@@ -10,8 +10,8 @@ import numpy as np
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.change.unit import Unit
 from qa_gate.config import Config
+from qa_gate.history.people.roster import People
 from qa_gate.history.store.records import HORIZON, Change, day_of
-from qa_gate.patterns import regex
 from qa_gate.ranking.budget import Costs, costs_of, select
 from qa_gate.ranking.features import Floats
 from qa_gate.ranking.features.subjects import ReleasedUnit, UnitState
@@ -24,7 +24,6 @@ from qa_gate.ranking.triviality import is_routine, is_trivial
 _PAST_FIXES_SHOWN = 3
 _EXPERTS_SHOWN = 3
 _CHANGES_SEARCHED = 2000
-_NO_PERSON = regex(r"(?i)\bbot\b|^(?:copilot|claude|codex|cursor agent|dependabot|renovate)$")
 
 
 def features_for(change: AnalysedChange) -> tuple[str, ...]:
@@ -164,24 +163,26 @@ def _active_authors(change: AnalysedChange) -> set[str]:
     """Those with a change in the past year, in lower case."""
     history = change.files[0].sources.history
     recent = history.changes(max(1, history.position - _CHANGES_SEARCHED))
-    return {
-        c.author.casefold()
-        for c in recent
-        if c.author and change.record.time - c.time <= HORIZON and not _NO_PERSON.search(c.author)
-    }
+    signatures = {c.author for c in recent if change.record.time - c.time <= HORIZON}
+    people = history.people
+    return {people.name_of(each).casefold() for each in signatures if people.is_person(each)}
 
 
 def _experts(change: AnalysedChange, file: AnalysedFile, active: set[str]) -> tuple[str, ...]:
     """Those who wrote most of the code around the change."""
     writers = file.writers([span for unit in file.units for span in unit.old_spans])
-    knowledge = knowledge_of(writers, change.record.time)
+    knowledge = knowledge_of(writers, file.history.people, change.record.time)
     others = (name for name in knowledge if name.casefold() in active)
     return tuple(sorted(others, key=lambda name: (-knowledge[name], name))[:_EXPERTS_SHOWN])
 
 
-def knowledge_of(writers: Iterable[tuple[Change, int]], now: int) -> dict[str, float]:
+def knowledge_of(
+    writers: Iterable[tuple[Change, int]], people: People, now: int
+) -> dict[str, float]:
     """The lines that each author wrote, with old ones counting for less."""
     knowledge: dict[str, float] = defaultdict(float)
     for writer, lines in writers:
-        knowledge[writer.author] += lines * 0.5 ** (max(0, now - writer.time) / HORIZON)
+        knowledge[people.name_of(writer.author)] += lines * 0.5 ** (
+            max(0, now - writer.time) / HORIZON
+        )
     return knowledge

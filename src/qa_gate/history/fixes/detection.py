@@ -127,7 +127,7 @@ def fix_reason(
     for pattern in patterns:
         if pattern.search(bounded(message)) or pattern.search(title_of(message, branch_messages)):
             return f'matches the configured pattern "{pattern.pattern}"'
-    if author and _UPKEEP_BOT.search(author):
+    if author and _UPKEEP_BOT.search(author.partition("<")[0]):
         return None
     judge = _Judge(weights, conventions, tests_changed=bool(shape and shape.tests_changed))
     verdict = judge.change(message, branch_messages)

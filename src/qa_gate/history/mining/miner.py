@@ -106,7 +106,7 @@ class Miner:
 
     def _steps(self, history: History, tip: str) -> list[Step]:
         known = [f"^{history.change(history.position).commit}"] if history.position else []
-        unseen = read_commits(self.objects, self.rules.mailmap, tip, *known)
+        unseen = read_commits(self.objects, tip, *known)
         if known and any(len(commit.parents) > 1 for commit in unseen.values()):
             unseen = self._unmined(unseen, history)
         return steps_to(tip, unseen)

@@ -59,7 +59,7 @@ def place_change(step: Step, digest: Digest, history: History, rules: MiningRule
         tests_changed=digest.tests_changed,
     )
     conventions = Conventions.unpacked(history.conventions())
-    author, role = step.author, _role(step, edits, shape, rules)
+    role = _role(step, edits, shape, rules)
     title = title_of(step.commit.message, step.branch_messages)[:_TITLE_LENGTH]
     reason = None
     if _lists(rules.forced_fixes, step):
@@ -74,8 +74,8 @@ def place_change(step: Step, digest: Digest, history: History, rules: MiningRule
         on_main_line=step.on_main_line,
         role=role,
         time=step.commit.time,
-        author=author,
-        experience=history.experience(author),
+        author=step.signature,
+        experience=history.experience(step.signature),
         title=title,
         fix_reason=reason,
         commits=len(step.work),
@@ -109,7 +109,7 @@ def _fix_reason(
     return fix_reason(
         step.commit.message,
         branch_messages=step.branch_messages,
-        author=step.author,
+        author=step.signature,
         shape=shape,
         conventions=conventions,
         patterns=rules.fix_patterns,

@@ -9,6 +9,7 @@ from qa_gate.cache.keys import Stage
 from qa_gate.config import Config
 from qa_gate.git.diffs import editing_subjects
 from qa_gate.git.objects import Entry, Objects
+from qa_gate.history.store.records import HistoryKey
 from qa_gate.source import vendoring
 from qa_gate.source.kinds import PathRules
 
@@ -20,15 +21,13 @@ _RECENT_EDITS = 20
 @dataclass(frozen=True)
 class MiningRules:
     paths: PathRules
-    mailmap: str
-    """The hash of its blob, or empty."""
     sweeps: frozenset[str]
     fix_patterns: tuple[re.Pattern[str], ...]
     forced_fixes: tuple[str, ...]
     forced_out: tuple[str, ...]
     references: bool
     """Whether to believe a message that names the commit at fault."""
-    key: str
+    key: HistoryKey
 
     @classmethod
     def read(
@@ -54,13 +53,14 @@ class MiningRules:
         fixes = config.fixes
         return cls(
             paths,
-            mailmap,
             sweeps,
             tuple(re.compile(pattern) for pattern in fixes.patterns),
             fixes.include,
             fixes.exclude,
             references,
-            Stage.MINING.key(paths.fingerprint, mailmap, sorted(sweeps), fixes, references),
+            HistoryKey(
+                Stage.MINING.key(paths.fingerprint, sorted(sweeps), fixes, references), mailmap
+            ),
         )
 
 

@@ -11,6 +11,7 @@ from qa_gate.history.store.history import History, commit_key
 from qa_gate.history.store.origins import Origins, pack_whole
 from qa_gate.history.store.records import (
     Change,
+    HistoryKey,
     Removal,
     Version,
     last_version_id,
@@ -28,7 +29,7 @@ class GrowingHistory(History):
         self,
         database: sqlite3.Connection,
         objects: Objects,
-        key: str,
+        key: HistoryKey,
         position: int,
         anchor: int = 0,
     ) -> None:
@@ -42,9 +43,7 @@ class GrowingHistory(History):
             self.write()
         self.position = position = change.position
         self._changes[position] = change
-        person = change.author.lower()
-        self._experience[person] = change.experience + 1
-        row = (position, bytes.fromhex(change.commit), *change[2:], person)
+        row = (position, bytes.fromhex(change.commit), *change[2:-1])
         self._unwritten["changes"].append(row)
         self._unwritten["commits"] += [(commit_key(commit), position) for commit in commits]
 
@@ -56,7 +55,6 @@ class GrowingHistory(History):
         self._origins.hold(version.id, origins)
 
     def add_earlier_authors(self, changes: Mapping[str, int]) -> None:
-        self._experience |= changes
         self._unwritten["earlier_authors"] += changes.items()
 
     def unseen(self, paths: Iterable[str]) -> list[str]:
@@ -88,11 +86,12 @@ class GrowingHistory(History):
         rows = [(self.position, encode_path(path), blob) for blob, path in paths.items()]
         self._unwritten["missing"] += rows
 
-    def experience(self, author: str) -> int:
-        """Where nothing was stored, memory holds every author, and a query would cost a write."""
-        if self._stored.position:
-            return super().experience(author)
-        return self._experience.get(author.lower(), 0)
+    def experience(self, signature: str) -> int:
+        """Mining tells no people apart."""
+        return 0
+
+    def _with_experience(self, change: Change) -> Change:
+        return change
 
     def has_fix_marked(self, marks: Sequence[int]) -> bool:
         in_stored = self._stored.position and self._stored.has_fix_marked(marks)

@@ -11,12 +11,15 @@ from typing import Any, Self
 from qa_gate.git.diffs import hunks_between
 from qa_gate.git.objects import Objects
 from qa_gate.git.paths import decode_path, encode_path
+from qa_gate.git.signatures import Mailmap
+from qa_gate.history.people.roster import People, Roster, Signed
 from qa_gate.history.store.origins import Origins, OriginStore, no_origins, with_unknown_lines
 from qa_gate.history.store.records import (
     FILE_BITS,
     POSITION_SHIFT,
     Change,
     Defect,
+    HistoryKey,
     Past,
     Removal,
     Version,
@@ -28,9 +31,8 @@ from qa_gate.history.store.records import (
 
 TABLES = """
 CREATE TABLE IF NOT EXISTS changes (
-    position INTEGER PRIMARY KEY, hash, on_main_line, role, time, author, experience, title,
-    fix_reason, commits, files, added, deleted, tests_changed, conventions, person);
-CREATE INDEX IF NOT EXISTS changes_by_person ON changes (person);
+    position INTEGER PRIMARY KEY, hash, on_main_line, role, time, author, title,
+    fix_reason, commits, files, added, deleted, tests_changed, conventions);
 CREATE INDEX IF NOT EXISTS fixes ON changes (position, time) WHERE fix_reason IS NOT NULL;
 CREATE TABLE IF NOT EXISTS commits (hash PRIMARY KEY, position) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS versions (
@@ -48,7 +50,7 @@ CREATE INDEX IF NOT EXISTS removals_by_version ON removals (version);
 CREATE INDEX IF NOT EXISTS removals_by_above ON removals (above);
 CREATE INDEX IF NOT EXISTS removals_by_below ON removals (below);
 CREATE TABLE IF NOT EXISTS inherited (version INTEGER PRIMARY KEY, position);
-CREATE TABLE IF NOT EXISTS earlier_authors (person PRIMARY KEY, changes) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS earlier_authors (signature PRIMARY KEY, changes) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS missing (position, path, blob);
 """
 _VERSION_FIELDS = (*Version._fields[:-1], *Past._fields)
@@ -64,12 +66,11 @@ class History:
         self,
         database: sqlite3.Connection,
         objects: Objects,
-        key: str,
+        key: HistoryKey,
         position: int,
         anchor: int = 0,
     ) -> None:
         self.key = key
-        """Names the settings that it was mined with."""
         self.position = position
         self.anchor = anchor
         """In a window, the position that stands for all older changes. 0 if history is whole."""
@@ -79,13 +80,13 @@ class History:
         self._changes: dict[int, Change] = {}
         self._latest_of_path: dict[str, Version | None] = {}
         self._latest_of_file: dict[int, Version] = {}
-        self._experience: dict[str, int] = {}
+        self._roster = Roster(self._signed, Mailmap(objects, key.mailmap))
 
     def at(self, position: int) -> Self:
         """The same history as it was known earlier."""
         earlier = copy.copy(self)
         earlier.position = min(position, self.position)
-        earlier._latest_of_path, earlier._latest_of_file, earlier._experience = {}, {}, {}
+        earlier._latest_of_path, earlier._latest_of_file = {}, {}
         return earlier
 
     def save(self, path: Path) -> None:
@@ -120,21 +121,29 @@ class History:
         found = self._query(query, low, high, self.position).fetchall()
         return self.change(found[0][0]) if len(found) == 1 else None
 
-    def experience(self, author: str) -> int:
-        if author.lower() not in self._experience:
-            query = """SELECT experience + 1 FROM changes WHERE person = ? AND position <= ?
-                ORDER BY position DESC LIMIT 1"""
-            found = self._query(query, author.lower(), self.position).fetchone()
-            if self.anchor and not found:
-                query = "SELECT changes FROM earlier_authors WHERE person = ?"
-                found = self._query(query, author.lower()).fetchone()
-            self._experience[author.lower()] = found[0] if found else 0
-        return self._experience[author.lower()]
+    @property
+    def people(self) -> People:
+        return People(self._roster, self.position)
+
+    def experience(self, signature: str) -> int:
+        return self.people.experience(signature)
+
+    def _signed(self) -> Signed:
+        """All that is older than a window counts as made at position 0."""
+        signed = {each: [0] * count for each, count in self._query("SELECT * FROM earlier_authors")}
+        query = "SELECT author, position FROM changes WHERE position > ? ORDER BY position"
+        for signature, position in self._query(query, self.anchor):
+            signed.setdefault(signature, []).append(position)
+        return signed
 
     def _select_changes(self, condition: str, *values: object) -> list[Change]:
         query = f"SELECT * FROM changes WHERE {condition} ORDER BY position"
         rows = self._query(query, *values)
-        return [Change(row[0], row[1].hex(), *row[2:-1]) for row in rows]
+        return [self._with_experience(Change(row[0], row[1].hex(), *row[2:])) for row in rows]
+
+    def _with_experience(self, change: Change) -> Change:
+        before = People(self._roster, change.position - 1)
+        return change._replace(experience=before.experience(change.author))
 
     def version(self, path: str, blob: str) -> Version | None:
         """The file with this content or, where history never shows it, its latest version."""

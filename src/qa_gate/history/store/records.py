@@ -39,6 +39,15 @@ def position_of(origin: int) -> int:
     return abs(origin) >> POSITION_SHIFT
 
 
+class HistoryKey(NamedTuple):
+    """All that a history depends on, besides its commits."""
+
+    mining: str
+    """Names the settings that it is mined with."""
+    mailmap: str
+    """The hash of its blob, or empty. It applies when reading, so an edit costs no mining."""
+
+
 class Change(NamedTuple):
     position: int
     """Its place in the sequence of changes, from 1."""
@@ -48,8 +57,7 @@ class Change(NamedTuple):
     """Only work can be a fix or an origin. A carrier merges in changes that count themselves."""
     time: int
     author: str
-    experience: int
-    """The number of earlier changes by its author."""
+    """A signature, with its address. `History.people` has the name to show."""
     title: str
     fix_reason: str | None
     commits: int
@@ -60,6 +68,8 @@ class Change(NamedTuple):
     tests_changed: bool
     conventions: bytes
     """The style of the messages up to here, as packed floats."""
+    experience: int = 0
+    """The number of earlier changes by its author. It is counted when reading."""
 
 
 class Past(NamedTuple):

@@ -25,21 +25,20 @@ class Inheritance:
         anchor = self.line.end
         time = anchor.time - _AGE_OF_OLD_LINES
         stand_in = Change(
-            anchor.position,
-            anchor.commit,
-            True,
-            "sweep",
-            time,
-            "",
-            0,
-            "",
-            None,
-            0,
-            0,
-            0,
-            0,
-            False,
-            anchor.conventions,
+            position=anchor.position,
+            commit=anchor.commit,
+            on_main_line=True,
+            role="sweep",
+            time=time,
+            author="",
+            title="",
+            fix_reason=None,
+            commits=0,
+            files=0,
+            added=0,
+            deleted=0,
+            tests_changed=False,
+            conventions=anchor.conventions,
         )
         history.add_change(stand_in, [anchor.commit])
         history.add_earlier_authors(self.line.authors())

@@ -35,7 +35,7 @@ class OldFile(NamedTuple):
     missing: dict[str, str]
 
     def as_data(self) -> list[Any]:
-        changes = [each[:-1] for each in self.changes]
+        changes = [each[:-2] for each in self.changes]
         removals = [[*each[:-1], each.code.decode("latin-1")] for each in self.removals]
         return [self.version, self.origins, changes, self.fixes, removals, self.missing]
 
@@ -45,7 +45,7 @@ class OldFile(NamedTuple):
         return cls(
             Version._make([*version, Past(*past)]),
             origins,
-            [Change._make([*each, b""]) for each in changes],
+            [Change._make([*each, b"", 0]) for each in changes],
             fixes,
             [Removal._make([*each[:-1], each[-1].encode("latin-1")]) for each in removals],
             missing,
@@ -89,7 +89,7 @@ class JoinedHistory(History):
         super().__init__(
             window.database, window.objects, window.key, window.position, window.anchor
         )
-        self._window = window
+        self._window, self._roster = window, window.people.roster
         untouched, inherited = [], set[int]()
         for path, blob in blobs.items():
             version = window.version(path, blob)

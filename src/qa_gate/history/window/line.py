@@ -67,7 +67,7 @@ class Line:
         return self.marks[-1]
 
     def authors(self) -> Counter[str]:
-        """The changes of each, by the name in lower case."""
+        """The changes of each, by signature."""
         total: Counter[str] = Counter()
         for text in self._column("authors"):
             total.update(json.loads(text))
@@ -107,11 +107,9 @@ class Line:
             yield self.database.execute(query, (mark.commit,)).fetchone()[0]
 
 
-def line_before_window(
-    database: sqlite3.Connection, objects: Objects, mailmap: str, tip: str
-) -> Line | None:
+def line_before_window(database: sqlite3.Connection, objects: Objects, tip: str) -> Line | None:
     """It ends at the window's anchor. None if history is too short to need a window."""
-    marks = _marks_to(tip, database, objects, mailmap)
+    marks = _marks_to(tip, database, objects)
     for number in range(len(marks), _FEWEST_MARKS_BEFORE - 1, -1):
         anchor, last = marks[number - 1], marks[-1]
         is_long_ago = last.time - anchor.time >= _WINDOW_TIME
@@ -120,7 +118,7 @@ def line_before_window(
     return None
 
 
-def _marks_to(tip: str, database: sqlite3.Connection, objects: Objects, mailmap: str) -> list[Mark]:
+def _marks_to(tip: str, database: sqlite3.Connection, objects: Objects) -> list[Mark]:
     query = "SELECT hash, previous, position, time, latest, conventions FROM marks"
     known = {row[0]: Mark(*row) for row in database.execute(query)}
     beyond, last = 0, ""
@@ -137,7 +135,7 @@ def _marks_to(tip: str, database: sqlite3.Connection, objects: Objects, mailmap:
         last = known[last].previous
     marks.reverse()
     if beyond >= _SPACING:
-        commits = read_commits(objects, mailmap, tip, *(f"^{mark.commit}" for mark in marks[-1:]))
+        commits = read_commits(objects, tip, *(f"^{mark.commit}" for mark in marks[-1:]))
         steps = steps_to(tip, Line(database, marks).unseen(commits))
         with database:
             database.execute("BEGIN IMMEDIATE")
@@ -169,10 +167,14 @@ def _rows(steps: Sequence[Step], marks: list[Mark]) -> Iterator[tuple[object, ..
                 conventions.packed(),
             )
         )
-        authors = Counter(step.author.lower() for step in own)
+        authors = Counter(step.signature for step in own)
         yield *marks[-1], json.dumps(authors), "\n".join(map(_as_text, own))
 
 
 def _as_text(step: Step) -> str:
-    words = " side" * (not step.on_main_line) + " carrier" * step.only_carries
-    return step.commit.hash + words + "".join([f" {commit.hash}" for commit in step.merged])
+    words = [step.commit.hash]
+    if not step.on_main_line:
+        words.append("side")
+    if step.only_carries:
+        words.append("carrier")
+    return " ".join(words + [commit.hash for commit in step.merged])

@@ -9,6 +9,7 @@ from qa_gate.history.mining.miner import Digested, Miner
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.growing import GrowingHistory
 from qa_gate.history.store.history import History
+from qa_gate.history.store.records import HistoryKey
 from qa_gate.history.window.inheriting import Inheritance
 from qa_gate.history.window.line import Line
 
@@ -39,5 +40,5 @@ class WindowMiner(Miner):
         return Inheritance(self.before, self.objects, self.rules.paths)
 
 
-def window_key(rules: MiningRules, before: Line) -> str:
-    return f"{rules.key}-{before.end.commit[:16]}"
+def window_key(rules: MiningRules, before: Line) -> HistoryKey:
+    return rules.key._replace(mining=f"{rules.key.mining}-{before.end.commit[:16]}")

@@ -15,7 +15,7 @@ from qa_gate.history.mining.replay import replay
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.growing import GrowingHistory
 from qa_gate.history.store.history import TABLES, History
-from qa_gate.history.store.records import Version, position_of, short_blob
+from qa_gate.history.store.records import HistoryKey, Version, position_of, short_blob
 from qa_gate.history.window.following import Touches, follow
 from qa_gate.history.window.joined import OldFile
 from qa_gate.history.window.line import Entry, Line
@@ -35,7 +35,7 @@ class _OneFile(GrowingHistory):
     def __init__(
         self, database: sqlite3.Connection, objects: Objects, paths: Collection[str]
     ) -> None:
-        super().__init__(database, objects, "", 0)
+        super().__init__(database, objects, HistoryKey("", ""), 0)
         self.paths = paths
         self._origins.most_lines = _LINES_IN_MEMORY
 
@@ -56,7 +56,7 @@ class OldFiles:
 
     def of(self, paths: Sequence[str], found: Sequence[str] = ()) -> dict[str, OldFile]:
         """By their paths at the anchor. `found` are objects that the clone used to lack."""
-        key = window_key(self.rules, self.line)
+        key = window_key(self.rules, self.line).mining
         jobs = {Stage.MINING.key("old file", key, path, found): path for path in paths}
         data = zip(jobs.values(), self.cache.each(jobs, self._mine), strict=True)
         files = {path: OldFile.from_data(each) for path, each in data if each}
@@ -98,7 +98,7 @@ class OldFiles:
 
     def _steps(self, entries: Sequence[Entry]) -> list[Step]:
         names = [name for entry in entries for name in (entry.commit, *entry.merged)]
-        commits = commits_named(self.objects, self.rules.mailmap, names)
+        commits = commits_named(self.objects, names)
         return [
             Step(
                 commits[each.commit],

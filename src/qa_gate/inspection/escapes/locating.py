@@ -149,7 +149,7 @@ class Locator:
         return self._read(head, f"^{self._find(record.base) or self._tip}") if head else []
 
     def _read(self, *revisions: str) -> list[Commit]:
-        return list(read_commits(self._repository.objects, "", *revisions).values())
+        return list(read_commits(self._repository.objects, *revisions).values())
 
     @cached_property
     def _numbered(self) -> dict[int | None, list[Change]]:

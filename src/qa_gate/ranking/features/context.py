@@ -28,8 +28,8 @@ def _file_in_title(of: ChangedUnit) -> int:
 
 def _owned(of: UnitState) -> float:
     """The percentage of its lines that the change's author wrote."""
-    author = of.record.author.casefold()
-    own = sum(lines for writer, lines in of.writers if writer.author.casefold() == author)
+    author = of.person(of.record)
+    own = sum(lines for writer, lines in of.writers if of.person(writer) == author)
     return 100 * own / (sum(lines for _, lines in of.writers) or 1)
 
 

@@ -121,9 +121,7 @@ GROUPS = (
         "the function's changes",
         _say_unit_changes,
         Feature("unit_changes", UnitState, lambda of: len(of.writers), in_forests=True),
-        Feature(
-            "unit_authors", UnitState, lambda of: len({c.author.casefold() for c, _ in of.writers})
-        ),
+        Feature("unit_authors", UnitState, lambda of: len({of.person(c) for c, _ in of.writers})),
         Feature("unit_recent_changes", UnitState, _recent(lambda *_: 1)),
         Feature("unit_recent_lines", UnitState, _recent(lambda _, lines: lines)),
         Feature("unit_idle", UnitState, lambda of: min(of.ages, default=0), in_forests=True),

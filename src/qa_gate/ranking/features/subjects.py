@@ -53,6 +53,10 @@ class UnitState(FileState):
         """Its past, read from the origins of its lines, so that it follows moved code."""
         return self.file.writers(self.unit.old_spans)
 
+    def person(self, change: Change) -> str:
+        """The same for all the changes of one person."""
+        return self.file.history.people.name_of(change.author).casefold()
+
     @cached_property
     def ages(self) -> list[float]:
         """That of each of its writers, in days."""

@@ -39,12 +39,15 @@ def release_of(
         for writer, lines in writers:
             risks[writer.position] += share * lines / sum(each for _, each in writers)
     wanted = {at for path, own in provenance.touching.items() if scope.wanted(path) for at in own}
+    people = scope.analyser.history.people.including(
+        change.author for change in provenance.changes.values()
+    )
     changes = [
         MergedChange(
             commit=change.commit,
             date=day_of(change.time),
             subject=change.title,
-            author=change.author,
+            author=people.name_of(change.author),
             pull_request=provenance.pull_request(position),
             risk_share=risks[position],
             fixed_by=tuple(

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from qa_gate.change.analysed import AnalysedFile
 from qa_gate.change.scope import Scope
+from qa_gate.history.people.roster import People
 from qa_gate.ranking.result import Ranking
 from qa_gate.ranking.selection import knowledge_of
 from qa_gate.ranking.sharing.dividing import Piece, divide
 from qa_gate.ranking.sharing.team import authors_named
 
-_COMMITS_SEARCHED = 10_000
 _NAMES_SHOWN = 3
 
 
@@ -23,21 +23,23 @@ class Assigner:
     def __init__(self, team: Sequence[str], ranking: Ranking, scope: Scope) -> None:
         self._team, self._notes = tuple(team), list[str]()
         self._people: dict[str, set[int]] = defaultdict(set)
-        addresses = scope.addresses(_COMMITS_SEARCHED)
+        signatures = scope.range.signatures(scope.repository)
+        people = scope.analyser.history.people.including(reversed(signatures))
+        everyone = people.everyone()
         for person, name in enumerate(team):
-            authors = authors_named(name, addresses)
-            self._note_doubt(name, authors, addresses)
+            authors = authors_named(name, everyone)
+            self._note_doubt(name, authors)
             for author in authors:
                 self._people[author.casefold()].add(person)
         provenance = scope.provenance
         self._authors = {
-            change.commit: self._among(provenance.authors(position))
+            change.commit: self._among(map(people.name_of, provenance.authors(position)))
             for position, change in (provenance.changes.items() if provenance else ())
             if provenance
         }
-        self._of_all = self._among(scope.change.authors if ranking.base else ())
+        self._of_all = self._among(() if provenance else map(people.name_of, signatures))
         files = scope.files_at({unit.path for unit in ranking.to_read})
-        self._knowledge = {path: self._who_knows(file) for path, file in files.items()}
+        self._knowledge = {path: self._who_knows(file, people) for path, file in files.items()}
 
     def assigned(self, ranking: Ranking) -> Ranking:
         units = ranking.to_read
@@ -80,19 +82,16 @@ class Assigner:
         notes = (*ranking.notes, *self._notes)
         return replace(ranking, files=files, flags=tuple(flags), team=self._team, notes=notes)
 
-    def _note_doubt(
-        self, name: str, authors: Sequence[str], addresses: Mapping[str, set[str]]
-    ) -> None:
+    def _note_doubt(self, name: str, authors: Sequence[str]) -> None:
         if not authors:
             self._notes.append(
                 f"--assign: no recent commit is by {name}, who may get their own changes. "
                 "Give the name or the e-mail address that git has."
             )
-        # Names that share an address are one person's.
-        elif not all(addresses[authors[0]] & addresses[each] for each in authors[1:]):
-            listed = ", ".join(authors[:_NAMES_SHOWN]) + " and others" * (
-                len(authors) > _NAMES_SHOWN
-            )
+        elif len(authors) > 1:
+            listed = ", ".join(authors[:_NAMES_SHOWN])
+            if len(authors) > _NAMES_SHOWN:
+                listed += " and others"
             self._notes.append(
                 f"--assign: {name} is taken for each of {listed}. "
                 "To name one, give their e-mail address."
@@ -106,10 +105,10 @@ class Assigner:
     def _wrote(self, commits: Iterable[str]) -> frozenset[int]:
         return self._of_all.union(*(self._authors[commit] for commit in commits))
 
-    def _who_knows(self, file: AnalysedFile) -> dict[int, float]:
+    def _who_knows(self, file: AnalysedFile, people: People) -> dict[int, float]:
         knowledge: dict[int, float] = defaultdict(float)
         now = file.history.change(file.history.position).time
-        for author, lines in knowledge_of(file.history.writers(file.origins), now).items():
+        for author, lines in knowledge_of(file.history.writers(file.origins), people, now).items():
             for person in self._among([author]):
                 knowledge[person] += lines
         return knowledge

@@ -1,14 +1,12 @@
 """Who the people of a team are in history."""
 
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from qa_gate.errors import InputError
+from qa_gate.history.people.aliases import plain
 
 _MOST_PEOPLE = 100
-_MOST_NAMES = 4
 
 
 def team_of(names: Sequence[str]) -> tuple[str, ...]:
@@ -22,27 +20,21 @@ def team_of(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(team.values(), key=parts.index))
 
 
-def authors_named(name: str, addresses: Mapping[str, Iterable[str]]) -> list[str]:
-    """The authors whose name, address or account this is, or one word of whose name."""
+def authors_named(name: str, everyone: Mapping[str, Iterable[tuple[str, str]]]) -> list[str]:
+    """The people whose name, address or account this is, or one word of whose name.
+
+    `daniel@` may be any Daniel's address, so alone it does not rule out the others.
+    """
     wanted = _plain(name)
-    exact = [
-        author
-        for author, own in addresses.items()
-        if wanted in map(_plain, (author, *own, *map(_account, own)))
-    ]
-    by_word = [author for author in addresses if wanted in map(_plain, author.split())]
-    # `daniel@` may be any Daniel's address, so alone it does not rule out the others.
-    return sorted(_with_other_names({*exact, *by_word}, addresses))
+    return sorted(
+        person
+        for person, signatures in everyone.items()
+        if any(wanted in map(_plain, _ways_to_name(*each)) for each in signatures)
+    )
 
 
-def _with_other_names(authors: set[str], addresses: Mapping[str, Iterable[str]]) -> set[str]:
-    """People change how they sign. An address of many names is a placeholder, and joins none."""
-    users = defaultdict(set)
-    for author, own in addresses.items():
-        for address in own:
-            users[address.casefold()].add(author)
-    shared = (each for each in users.values() if len(each) <= _MOST_NAMES and each & authors)
-    return authors.union(*shared)
+def _ways_to_name(name: str, address: str) -> list[str]:
+    return [name, *name.split(), address, _account(address)]
 
 
 def _account(address: str) -> str:
@@ -51,5 +43,4 @@ def _account(address: str) -> str:
 
 
 def _plain(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name).casefold().strip().removeprefix("@")
-    return "".join(each for each in letters if not (each.isspace() or unicodedata.combining(each)))
+    return "".join(plain(name).split()).removeprefix("@")

@@ -1,0 +1,1 @@
+"""Who the authors of a history are. Mining keeps signatures, and people are told when reading."""
