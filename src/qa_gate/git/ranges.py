@@ -124,7 +124,7 @@ def _usual_range(
     if work_tree:
         return Range(tip, tip, f"uncommitted work against {branch or tip[:12]}", work_tree)
     if release := last_release(repository, tip, config.release_tags, branch, on_default):
-        fork = repository.merge_base(repository.resolve(release.commit), tip)
+        fork = repository.merge_base(release.commit, tip)
         return Range(fork, tip, f"everything since release {release.tag}", is_release=True)
     return Range(None, tip, "the whole tree, as there is no earlier release tag", is_release=True)
 

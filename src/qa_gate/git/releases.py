@@ -1,75 +1,87 @@
-"""Find releases by their tags. `git describe` takes any tag, and only those behind head."""
+"""Find releases in the graph. `git describe` takes any tag, and only those behind head."""
 
 import re
-from collections import defaultdict
 from datetime import timedelta
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from qa_gate.errors import InputError
 from qa_gate.git.commits import read_commits, rev_list
 from qa_gate.git.mainline import LONG_LIVED_BRANCH
 from qa_gate.git.repository import Repository
-from qa_gate.patterns import regex
+from qa_gate.git.tags import Release, Tag, final_releases, main_family
 
-_FINAL_VERSION = regex(
-    r"(?P<family>(?:(?!\d[._]\d).)*?)(?P<number>\d+(?:[._]\d+)*)"
-    r"(?:[.-]?(?:final|release|ga|stable)|\.post(?P<post>\d+)|\+[\w.-]+)?",
-    re.IGNORECASE,
-)
-_PRERELEASE = regex(r"(?<![a-z])(?:rc|alpha|beta|pre|preview|dev|nightly)(?![a-z])", re.I)
-_ABANDONED = timedelta(days=730).total_seconds()
 _TAGGING = timedelta(days=30).total_seconds()
-
-
-class Release(NamedTuple):
-    version: tuple[int, ...]
-    tag: str
-    family: str
-    time: int
-    commit: str
+"""A release that is finished on a branch is a little younger than the commit that it left."""
+_NEWEST_COMPARED = 20
+"""Enough to get past the patch releases of older branches."""
 
 
 def last_release(
-    repository: Repository, head: str, family: str | None, branch: str | None, on_default: bool
+    repository: Repository, head: str, glob: str | None, branch: str | None, on_default: bool
 ) -> Release | None:
-    """The highest final version before head. `family` is a glob that names the tags to use."""
-    releases = _releases(repository, family)
-    # On a maintenance branch, the main line's higher versions are not earlier releases.
-    ceiling = max((release.version for release in releases if release.commit == head), default=())
+    """The final release that leaves the fewest commits to head. `glob` names the tags to use."""
+    now = _time_of(repository, head)
+    releases = [each for each in _releases(repository, glob) if each.time < now + _TAGGING]
+    if any(release.time >= now for release in releases):
+        later = _tags(repository, "--contains", head)
+        releases = [each for each in releases if each.tag not in later or each.commit == head]
+    while family := (releases if glob else main_family(releases)):
+        earlier = _earlier(repository, family, head, branch, on_default)
+        if nearest := _nearest(repository, earlier, head):
+            return nearest
+        # The family starts at head, or came with another project's history.
+        releases = sorted(set(releases).difference(family))
+    return None
+
+
+def _earlier(
+    repository: Repository, family: list[Release], head: str, branch: str | None, on_default: bool
+) -> list[Release]:
+    """Those in head's history, and those of other branches that can have come before it."""
+    ceiling = max((release.version for release in family if release.commit == head), default=())
     if not ceiling and not on_default and branch and LONG_LIVED_BRANCH.fullmatch(branch):
         ceiling = tuple(map(int, re.findall(r"\d+", branch)))
-    releases = sorted(
+    family = [release for release in family if release.commit != head]
+    if on_default and not ceiling:
+        return family
+    # On a maintenance branch, the main line's higher versions are not earlier releases.
+    merged = _tags(repository, "--merged", head)
+    return [
         release
-        for release in releases
-        if release.commit != head and release.version[: len(ceiling)] <= ceiling
-    )
-    if not releases:
-        return None
-    highest = releases[-1].commit
-    if repository.is_ancestor(highest, head) and repository.find(highest) not in (None, head):
-        return releases[-1]
-    relation = "--no-contains" if ceiling or on_default else "--merged"
-    earlier = set(repository.tags("%(refname:lstrip=2)", relation, head))
-    for release in reversed(releases):
-        # Fetching another project, as for a subtree, also brings its tags.
-        if release.tag in earlier and repository.find_merge_base(release.commit, head):
-            return release
+        for release in family
+        if release.tag in merged or (ceiling and release.version[: len(ceiling)] <= ceiling)
+    ]
+
+
+def _nearest(repository: Repository, releases: list[Release], head: str) -> Release | None:
+    """One that was tagged on a branch counts from where that left head's history."""
+    objects = repository.objects
+    for end in range(len(releases), 0, -_NEWEST_COMPARED):
+        # Of several tags on one commit, the last stays: that is the highest.
+        newest = {each.commit: each for each in releases[max(0, end - _NEWEST_COMPARED) : end]}
+        distances = {}
+        for commit in objects.run("merge-base", "--independent", *newest).decode().split():
+            distance = int(rev_list(objects, [head, f"^{commit}"], "--count")[0])
+            # Fetching another project, as for a subtree, also brings its tags.
+            if distance and repository.find_merge_base(commit, head):
+                distances[newest[commit]] = distance
+        if distances:
+            return max(distances, key=lambda release: (-distances[release], release))
     return None
 
 
 def release_points(
-    repository: Repository, tip: str, family: str | None, most: int | None = None
+    repository: Repository, tip: str, glob: str | None, most: int | None = None
 ) -> dict[str, str]:
     """The commits of the tip's main line that releases were made or branched from, with their tags.
 
     The patch releases of a branch share its point, which is named for the first of them.
     """
-    now = read_commits(repository.objects, tip, "--max-count=1")[tip].time
-    releases = sorted(_releases(repository, family))
+    releases = _releases(repository, glob)
     if most:
-        # The tag of a release can be a little younger than its commit.
-        releases = [each for each in releases if each.time < now + _TAGGING][-most:]
+        latest = _time_of(repository, tip) + _TAGGING
+        releases = [release for release in releases if release.time < latest]
+    releases = (releases if glob else main_family(releases))[-most if most else 0 :]
     options = ("--first-parent", "--exclude-first-parent-only", "--parents")
     listing = rev_list(repository.objects, [*(r.commit for r in releases), f"^{tip}"], *options)
     aside = {commit: parents[:1] for commit, *parents in map(str.split, listing)}
@@ -84,41 +96,36 @@ def release_points(
     return points
 
 
-def _releases(repository: Repository, family: str | None) -> list[Release]:
-    releases = _final_versions(repository, any_number=bool(family))
-    if not family:
-        return _main_family(releases) if releases else []
-    releases = [release for release in releases if fnmatchcase(release.tag, family)]
-    if not releases:
+def _releases(repository: Repository, glob: str | None) -> list[Release]:
+    tags = [tag for tag in _tags_of_commits(repository) if fnmatchcase(tag.name, glob or "*")]
+    releases = final_releases(tags, any_number=bool(glob))
+    if glob and not releases:
         raise InputError(
-            f"No final version's tag matches release_tags: {family}. "
+            f"No final version's tag matches release_tags: {glob}. "
             "Correct the config, or run: git fetch --tags"
         )
     return releases
 
 
-def _final_versions(repository: Repository, any_number: bool) -> list[Release]:
-    fields = "%(refname:lstrip=2) %(creatordate:unix) %(objectname) %(*objectname)"
-    releases = []
-    for line in repository.tags(fields):
-        tag, time, *targets = line.strip().split(" ")
-        match = _FINAL_VERSION.fullmatch(tag)
-        if not match or not time.isdigit() or _PRERELEASE.search(match["family"]):
-            continue
-        family = match["family"].lower()
-        version = [int(part) for part in re.split("[._]", match["number"])]
-        if len(version) > 1 or family == "v" or any_number:
-            version += [0] * (3 - len(version)) + [int(match["post"] or 0)]
-            family = "" if family in ("v", "v.") else family
-            releases.append(Release(tuple(version), tag, family, int(time), targets[-1]))
-    return releases
+def _tags_of_commits(repository: Repository) -> list[Tag]:
+    own, target = (
+        f"%({star}objecttype):%({star}objectname):%({star}committerdate:unix)" for star in ("", "*")
+    )
+    tags = []
+    for line in repository.tags(f"%(refname:lstrip=2) {own} {target}"):
+        name, *objects = line.split(" ")
+        kind, commit, time = objects[objects[0].startswith("tag:")].split(":")
+        if kind == "commit" and time.isdigit():
+            tags.append(Tag(name, commit, int(time)))
+        # Some versions of git follow a tag of a tag only one step.
+        elif kind == "tag" and (peeled := repository.find(commit)):
+            tags.append(Tag(name, peeled, _time_of(repository, peeled)))
+    return tags
 
 
-def _main_family(releases: list[Release]) -> list[Release]:
-    """Of the families still in use: plain versions, or else the one with the most tags."""
-    families = defaultdict(list)
-    for release in releases:
-        families[release.family].append(release)
-    newest = max(release.time for release in releases)
-    in_use = {release.family for release in releases if newest - release.time < _ABANDONED}
-    return families[min(in_use, key=lambda name: (name != "", -len(families[name]), name))]
+def _tags(repository: Repository, *filters: str) -> set[str]:
+    return set(repository.tags("%(refname:lstrip=2)", *filters))
+
+
+def _time_of(repository: Repository, commit: str) -> int:
+    return read_commits(repository.objects, commit, "--max-count=1")[commit].time
