@@ -15,7 +15,7 @@ inputs:
     description: The share of review effort to spend, such as 20%. The config's, if empty.
     default: ""
   coverage:
-    description: Reports of which lines the tests ran, one path on each line.
+    description: Reports of which lines the tests ran, one path or glob on each line.
     default: ""
   comment:
     description: Whether to comment on the pull request, true or false.
@@ -111,6 +111,12 @@ runs:
           [[ -z "$path" ]] || options+=("$path")
         done <<<"${PATHS//$'\r'/}"
         [[ -z "$LIBRARIES" ]] || export LD_LIBRARY_PATH="$LIBRARIES"
+        # In a container the checkout has another owner, and actions/checkout's word for it is gone.
+        top=$(pwd -P)
+        until [[ -e "$top/.git" || "$top" != /*/* ]]; do top=${top%/*}; done
+        count=${GIT_CONFIG_COUNT:-0}
+        export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=$top"
+        export GIT_CONFIG_COUNT=$((count + 1))
         # -I keeps the checkout off Python's path, so none of its code can run.
         check=("$PYTHON" -I -X utf8 -m qa_gate check "${options[@]}")
         "${check[@]}" && exit || status=$?
@@ -132,8 +138,8 @@ runs:
         [[ -n "$COMMIT" ]] || exit 0
         name=${STATUS//\\/\\\\}
         name=${name//\"/\\\"}
-        curl --silent --show-error --fail --output /dev/null --max-time 30 \
-          --header @<(echo "Authorization: Bearer $TOKEN") \
+        echo "Authorization: Bearer $TOKEN" | curl --header @- \
+          --silent --show-error --fail --output /dev/null --max-time 30 \
           --data "{\"context\": \"$name\", \"state\": \"error\", \"description\": \"qa-gate could not finish; see its log\"}" \
           "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/statuses/$COMMIT"
 

@@ -20,6 +20,7 @@ qa-gate:
     key: qa-gate
     paths: [.qa-gate-cache]
     when: always
+    unprotect: true # or merge requests would not get what the default branch saves
   script:
     - source=OWNER/qa-gate@0000000000000000000000000000000000000000
     - versions="https://raw.githubusercontent.com/${source%@*}/${source#*@}/constraints.txt"

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-CORES = min(8, os.cpu_count() or 1)
+CORES = min(8, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+"""Those that this process may use, which can be fewer than the machine has."""
 _WORTH_PROCESSES = 0.3
 """Seconds of work below which starting processes costs more than it saves."""
 _SECONDS_A_MESSAGE = 0.03

@@ -56,7 +56,8 @@ class GitLab:
         head = variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")
         head = head or required(self._environment, "CI_COMMIT_SHA")
         if number := variable("CI_MERGE_REQUEST_IID"):
-            base = required(self._environment, "CI_MERGE_REQUEST_DIFF_BASE_SHA")
+            # Only a request that has a diff has this. Without it, the target branch serves.
+            base = variable("CI_MERGE_REQUEST_DIFF_BASE_SHA")
             target = variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
             return Event(head, default, target, base, int(number), True, self._upstream)
         branch = variable("CI_COMMIT_BRANCH")

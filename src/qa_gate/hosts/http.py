@@ -62,9 +62,9 @@ class Api:
             except httpx.RequestError as error:
                 cause = f"no answer ({type(error).__name__}: {error})"
             else:
-                if response.is_success:
-                    return response
                 status, limited = response.status_code, _rate_limit_wait(response, attempt)
+                if response.is_success and limited is None:
+                    return response
                 cause = f"{status} {' '.join(response.text.split())}"
             failure = self._without_token(f"{method} {url.path}: {cause}")[:400]
             if limited is None and status and status < 500:
@@ -105,13 +105,24 @@ class Api:
 def _rate_limit_wait(response: httpx.Response, attempt: int) -> float | None:
     """The seconds to wait, by GitHub's "Rate limits for the REST API". None if not limited."""
     headers = response.headers
-    if response.status_code not in (403, 429):
+    if response.status_code not in (403, 429) and not _is_graphql_limit(response):
         return None
     if headers.get("retry-after", "").isdecimal():
         return int(headers["retry-after"])
     reset = headers.get("x-ratelimit-reset", "")
     if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         return int(reset) + 1 - time.time()
-    if response.status_code == 429 or "rate limit" in response.text.lower():
+    if response.status_code != 403 or "rate limit" in response.text.lower():
         return 60 * back_off(attempt)
     return None
+
+
+def _is_graphql_limit(response: httpx.Response) -> bool:
+    """GitHub's GraphQL API reports a rate limit among its errors, with the status 200."""
+    if not (response.is_success and response.url.path.endswith("/graphql")):
+        return False
+    try:
+        errors = str(response.json().get("errors"))
+    except (ValueError, AttributeError):
+        return False
+    return "rate limit" in errors.lower().replace("_", " ")
