@@ -66,9 +66,6 @@ def site(request, repo):
     host = request.getfixturevalue(request.param)
     check = request.getfixturevalue("job" if on_github else "pipeline")
 
-    def pushed(head):
-        setattr(host, "head", head) if on_github else host.push(head)
-
     def comment():
         return (
             host.bodies[0]
@@ -76,9 +73,9 @@ def site(request, repo):
             else next(note["body"] for note in host.notes if "qa-gate:" in note["body"])
         )
 
-    pushed(open_pull_request(repo, BY_REVIEWS))
+    host.push(open_pull_request(repo, BY_REVIEWS))
     suffix = "[bot]" * on_github
-    return SimpleNamespace(host=host, check=check, pushed=pushed, comment=comment, suffix=suffix)
+    return SimpleNamespace(host=host, check=check, pushed=host.push, comment=comment, suffix=suffix)
 
 
 @pytest.fixture

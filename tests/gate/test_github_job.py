@@ -196,7 +196,7 @@ def test_a_broken_config_cannot_be_merged(repo, job):
 def test_reviewers_must_have_reviewed_and_the_author_is_not_one(repo, github, job):
     open_pull_request(repo, STRICT)
     commit_record(repo, record(repo, ["@Ana", "ben", "dev"]))
-    for review in (("ana", "DISMISSED"), ("ben", "PENDING"), ("dev",), (None,)):
+    for review in (("ana",), ("ben", "PENDING"), ("dev",), (None,)):
         github.review(*review)
     assert job(*JSON).json["inspection"]["objections"] == [
         {"kind": "author", "names": ["dev"]},

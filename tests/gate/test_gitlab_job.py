@@ -33,7 +33,7 @@ def test_reviewers_approve_or_comment_on_the_diff_and_a_label_waives(repo, gitla
     gitlab.approve("ana")
     gitlab.note("ben", "Later")
     assert pipeline().status == 1
-    gitlab.labels["qa-gate-waived"] = "lead"
+    gitlab.label("lead", "qa-gate-waived")
     assert "Gate waived. lead applied" in pipeline().out
     gitlab.find("ben", "pool.py", "Off by one")
     assert "Gate passed" in pipeline().out

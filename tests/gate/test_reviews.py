@@ -88,6 +88,8 @@ def test_a_monorepos_job_leaves_out_the_threads_of_other_parts(repo, github, job
         repo, BY_REVIEWS, files={"api/a.py": "a = 1", "web/b.py": "b = 1"}
     )
     github.find("ana", "web/b.py", "This overflows")
+    assert job("api").status == 1
+    github.approve("ben")
     assert [job(part).status for part in ("api", "web")] == [0, 1]
 
 

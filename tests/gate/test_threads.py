@@ -77,7 +77,7 @@ def test_nor_by_deleting_or_dismissing(github, job, opened):
 
 def test_who_can_close_a_finding(repo, github, job, opened):
     bots = github.find("coderabbitai[bot]", "pool.py", "The lock leaks", 9)
-    github.thread(github.approve("ana"), "pool.py", "This overflows", 30)
+    github.find("ana", "pool.py", "This overflows", 30)
     github.approve("ben")
     assert [state for _, state in findings(job(*JSON))] == ["accepted", "open"]
     github.reply("ben", bots, "Not fixed.")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import zip_longest
 from types import SimpleNamespace
 
 from tests.hosts import graphql_schema, openapi
@@ -35,6 +36,7 @@ class FakeGitHub(Server):
         self.outsiders, self.hidden_members = set(), set()
         self.base, self.statuses, self.other_pulls, self.merged = "main", [], [], {}
         self.resolvers, self.editors, self.deletions = {}, {}, []
+        self.base_changes, self.parents, self.pushes, self.asked = [], {}, [], []
 
     @property
     def bodies(self):
@@ -48,7 +50,7 @@ class FakeGitHub(Server):
     def review(self, login, state="COMMENTED", body="I have read this."):
         shown = login not in self.outsiders | self.hidden_members
         own = {"id": len(self.reviews) + 1, "user": user(login), "state": state, "body": body}
-        own |= {"commit_id": self.head, "submitted_at": self.now()}
+        own |= {"node_id": f"R{own['id']}", "commit_id": self.head, "submitted_at": self.now()}
         own["author_association"] = "MEMBER" if shown else "CONTRIBUTOR"
         self.reviews.append(openapi.example("pull-request-review-items") | own)
         return self.reviews[-1]
@@ -81,25 +83,58 @@ class FakeGitHub(Server):
         self.resolvers[thread["id"]] = login
 
     def edit(self, login, comment, body):
-        comment["body"], self.editors[comment["id"]] = body, login
+        comment["body"], self.editors[comment["node_id"]] = body, login
 
     def delete(self, login, comment):
-        self.threads.remove(comment)
+        (self.threads if comment in self.threads else self.comments).remove(comment)
         deletion = {"__typename": "CommentDeletedEvent", "createdAt": self.now()}
         who = {"actor": actor(login), "deletedCommentAuthor": actor(comment["user"]["login"])}
         self.deletions.append(deletion | who)
 
-    def dismiss(self, login, review):
-        dismissed = {"state": review["state"].lower(), "review_id": review["id"]}
+    def push(self, head):
+        self.head = head
+        push = {"id": 1, "node_id": "A", "before": head, "after": head, "ref": "refs/heads/work"}
+        self.pushes.insert(
+            0, push | {"timestamp": self.now(), "activity_type": "push", "actor": None}
+        )
+
+    def request_changes(self, login, body=""):
+        return self.review(login, "CHANGES_REQUESTED", body)
+
+    def retarget(self, old_branch, tips=(), automatic=False):
+        """`tips` are the commits that the old branch's own pull request has had, oldest first."""
+        kind, name, field = ("base_ref_changed", "BaseRefChangedEvent", "previousRefName")
+        if automatic:
+            kind, field = "automatic_base_change_succeeded", "oldBase"
+            name = "AutomaticBaseChangeSucceededEvent"
+        self._event("dev", kind)
+        at = {"createdAt": self.events[-1]["created_at"]}
+        self.base_changes.append({"__typename": name, field: old_branch} | at)
+        pushes = [
+            {"__typename": "HeadRefForcePushedEvent", "beforeCommit": {"oid": tip}} | at
+            for tip in tips[:-1]
+        ]
+        self.parents[old_branch] = [
+            {"isCrossRepository": False, "headRefOid": tip, "timelineItems": {"nodes": pushes}}
+            for tip in tips[-1:]
+        ]
+
+    def force_push_base(self, before):
+        self._event("dev", "base_ref_force_pushed")
+        change = {"__typename": "BaseRefForcePushedEvent", "beforeCommit": {"oid": before}}
+        self.base_changes.append(change | {"createdAt": self.events[-1]["created_at"]})
+
+    def dismiss(self, login, review, **more):
+        dismissed = {"state": review["state"].lower(), "review_id": review["id"]} | more
         dismissed["dismissal_message"], review["state"] = None, "DISMISSED"
         self._event(login, "review_dismissed", dismissed_review=dismissed)
 
-    def merge(self, number, commit, subjects=()):
+    def merge(self, number, commit, subjects=(), hashes=()):
         """What was said so far goes to that pull request."""
         facts = {"merge_commit_sha": commit, "merged_at": self.now(), "updated_at": self.now()}
         self.merged[number] = SimpleNamespace(
             facts=facts | {"number": number, "state": "closed"},
-            subjects=subjects,
+            commits=list(zip_longest(subjects, hashes, fillvalue="e" * 40)),
             reviews=self.reviews,
             threads=self.threads,
         )
@@ -111,7 +146,7 @@ class FakeGitHub(Server):
 
     def _event(self, login, kind, **more):
         event = dict.fromkeys(("commit_id", "commit_url", "performed_via_github_app"))
-        event |= {"id": 1, "node_id": "E", "url": self.url, "created_at": "2027-01-01T00:00:00Z"}
+        event |= {"id": 1, "node_id": "E", "url": self.url, "created_at": self.now()}
         self.events.append(event | {"event": kind, "actor": user(login)} | more)
 
     def environment(self, folder, event, payload):
@@ -137,6 +172,7 @@ class FakeGitHub(Server):
             "number": NUMBER,
             "state": self.state,
             "requested_teams": [],  # The example's own do not fit the description.
+            "requested_reviewers": [user(name) | {"type": "Bot"} for name in self.asked],
             "user": user(self.author),
             "labels": [
                 pull["labels"][0] | {"name": name, "archived_at": None, "archived_by": None}
@@ -171,7 +207,7 @@ class FakeGitHub(Server):
         threads = {}
         for each in comments:
             node = {"id": each["node_id"], "author": actor((each["user"] or {}).get("login"))}
-            node["editor"] = actor(self.editors.get(each["id"]))
+            node["editor"] = actor(self.editors.get(each["node_id"]))
             threads.setdefault(each.get("in_reply_to_id", each["id"]), []).append(node)
         nodes = [
             {"isOutdated": False, "isResolved": root in self.resolvers, "comments": {"nodes": each}}
@@ -181,8 +217,18 @@ class FakeGitHub(Server):
         end = int(asked.get("after") or 0) + 100
         more = {"hasNextPage": end < len(nodes), "endCursor": str(end)}
         pull = {"reviewThreads": {"pageInfo": more, "nodes": nodes[end - 100 : end]}}
-        pull["timelineItems"] = {"nodes": self.deletions}
-        return {"viewer": {"login": self.viewer}, "repository": {"pullRequest": pull}}
+        of_bases = "BASE_REF_CHANGED_EVENT" in request["query"]
+        pull["timelineItems"] = {"nodes": self.base_changes if of_bases else self.deletions}
+        reviews = [
+            {"id": each["node_id"], "author": actor((each["user"] or {}).get("login"))}
+            | {"editor": actor(self.editors.get(each["node_id"]))}
+            for each in self.merged.get(asked.get("number"), self).reviews
+        ]
+        more = {"hasNextPage": end < len(reviews), "endCursor": str(end)}
+        pull["reviews"] = {"pageInfo": more, "nodes": reviews[end - 100 : end]}
+        parents = {"nodes": self.parents.get(asked.get("branch"), [])}
+        repository = {"pullRequest": pull, "pullRequests": parents, "ref": None}
+        return {"viewer": {"login": self.viewer}, "repository": repository}
 
     def _routes(self):
         def said(what):
@@ -196,6 +242,7 @@ class FakeGitHub(Server):
             ("POST", "/issues/{issue_number}/comments"): lambda r, _: self._write(r, None),
             ("PATCH", "/issues/comments/{comment_id}"): self._write,
             ("GET", "/issues/{issue_number}/events"): listing(self.events),
+            ("GET", "/activity"): lambda request: self.page(request, self.pushes, 30),
             ("GET", "/pulls"): self._pulls,
             ("GET", "/pulls/{pull_number}"): self._pull,
             ("GET", "/pulls/{pull_number}/commits"): self._commits,
@@ -245,8 +292,8 @@ class FakeGitHub(Server):
     def _commits(self, request, number):
         example = openapi.example("commit") | {"files": []}
         commits = [
-            example | {"commit": example["commit"] | {"message": subject}}
-            for subject in self.merged[int(number)].subjects
+            example | {"sha": commit, "commit": example["commit"] | {"message": subject}}
+            for subject, commit in self.merged[int(number)].commits
         ]
         return self.page(request, commits, 30)
 

@@ -12,6 +12,7 @@ class FakeGitLab(Server):
         self.head, self.notes, self.labels, self.versions = "", [], {}, []
         self.users, self.access_levels = ["dev"], {}
         self.statuses, self.merged, self.editors = [], [], {}
+        self.bots, self.commits = set(), [{"id": "e" * 40, "message": "Add a pool\n"}]
 
     def user(self, name):
         self.users += [name] * (name not in self.users)
@@ -35,13 +36,21 @@ class FakeGitLab(Server):
     def approve(self, name):
         self.note(name, "approved this merge request", system=True)
 
+    def request_changes(self, name, body=""):
+        if body:
+            self.note(name, body)
+        self.note(name, "requested changes", system=True)
+
+    def label(self, name, label):
+        self.labels[label] = {"user": {"username": name}, "created_at": self.now()}
+
     def resolve(self, name, thread):
         thread["resolved_by"] = self.user(name)
 
-    def push(self, head):
-        if head != self.head:
+    def push(self, head, base=None):
+        if head != self.head or base:
             version = {"id": len(self.versions), "head_commit_sha": head, "created_at": self.now()}
-            self.versions.insert(0, version)
+            self.versions.insert(0, version | {"base_commit_sha": base})
         self.head = head
 
     def environment(self, base, head):
@@ -74,7 +83,7 @@ class FakeGitLab(Server):
                 facts |= {"id": 70, "iid": 7, "target_branch": "main", "author": self.user("dev")}
                 return 200, facts | {"web_url": f"{self.url}/o/r/-/merge_requests/7"}, {}
             case "GET", "commits":
-                return self.page(request, [{"message": "Add a pool\n"}], 20)
+                return self.page(request, self.commits, 20)
             case "GET", "versions":
                 return self.page(request, self.versions, 20)
             case "GET", "discussions":
@@ -84,8 +93,8 @@ class FakeGitLab(Server):
                 return self.page(request, list(threads.values()), 20)
             case "GET", "resource_label_events":
                 events = [
-                    {"id": 1, "action": "add", "label": {"name": name}, "user": {"username": who}}
-                    for name, who in self.labels.items()
+                    {"id": 1, "action": "add", "label": {"name": name}} | more
+                    for name, more in self.labels.items()
                 ]
                 return self.page(request, events, 20)
             case "GET", "notes":
@@ -98,13 +107,17 @@ class FakeGitLab(Server):
                 return 200, self.notes[int(number) - 1], {}
         raise AssertionError("GitLab has no such operation, or this server lacks it")
 
+    def _in_graphql(self, user):
+        return user and {"username": user["username"], "bot": user["username"] in self.bots}
+
     def _editors(self, id, after):
         assert id == "gid://gitlab/MergeRequest/70"
         start = int(after or 0)
         nodes = [
             {
                 "id": f"gid://gitlab/DiffNote/{note['id']}",
-                "author": {"username": note["author"]["username"]},
+                "author": self._in_graphql(note["author"]),
+                "resolvedBy": self._in_graphql(note.get("resolved_by")),
                 "lastEditedBy": self.editors.get(note["id"]),
             }
             for note in self.notes[start : start + 3]

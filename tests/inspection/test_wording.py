@@ -12,25 +12,56 @@ MARKS = {
     "nit": [
         *("nit: x", "Nit, x", "**nitpick (non-blocking):** x", "[nitpick] x", "(nit) x"),
         *("🔧 minor nit: x", "typo: x", "**suggestion** (non-blocking): x", "style: x"),
-        *("_🧹 Nitpick_ | _🔵 Trivial_\n\nx", "_🛠️ Refactor suggestion_\n\nx", "🟡 **Nit** x"),
-        *("![low](https://www.gstatic.com/low.svg)\n\nx", BADGE.format(3), "<!-- id -->\nnit: x"),
+        *("<!-- id -->\nnit: x", "typo - x", "Typo — x", "**Optional** - x", "Typo."),
+        *("non-blocking: x", "(Not blocking) x"),
     ],
-    "question": ["question: why?", "**Question:** why", "Q: why"],
+    "question": ["question: why?", "**Question:** why", "Q: why", "question – why"],
     "praise": ["praise: good"],
-    "older code": ["🟣 **Pre-existing** x"],
     None: [
         *("This leaks", "Note that this leaks", "Doesn't this leak?", "nitrogen is unset"),
         *("issue (non-blocking): x", "question (blocking): x", "> nit: x\n\nNo, it leaks"),
-        *("_🛠️ Refactor suggestion_ | _🟠 Major_\n\nx", "_⚠️ Potential issue_ | _🟡 Minor_"),
-        *("![security-high](a) ![high](b)", BADGE.format(1), "🔴 x", "`style`: is unset", ""),
-        "### Leak\n\n**Low Severity**",
+        *("`style`: is unset", "", "style-src allows all", "Typo in the key makes this crash"),
+        "Non-blocking sockets raise here",
     ],
+}
+BOTS_MARKS = {
+    "coderabbitai": {
+        "_🧹 Nitpick_ | _🔵 Trivial_\n\nx": "nit",
+        "_🛠️ Refactor suggestion_\n\nx": "nit",
+        "_🛠️ Refactor suggestion_ | _🟠 Major_\n\nx": None,
+        "_⚠️ Potential issue_ | _🟡 Minor_": None,
+    },
+    "gemini-code-assist": {
+        "![low](https://www.gstatic.com/low.svg)\n\nx": "nit",
+        "![security-high](a) ![high](b)": None,
+    },
+    "codex": {BADGE.format(3): "nit", BADGE.format(1): None},
+    "greptile-apps": {
+        '<a href="#"><img alt="P3" src="p3.svg"></a> **x**': "nit",
+        '<a href="#"><img alt="P2" src="p2.svg"></a> **x**': None,
+    },
+    "devin-ai-integration": {"<!-- id -->\n\n📝 **Info: x**": "nit", "🟡 **Counted twice**": None},
+    "claude": {
+        "🟡 **Nit** x": "nit",
+        "🟣 **Pre-existing** x": "older code",
+        "🔴 x": None,
+        "🟡 **Medium**: x": None,
+    },
+    "cursor": {"### Leak\n\n**Low Severity**": None},
 }
 
 
 @pytest.mark.parametrize(("mark", "bodies"), MARKS.items())
 def test_marks(mark, bodies):
-    assert [body for body in bodies if mark_of(body, by_bot=True) != mark] == []
+    assert [body for body in bodies if {mark_of(body), mark_of(body, "cursor")} != {mark}] == []
+
+
+@pytest.mark.parametrize(("bot", "marks"), BOTS_MARKS.items())
+def test_a_bots_mark_is_believed_of_that_bot_alone(bot, marks):
+    assert {body: mark_of(body, f"{bot}[bot]") for body in marks} == marks
+    # One that spells out `Nit` is anyone's mark.
+    others = {mark_of(body, "other[bot]") for body in marks if "**Nit**" not in body}
+    assert others == {None}
 
 
 def test_a_title_is_the_first_line_of_prose():

@@ -10,6 +10,7 @@ from qa_gate.gate.verdict import Waiver
 from qa_gate.git.remote import Remote
 from qa_gate.hosts.host import Host, HostError, PullRequest
 from qa_gate.inspection.reviews.conversation import Conversation, Roster
+from qa_gate.inspection.reviews.cover import standing_request, took_part
 
 _FULL_HASH = 40
 _MAX_RECOVERED_COMMITS = 50
@@ -51,7 +52,11 @@ class HostedReview:
             return None
         conversation = self.host.conversation(self.number, with_threads=False)
         reviews = Roster(conversation.author, self.bots).reviews(conversation)
-        return People(conversation.author, frozenset(reviews))
+        return People(
+            conversation.author,
+            frozenset(name for name, own in reviews.items() if took_part(name, own)),
+            tuple(name for name, own in reviews.items() if standing_request(own)),
+        )
 
     def conversation(self) -> Conversation | None:
         return self.host.conversation(self.number, with_threads=True) if self.host.token else None
@@ -59,8 +64,10 @@ class HostedReview:
     def waiver(self, label: str) -> Waiver | None:
         for applied in self._pull_request.labels if self.host.token else ():
             if applied.casefold() == label.casefold():
-                who = self.host.labelled_by(self.number, applied)
-                return Waiver(applied, who, who == self._pull_request.author)
+                if (event := self.host.labelling(self.number, applied)) is None:
+                    return Waiver(applied, None, by_author=False)
+                by_author = event.by == self._pull_request.author
+                return Waiver(applied, event.by, by_author, event.at, event.head)
         return None
 
     def recover(self, commits: Sequence[str]) -> None:

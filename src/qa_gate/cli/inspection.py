@@ -115,6 +115,12 @@ def import_(
             metavar="DATE", formats=["%Y-%m-%d"], help="Import each pull request merged since then."
         ),
     ] = None,
+    redo: Annotated[
+        bool,
+        typer.Option(
+            "--redo", help="With --merged-since: put right the size and risk in earlier imports."
+        ),
+    ] = False,
     follows: Follows = None,
     domain: Domain = None,
     technique: Technique = None,
@@ -136,12 +142,20 @@ def import_(
       qa-gate inspection import reviews.xlsx --sheet March --rows reviewers
       qa-gate inspection import --pull-request 482
       qa-gate inspection import --merged-since 2025-01-01
+      qa-gate inspection import --merged-since 2025-01-01 --redo
     """
+    if redo and not merged_since:
+        raise api.InputError(
+            "--redo needs --merged-since DATE. To replace one record, use --force."
+        )
     if merged_since:
         of_one = (file, output, pull_request, follows, domain, technique, true_total, force or None)
         if any(value is not None for value in of_one):
-            raise api.InputError("--merged-since takes no file, and no option about one record.")
-        _import_merged(merged_since, cache_dir, output_format)
+            raise api.InputError(
+                "--merged-since takes no file, and no option about one record. "
+                "To measure its earlier records again, add --redo."
+            )
+        _import_merged(merged_since, redo, cache_dir, output_format)
         return
     if file is not None:
         named = [name.strip() for name in reviewers.split(",") if name.strip()]
@@ -158,7 +172,8 @@ def import_(
     record = record.with_values(**labels, pull_request=pull_request, true_total=true_total)
     path = api.save_record(record, output or name, force)
     found = len(record.defects)
-    say(f"Read {found:,} defect{'s' * (found != 1)} from {', '.join(record.reviewers)}.")
+    noun = "defect" if found == 1 else "defects"
+    say(f"Read {found:,} {noun} from {', '.join(record.reviewers)}.")
     if record.escapes:
         say(f"Nobody found {len(record.escapes)} more, now listed under `escapes`.")
     if ignored:
@@ -166,15 +181,20 @@ def import_(
     _saved(path, output_format, "Check the record, then run")
 
 
-def _import_merged(since: datetime, cache_dir: Path | None, output_format: str) -> None:
+def _import_merged(since: datetime, redo: bool, cache_dir: Path | None, output_format: str) -> None:
     with open_project(cache_dir) as project:
-        result = api.import_merged(project, since.date(), os.environ)
+        result = api.import_merged(project, since.date(), os.environ, redo)
     if output_format == "json":
-        paths = [api.printable(str(path)) for path in result.written]
-        write(json.dumps({"schema": 1, **vars(result), "written": paths}, indent=2))
+        paths = {
+            key: [api.printable(str(path)) for path in listed]
+            for key, listed in (("written", result.written), ("redone", result.redone))
+        }
+        write(json.dumps({"schema": 1, **vars(result), **paths}, indent=2))
     else:
         write("\n".join(map(api.printable, str(result).split("\n"))))
-    if result.written:
+    if result.redone:
+        say("Check any `escapes` in those records: they were traced from the wrong commits.")
+    if result.written or result.redone:
         say("To add the defects that those reviews missed, run: qa-gate inspection escapes --write")
 
 

@@ -22,11 +22,15 @@ class People:
 
     author: str
     reviewers: frozenset[str]
+    requesting: tuple[str, ...] = ()
+    """Those whose request for changes stands."""
 
 
 @dataclass(frozen=True)
 class Objection:
-    kind: Literal["author", "did not review", "unnamed", "unverifiable", "outdated"]
+    kind: Literal[
+        "author", "did not review", "unnamed", "unverifiable", "outdated", "requests changes"
+    ]
     names: tuple[str, ...] = ()
 
 
@@ -58,6 +62,8 @@ def objections_to(inspections: Sequence[Inspection], people: People | None) -> I
     reviewed = set(map(person, people.reviewers))
     if absent := tuple(name for key, name in named.items() if key not in reviewed):
         yield Objection("did not review", absent)
+    if people.requesting:
+        yield Objection("requests changes", people.requesting)
 
 
 def harshest_estimate(

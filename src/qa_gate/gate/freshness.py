@@ -6,16 +6,17 @@ Content is compared, never commit hashes: each file's diff has a fingerprint tha
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 from qa_gate.change.product import is_harmless_kind
 from qa_gate.change.scope import Scope
-from qa_gate.gate.branch import Branch, State, state_in
-from qa_gate.git.fingerprints import Fingerprinted
 from qa_gate.git.repository import Repository
+from qa_gate.inspection.branch import Branch, State, Version, state_in
 from qa_gate.inspection.records.record import Record
+from qa_gate.inspection.reviews.cover import Reading
+from qa_gate.inspection.reviews.versions import Versions
 from qa_gate.ranking.exposure import Exposure
 from qa_gate.ranking.result import Ranking
 
@@ -38,17 +39,62 @@ class Freshness:
         return not self.uncovered and not self.stale
 
 
-def freshness(
+def branch_of(scope: Scope) -> Branch:
+    base, head = scope.range.base or scope.range.head, scope.range.head
+    return Branch(scope.repository, base, head, scope.fingerprinted)
+
+
+def code_test(scope: Scope, exposure: Exposure) -> Callable[[str], bool]:
+    """Tells whether a path must be reviewed when it changes. It need not be in the change now."""
+    gated = {*exposure.product, *exposure.always_read}
+    rules = scope.analyser.rules.paths
+    harmless = {file.path for file in scope.files if is_harmless_kind(file)}
+
+    def is_code(path: str) -> bool:
+        return path in gated or (
+            scope.wanted(path)
+            and not (path in harmless or rules.declared(path) or rules.kind(path).harmless)
+        )
+
+    return is_code
+
+
+def freshness_of_reviews(
+    branch: Branch, versions: Versions, exposure: Exposure, readers: Iterable[Sequence[Reading]]
+) -> Freshness:
+    """Each file must be as someone last read it. `readers` gives each one's readings."""
+    read = [
+        [(each, shown) for each in own if (shown := versions.shown(each.review)) is not None]
+        for own in readers
+    ]
+    # A reviewed change that was since taken out may be the one that made the rest acceptable.
+    listed = {path for own in read for each, shown in own for path in shown if each.covers(path)}
+    differing = {}
+    for path in sorted(
+        {*exposure.product, *exposure.always_read, *filter(versions.is_code, listed)}
+    ):
+        covering = ([pair for pair in own if pair[0].covers(path)] for own in read)
+        last = [own[-1] for own in covering if own]
+        states = {state_in(shown, path) for _, shown in last} or {None}
+        later = branch.commits_beyond(path, states, [shown for _, shown in last], {})
+        if later is not None and not any(versions.is_as_shown(r.review, path) for r, _ in last):
+            differing[path] = later
+    return _freshness(branch, differing, listed, lost=())
+
+
+def freshness_of_records(
     scope: Scope, ranking: Ranking, exposure: Exposure, records: Sequence[Record]
 ) -> Freshness:
     named = _hashes(*(record.commit for record in records)) + _fixes(records)
     found = {name: _find(scope.repository, name) for name in named}
-    branch = Branch(scope, [commit for name in _fixes(records) if (commit := found[name])])
+    branch = branch_of(scope)
+    fixes = branch.with_parents([commit for name in _fixes(records) if (commit := found[name])])
     spelt = {spelling(path): path for path in scope.fingerprinted}
     listed: set[str] = set()
     reviewed: dict[str, set[State]] = defaultdict(set)
     # Where the reviewed commit is known, so is the state of the files that nobody had to read.
-    seen: list[Mapping[str, Fingerprinted]] = []
+    seen: list[Version] = []
+    known: list[Version] = []
     for record in records:
         commit = next(filter(None, map(found.get, _hashes(record.commit))), None)
         then = branch.at(commit) if commit else {}
@@ -58,22 +104,14 @@ def freshness(
             listed.add(path)
             reviewed[path] |= _as_reviewed(mark, state_in(then, path))
         if commit:
-            branch.reviewed.append(commit)
+            known.append(then)
             if all(state_in(then, path) in reviewed[path] for path, mark in files.items() if mark):
                 seen.append(then)
 
     to_read = {*exposure.always_read, *(unit.path for unit in ranking.to_read)}
     gated = {*exposure.product, *exposure.always_read}
-    rules = scope.analyser.rules.paths
-    harmless = {file.path for file in scope.files if is_harmless_kind(file)}
     # A reviewed change that was since taken out may be the one that made the rest acceptable.
-    gated |= {
-        path
-        for path in listed
-        if reviewed[path]
-        and scope.wanted(path)
-        and not (path in harmless or rules.declared(path) or rules.kind(path).harmless)
-    }
+    gated |= set(filter(code_test(scope, exposure), (path for path in listed if reviewed[path])))
     to_read &= gated
     differing = {}
     for path in sorted(gated):
@@ -83,21 +121,29 @@ def freshness(
             states = states | {None}
         if path not in listed and path not in to_read:
             states = (
-                {None, *(state_in(then, path) for then in seen)} if seen else {branch.now(path)}
+                {None, *(state_in(then, path) for then in seen)}
+                if seen
+                else {state_in(branch.now, path)}
             )
-        if (later := branch.commits_beyond(path, states)) is not None:
+        if (later := branch.commits_beyond(path, states, known, fixes)) is not None:
             differing[path] = later
     unprinted = [record for record in records if not all(record.fingerprints.values() or [None])]
     needed = _hashes(*(record.commit for record in (records if differing else unprinted))) + _fixes(
         records
     )
+    lost = tuple(name for name in dict.fromkeys(needed) if not found[name])
+    return _freshness(branch, differing, listed, lost)
+
+
+def _freshness(
+    branch: Branch, differing: Mapping[str, list[str]], listed: set[str], lost: tuple[str, ...]
+) -> Freshness:
+    later = set(chain(*differing.values()))
     return Freshness(
         uncovered=tuple(path for path in differing if path not in listed),
         stale=tuple(path for path in differing if path in listed),
-        lost_commits=tuple(name for name in dict.fromkeys(needed) if not found[name]),
-        later_commits=tuple(c for c in branch.commits if c in set(chain(*differing.values())))
-        if differing
-        else (),
+        lost_commits=lost,
+        later_commits=tuple(each for each in branch.commits if each in later) if later else (),
     )
 
 

@@ -1,6 +1,7 @@
 """Apply the policy to a ranking and its inspection."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from qa_gate.config.gate import CommentSettings
@@ -16,6 +17,11 @@ class Waiver:
     label: str
     applied_by: str | None
     by_author: bool
+    at: datetime | None = None
+    commit: str | None = None
+    """The head at that time, if the host knows it."""
+    changed: tuple[str, ...] = ()
+    """The files whose code has changed since."""
 
 
 @dataclass(frozen=True)

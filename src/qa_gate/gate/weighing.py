@@ -1,6 +1,6 @@
 """Turn a change's records, or its pull request's reviews, into evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -8,11 +8,11 @@ from qa_gate.change.scope import Scope
 from qa_gate.config import Config
 from qa_gate.gate.case import Case
 from qa_gate.gate.evidence import Evidence, Objection, People, harshest_estimate, objections_to
-from qa_gate.gate.freshness import freshness
+from qa_gate.gate.freshness import branch_of, code_test, freshness_of_records, freshness_of_reviews
 from qa_gate.gate.own_records import past_inspections
 from qa_gate.gate.verdict import Waiver
 from qa_gate.inspection.estimators.estimate import Estimate
-from qa_gate.inspection.records.record import RECORDS_FOLDER, Record
+from qa_gate.inspection.records.record import RECORDS_FOLDER
 from qa_gate.inspection.records.rounds import Inspection, pool
 from qa_gate.inspection.reviews.conversation import Conversation
 from qa_gate.inspection.reviews.reading import read_reviews
@@ -45,10 +45,10 @@ class Scales:
     def records(self, inspections: Sequence[Inspection], review: Review | None) -> Evidence:
         scope, case = self.scope, self.case
         records = [record for inspection in inspections for record in inspection.records]
-        fresh = freshness(scope, case.ranking, case.exposure, records)
+        fresh = freshness_of_records(scope, case.ranking, case.exposure, records)
         if review and fresh.lost_commits and not fresh.complete:
             review.recover(fresh.lost_commits)
-            fresh = freshness(scope, case.ranking, case.exposure, records)
+            fresh = freshness_of_records(scope, case.ranking, case.exposure, records)
         review = None if case.advisory else review
         return Evidence(
             records=tuple(name for inspection in inspections for name in inspection.names),
@@ -66,34 +66,48 @@ class Scales:
         """None if nobody who counts has reviewed."""
         if (conversation := review.conversation()) is None:
             return None
-        scope, ranking = self.scope, self.case.ranking
-        repository = scope.repository
+        scope, exposure = self.scope, self.case.exposure
         # In a monorepo, a thread on another part is another job's business.
         own = (each for each in conversation.threads if not each.path or scope.wanted(each.path))
         conversation = replace(conversation, threads=tuple(own))
         # A force push leaves the reviewed commits behind. The latest matter most.
-        commits = dict.fromkeys(each.commit for each in reversed(conversation.reviews))
-        review.recover([commit for commit in commits if commit and not repository.find(commit)])
-        versions = Versions(repository, ranking.base or ranking.head, ranking.head)
-        product = self.case.exposure.product
-        reviewed = read_reviews(conversation, self.config.inspection.bots, versions, product)
+        latest_first = reversed(conversation.reviews)
+        self._recover(review, (c for r in latest_first for c in (r.commit, *(r.old_base or ()))))
+        branch = branch_of(scope)
+        versions = Versions(branch, code_test(scope, exposure))
+        paths = exposure.product or exposure.always_read
+        reviewed = read_reviews(conversation, self.config.inspection.bots, versions, paths)
         if reviewed is None:
             return None
-        read = list(dict.fromkeys(each.commit for each in reviewed.latest))
-        covering = [Record(commit=commit, reviewers=(), defects=()) for commit in read]
-        current = any(versions.share_read(commit, product) >= _MOSTLY_READ for commit in read)
+        readers = reviewed.readings.values()
+        current = any(versions.share_read(own, paths) >= _MOSTLY_READ for own in readers)
         rounds = {f"round {number}": each for number, each in enumerate(reviewed.rounds, 1)}
         defects = [finding.defect for finding in reviewed.findings]
         return Evidence(
             records=(),
             estimate=self._estimate([pool(rounds)]),
-            freshness=freshness(scope, ranking, self.case.exposure, covering),
+            freshness=freshness_of_reviews(branch, versions, exposure, readers),
             objections=() if current else (Objection("outdated", tuple(reviewed.reviews)),),
             reviewers_checked=True,
             open=tuple(each for each in defects if not (each.fixed or each.accepted)),
             accepted=tuple(each for each in defects if each.accepted),
             reviewed=reviewed,
         )
+
+    def waiver(self, review: Review) -> Waiver | None:
+        """With the code that has changed since it was given."""
+        if (waiver := review.waiver(self.config.gate.waiver_label)) is None or waiver.at is None:
+            return waiver
+        scope, exposure = self.scope, self.case.exposure
+        self._recover(review, [waiver.commit])
+        branch = branch_of(scope)
+        versions = Versions(branch, code_test(scope, exposure))
+        changed = versions.changed_since(waiver.commit or branch.last_commit_by(waiver.at))
+        return replace(waiver, changed=exposure.product if changed is None else tuple(changed))
+
+    def _recover(self, review: Review, commits: Iterable[str | None]) -> None:
+        named = filter(None, dict.fromkeys(commits))
+        review.recover([commit for commit in named if not self.scope.repository.find(commit)])
 
     def _estimate(self, inspections: Sequence[Inspection]) -> Estimate:
         past = past_inspections(self.scope.repository.read_files(self.trusted, RECORDS_FOLDER))

@@ -8,11 +8,12 @@ from urllib.parse import quote
 from qa_gate.hosts.host import ATTEMPTS, Host, OutcomeUnknownError, back_off
 
 Outcome = Literal["created", "updated", "unchanged", "not needed", "superseded", "failed", "off"]
+MARKER_START = "<!-- qa-gate:"
 
 
 def marker(key: str) -> str:
     """The hidden first line by which a job knows its comment."""
-    return f"<!-- qa-gate:{quote(key, safe='')} -->\n"
+    return f"{MARKER_START}{quote(key, safe='')} -->\n"
 
 
 def publish(host: Host, number: int, head: str, key: str, text: str, create: bool) -> Outcome:

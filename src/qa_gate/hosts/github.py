@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,10 @@ from qa_gate.hosts.github_reviews import GitHubReviews, login
 from qa_gate.hosts.host import (
     Comment,
     Event,
+    HostError,
+    Labelling,
     Merged,
+    OwnCommit,
     PullRequest,
     Skipped,
     Status,
@@ -122,17 +126,33 @@ class GitHub:
             if (pull["merged_at"] or "") >= day.isoformat() and pull.get("merge_commit_sha"):
                 yield Merged(pull["number"], pull["merge_commit_sha"])
 
-    def commit_subjects(self, number: int) -> list[str]:
-        commits = self._api.pages(f"{self._repo}/pulls/{number}/commits")
-        return [each["commit"]["message"].partition("\n")[0] for each in commits]
+    def commits(self, number: int) -> list[OwnCommit]:
+        return [
+            OwnCommit(each.get("sha"), each["commit"]["message"].partition("\n")[0])
+            for each in self._api.pages(f"{self._repo}/pulls/{number}/commits")
+        ]
 
-    def labelled_by(self, number: int, label: str) -> str | None:
-        actors = [
-            login(event["actor"])
+    @expecting_its_format()
+    def labelling(self, number: int, label: str) -> Labelling | None:
+        events = [
+            event
             for event in self._api.pages(f"{self._repo}/issues/{number}/events")
             if event["event"] == "labeled" and event["label"]["name"] == label
         ]
-        return actors[-1] if actors else None
+        if not events:
+            return None
+        at = datetime.fromisoformat(events[-1]["created_at"])
+        return Labelling(login(events[-1]["actor"]), at, self._head_at(number, at))
+
+    def _head_at(self, number: int, time: datetime) -> str | None:
+        """Only the branch's activity says when a commit was pushed. A fork's may be private."""
+        head = self._api.get(f"{self._repo}/pulls/{number}")["head"]
+        with suppress(HostError), expecting_its_format():
+            path = f"/repos/{head['repo']['full_name']}/activity"
+            for push in self._api.pages(path, ref=f"refs/heads/{head['ref']}"):
+                if datetime.fromisoformat(push["timestamp"]) <= time:
+                    return str(push["after"])
+        return None
 
     def full_hash(self, commit: str) -> str:
         return str(self._api.get(f"{self._repo}/commits/{commit}")["sha"])

@@ -4,11 +4,12 @@ REST has what was said. Only GraphQL knows who resolved, edited or deleted it.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from qa_gate.hosts.github_bases import OldBases
 from qa_gate.hosts.host import HostError
 from qa_gate.hosts.http import Api
 from qa_gate.inspection.records.record import BOT_SUFFIX, is_bot
@@ -19,7 +20,9 @@ from qa_gate.inspection.reviews.conversation import (
     Review,
     ReviewState,
     Thread,
+    bare_name,
 )
+from qa_gate.inspection.reviews.summaries import tenor_of
 
 THREADS_QUERY = """
 query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -43,6 +46,18 @@ query($owner: String!, $name: String!, $number: Int!, $after: String) {
   }
 }
 """
+_EDITORS_QUERY = """
+query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviews(first: 100, after: $after, states: [COMMENTED]) {
+        pageInfo { hasNextPage endCursor }
+        nodes { id author { login } editor { login } }
+      }
+    }
+  }
+}
+"""
 _ASSOCIATIONS_WITH_A_ROLE = ("OWNER", "MEMBER", "COLLABORATOR")
 # On a public repository, `read` is what everyone has.
 _PUBLIC_ROLES = ("read", "none", "")
@@ -60,50 +75,71 @@ class GitHubReviews:
         self._roles: dict[str, bool] = {}
 
     def conversation(self, pull: Any, with_threads: bool) -> Conversation:
+        """Without threads, it is not known either who edited a summary, or what it was based on."""
         path, author = f"{self._repo}/pulls/{pull['number']}", login(pull["user"]) or ""
         listed = [each for each in self._api.pages(f"{path}/reviews") if each["state"] != "PENDING"]
         if not listed:
             return Conversation(author, (), ())
-        dismissed = with_threads and any(each["state"] == "DISMISSED" for each in listed)
-        states = self._states_before_dismissal(pull["number"]) if dismissed else {}
-        reviews = {each["id"]: self._review(each, pull, states) for each in listed}
+        events = list(self._api.pages(f"{self._repo}/issues/{pull['number']}/events"))
+        reviews = {each["id"]: self._review(each, pull, events) for each in listed}
         comments = [
             comment
             for comment in self._api.pages(f"{path}/comments")
             if comment["pull_request_review_id"] in reviews
         ]
-        opened = {c["pull_request_review_id"] for c in comments if not c.get("in_reply_to_id")}
+        for comment in comments:
+            if not comment.get("in_reply_to_id"):
+                review = reviews[number := comment["pull_request_review_id"]]
+                reviews[number] = replace(review, paths=review.paths | {comment["path"]})
+        threads = tuple(self._threads(pull, reviews, comments)) if with_threads else ()
         # Each reply in a thread leaves an empty review, stamped with the head of its time.
-        real = [
-            reviews[each["id"]]
-            for each in listed
-            if each["state"] != "COMMENTED" or each["body"] or each["id"] in opened
-        ]
-        threads = self._threads(pull, reviews, comments) if with_threads else ()
-        return Conversation(author, tuple(sorted(real, key=lambda r: r.remark.at)), tuple(threads))
+        real = {number: each for number, each in reviews.items() if not _is_empty(each)}
+        if with_threads:
+            edited, bases = self._edited(pull["number"], listed), OldBases(self._ask, pull, events)
+            for number, review in real.items():
+                remark = replace(review.remark, genuine=number not in edited)
+                real[number] = replace(review, remark=remark, old_base=bases.at(remark.at))
+        asked = (user for user in pull.get("requested_reviewers") or () if user["type"] == "Bot")
+        return Conversation(
+            author,
+            tuple(sorted(real.values(), key=lambda review: review.remark.at)),
+            threads,
+            tuple(Account(user["login"], bot=True) for user in asked),
+        )
 
-    def _states_before_dismissal(self, number: int) -> dict[int, str]:
-        events = self._api.pages(f"{self._repo}/issues/{number}/events")
-        dismissed = (each["dismissed_review"] for each in events if "dismissed_review" in each)
-        return {
-            each["review_id"]: each["state"].upper()
-            for each in dismissed
-            # A push leaves an approval true of its own commit. One that a person dismissed is void.
-            if each["state"].upper() != "APPROVED" or each.get("dismissal_commit_id")
-        }
-
-    def _review(self, review: Any, pull: Any, states: Mapping[int, str]) -> Review:
+    def _review(self, review: Any, pull: Any, events: Sequence[Any]) -> Review:
         account = self._account(review, pull["base"]["repo"]["private"])
-        at, body = datetime.fromisoformat(review["submitted_at"]), review["body"]
-        state = _STATES.get(states.get(review["id"], review["state"]), "comments")
-        # We do not ask who edited a review's own text, so no mark in it is believed.
-        remark = Remark(account, at, body or "Changes requested", genuine=False)
-        return Review(remark, review["commit_id"], state, review["html_url"])
+        remark = Remark(
+            account, datetime.fromisoformat(review["submitted_at"]), review["body"] or ""
+        )
+        state, withdrawn = review["state"], False
+        if state == "DISMISSED":
+            state, withdrawn = _dismissal(review, pull, events)
+        return Review(
+            remark,
+            review["commit_id"],
+            _STATES.get(state, "comments"),
+            review["html_url"],
+            withdrawn=withdrawn,
+        )
+
+    def _edited(self, number: int, listed: Sequence[Any]) -> set[int]:
+        """The reviews whose summaries someone else has edited, as all who can push may."""
+        if not any(each["state"] == "COMMENTED" and each["body"] for each in listed):
+            return set()
+        edited = {
+            node["id"]
+            for page in self._pages(_EDITORS_QUERY, number, "reviews")
+            for node in filter(None, page.get("reviews", {}).get("nodes", ()))
+            if node["editor"] not in (None, node["author"])
+        }
+        return {each["id"] for each in listed if each.get("node_id") in edited}
 
     def _threads(
         self, pull: Any, reviews: Mapping[int, Review], comments: list[Any]
     ) -> Iterator[Thread]:
-        nodes, deletions = self._details(pull["number"])
+        pages = list(self._pages(THREADS_QUERY, pull["number"], "reviewThreads"))
+        nodes = [node for page in pages for node in page["reviewThreads"]["nodes"] if node]
         node_of = {each["id"]: node for node in nodes for each in node["comments"]["nodes"]}
         genuine = {
             each["id"]
@@ -125,6 +161,8 @@ class GitHubReviews:
                     genuine=comment["node_id"] in genuine,
                 )
             )
+        accounts = (review.remark.by for review in reviews.values())
+        bots = {bare_name(account.name) for account in accounts if account and account.bot}
         for root, comment in roots.items():
             node = node_of.get(comment["node_id"], {})
             yield Thread(
@@ -133,27 +171,28 @@ class GitHubReviews:
                 commit=comment["original_commit_id"],
                 path=comment["path"],
                 line=comment.get("original_line"),
-                resolved_by=_resolver(node["resolvedBy"]) if node.get("isResolved") else None,
+                resolved_by=_resolver(node["resolvedBy"], bots) if node.get("isResolved") else None,
                 outdated=node.get("isOutdated", False),
             )
-        for deletion in deletions:
+        holding = {comment["pull_request_review_id"] for comment in comments}
+        not_replies = [r for n, r in reviews.items() if n not in holding or not _is_empty(r)]
+        for deletion in filter(None, pages[-1]["timelineItems"]["nodes"]):
             if login(deletion["actor"]) == login(pull["user"]):
-                yield from _deleted(deletion, reviews)
+                yield from _deleted(deletion, not_replies)
 
-    def _details(self, number: int) -> tuple[list[Any], list[Any]]:
-        """The threads, and the deletions of comments."""
+    def _ask(self, query: str, **variables: object) -> Any:
         owner, _, name = self._name.partition("/")
-        nodes: list[Any] = []
+        return self._graphql(query, owner=owner, name=name, **variables)["repository"]
+
+    def _pages(self, query: str, number: int, paged: str) -> Iterator[Any]:
+        """The pull request, once for each page of one of its fields."""
         after = None
         while True:
-            answer = self._graphql(
-                THREADS_QUERY, owner=owner, name=name, number=number, after=after
-            )
-            pull = answer["repository"]["pullRequest"]
-            nodes += filter(None, pull["reviewThreads"]["nodes"])
-            after = pull["reviewThreads"]["pageInfo"]["endCursor"]
-            if not pull["reviewThreads"]["pageInfo"]["hasNextPage"]:
-                return nodes, list(filter(None, pull["timelineItems"]["nodes"]))
+            pull = self._ask(query, number=number, after=after)["pullRequest"]
+            yield pull
+            if paged not in pull or not pull[paged]["pageInfo"]["hasNextPage"]:
+                return
+            after = pull[paged]["pageInfo"]["endCursor"]
 
     def _account(self, review: Any, private: bool) -> Account | None:
         # What a deleted account wrote passes to one called ghost, or to nobody.
@@ -177,26 +216,57 @@ class GitHubReviews:
         return self._roles[name]
 
 
-def _resolver(user: Any) -> Account:
-    """Beside the author, only those who can push may resolve. An app is given as nobody."""
-    name = login(user) or BOT_SUFFIX
-    return Account(name, bot=is_bot(name), has_role=True)
-
-
-def _deleted(deletion: Any, reviews: Mapping[int, Review]) -> Iterator[Thread]:
-    """What it said is lost, so it stands as a finding in its writer's last review before then."""
-    at, name = (
-        datetime.fromisoformat(deletion["createdAt"]),
-        login(deletion["deletedCommentAuthor"]),
+def _is_empty(review: Review) -> bool:
+    return review.state == "comments" and not (
+        review.remark.body or review.paths or review.withdrawn
     )
+
+
+def _dismissal(review: Any, pull: Any, events: Sequence[Any]) -> tuple[str, bool]:
+    """The state that a dismissed review had, and whether the dismissal takes it back."""
+    for event in events:
+        dismissed = event.get("dismissed_review")
+        if dismissed and dismissed["review_id"] == review["id"]:
+            state, actor = dismissed["state"].upper(), login(event["actor"])
+            # A push leaves a review true of its own commit.
+            if dismissed.get("dismissal_commit_id"):
+                return state, False
+            if state != "CHANGES_REQUESTED" or actor == login(review["user"]):
+                return state, True
+            # Only those who can push may dismiss, but an author can set a bot to do it.
+            return state, actor not in (None, login(pull["user"])) and not is_bot(actor or "")
+    return "COMMENTED", True
+
+
+def _resolver(user: Any, bots: Collection[str]) -> Account:
+    """Beside the author, only those who can push may resolve.
+
+    An app is given as a user, with or without its suffix, or as nobody.
+    """
+    name = login(user) or BOT_SUFFIX
+    bot = is_bot(name) or bare_name(name) in (*bots, bare_name("Copilot"))
+    return Account(name, bot=bot, has_role=True)
+
+
+def _deleted(deletion: Any, reviews: Sequence[Review]) -> Iterator[Thread]:
+    """GitHub does not say whether it opened a thread. A review that is left empty shows that."""
+    at = datetime.fromisoformat(deletion["createdAt"])
+    name = bare_name(login(deletion["deletedCommentAuthor"]) or "")
     earlier = [
         each
-        for each in reviews.values()
-        if each.remark.by and each.remark.by.name.removesuffix(BOT_SUFFIX) == name
-        if each.remark.at < at
+        for each in reviews
+        if each.remark.by and bare_name(each.remark.by.name) == name and each.remark.at < at
     ]
-    for review in earlier[-1:]:
-        yield Thread((replace(review.remark, at=at, body=_DELETED),), review.url, review.commit)
+    emptied = list(filter(_is_empty, earlier))
+    for review in (emptied or list(filter(_may_have_held_a_thread, earlier)))[-1:]:
+        remark = replace(review.remark, at=at, body=_DELETED)
+        yield Thread((remark,), review.url, review.commit, doubtful=not emptied)
+
+
+def _may_have_held_a_thread(review: Review) -> bool:
+    """Authors tidy away bots' notices, and a bot's summary says if it had no comments."""
+    by = review.remark.by
+    return not (by and by.bot) or tenor_of(review.remark, by.name) != "clean"
 
 
 def login(user: Any) -> str | None:

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any
 
-from qa_gate.hosts.gitlab_reviews import GitLabReviews
+from qa_gate.hosts.gitlab_reviews import GitLabReviews, time_of, username
 from qa_gate.hosts.host import (
     Comment,
     Event,
+    Labelling,
     Merged,
+    OwnCommit,
     PullRequest,
     Skipped,
     Status,
@@ -80,7 +82,7 @@ class GitLab:
 
     def pull_request(self, number: int) -> PullRequest:
         request = self._api.get(self._path(number))
-        author = _username(request["author"]) or ""
+        author = username(request["author"]) or ""
         labels = tuple(request["labels"])
         return PullRequest(
             request["sha"], author, labels, request["state"] == "opened", request["target_branch"]
@@ -103,17 +105,24 @@ class GitLab:
                 commit = request["merge_commit_sha"] or request["squash_commit_sha"]
                 yield Merged(request["iid"], commit or request["sha"])
 
-    def commit_subjects(self, number: int) -> list[str]:
-        commits = self._api.pages(f"{self._path(number)}/commits")
-        return [each["message"].partition("\n")[0] for each in commits]
+    def commits(self, number: int) -> list[OwnCommit]:
+        return [
+            OwnCommit(each.get("id"), each["message"].partition("\n")[0])
+            for each in self._api.pages(f"{self._path(number)}/commits")
+        ]
 
-    def labelled_by(self, number: int, label: str) -> str | None:
-        additions = {
-            event["id"]: _username(event["user"])
+    @expecting_its_format()
+    def labelling(self, number: int, label: str) -> Labelling | None:
+        additions = [
+            event
             for event in self._api.pages(f"{self._path(number)}/resource_label_events")
             if event["action"] == "add" and (event["label"] or {}).get("name") == label
-        }
-        return additions[max(additions)] if additions else None
+        ]
+        if not additions:
+            return None
+        last = max(additions, key=lambda event: event["id"])
+        head = self._reviews.pushes(number).at(time_of(last)).get("head_commit_sha")
+        return Labelling(username(last["user"]), time_of(last), head)
 
     def full_hash(self, commit: str) -> str:
         return str(self._api.get(f"{self._project}/repository/commits/{commit}")["id"])
@@ -123,7 +132,7 @@ class GitLab:
 
     def comments(self, number: int) -> Iterator[Comment]:
         for note in self._notes(number):
-            yield Comment(note["id"], _username(note["author"]), note["body"])
+            yield Comment(note["id"], username(note["author"]), note["body"])
 
     def create_comment(self, number: int, body: str) -> None:
         url = f"{self._api.url}{self._path(number)}/notes"
@@ -145,7 +154,3 @@ class GitLab:
 
     def sharing_status(self, commit: str) -> list[int]:
         return []
-
-
-def _username(user: Any) -> str | None:
-    return str(user["username"]) if user else None

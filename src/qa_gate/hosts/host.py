@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Literal, NamedTuple, Protocol
 
 from qa_gate.errors import InputError, QaGateError
@@ -83,6 +83,20 @@ class Merged(NamedTuple):
     """The last one that it put on the base branch."""
 
 
+class OwnCommit(NamedTuple):
+    """One of a pull request's commits, as they were before the merge."""
+
+    hash: str | None
+    subject: str
+
+
+class Labelling(NamedTuple):
+    by: str | None
+    at: datetime
+    head: str | None
+    """The pull request's head at that time, if the host knows it."""
+
+
 @dataclass(frozen=True)
 class Comment:
     id: int
@@ -106,8 +120,8 @@ class Host(Protocol):
     def pull_request(self, number: int) -> PullRequest: ...
     def conversation(self, number: int, with_threads: bool) -> Conversation: ...
     def merged_since(self, day: date) -> Iterator[Merged]: ...
-    def commit_subjects(self, number: int) -> list[str]: ...
-    def labelled_by(self, number: int, label: str) -> str | None: ...
+    def commits(self, number: int) -> list[OwnCommit]: ...
+    def labelling(self, number: int, label: str) -> Labelling | None: ...
     def full_hash(self, commit: str) -> str: ...
     def whoami(self) -> str: ...
     def comments(self, number: int) -> Iterator[Comment]: ...

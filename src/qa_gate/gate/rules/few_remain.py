@@ -50,4 +50,7 @@ class FewRemain(Rule):
 def places_to_read(ranking: Ranking, quote: Quote) -> list[str]:
     """Where the most defects are expected, riskiest first."""
     units = sorted(ranking.units, key=lambda unit: -unit.expected_defects)
-    return [f"{quote(unit.name)} in " * bool(unit.name) + quote(unit.path) for unit in units]
+    return [
+        f"{quote(unit.name)} in {quote(unit.path)}" if unit.name else quote(unit.path)
+        for unit in units
+    ]

@@ -3,6 +3,7 @@
 import shlex
 
 from qa_gate.gate.evidence import Evidence
+from qa_gate.gate.freshness import Freshness
 from qa_gate.gate.rules.rule import Quote, Rule, some
 from qa_gate.inspection.records.rounds import record_name
 
@@ -21,12 +22,7 @@ class Fresh(Rule):
     def explain(self, evidence: Evidence, quote: Quote) -> str:
         freshness = evidence.freshness
         if evidence.reviewed:
-            unread = some((*freshness.stale, *freshness.uncovered), quote)
-            if unread:
-                return (
-                    f"Changed since the last review: {unread}. A reviewer's approval covers that."
-                )
-            return "A reviewer has read each file as it is now."
+            return _of_reviews(freshness, quote)
         if freshness.complete:
             return "It matches what was reviewed, with the fixes that the record lists."
         sentences = []
@@ -53,3 +49,14 @@ class Fresh(Rule):
             "fill in the new record and commit it."
         )
         return " ".join(sentences)
+
+
+def _of_reviews(freshness: Freshness, quote: Quote) -> str:
+    if freshness.complete:
+        return "A reviewer has read each file as it is now."
+    sentences = []
+    if freshness.stale:
+        sentences.append(f"Changed since the last review: {some(freshness.stale, quote)}.")
+    if freshness.uncovered:
+        sentences.append(f"No review covers {some(freshness.uncovered, quote)}.")
+    return " ".join([*sentences, "A reviewer's approval covers that."])

@@ -2,6 +2,7 @@
 
 from qa_gate.gate.evidence import Evidence
 from qa_gate.gate.rules.rule import Quote, Rule, some
+from qa_gate.gate.rules.settled import REQUEST_STANDS
 
 _OBJECTIONS = {
     "author": "{names} opened this pull request and cannot be one of its reviewers. "
@@ -10,10 +11,12 @@ _OBJECTIONS = {
     "Ask for one, or write the reviewers' account names in the record.",
     "unnamed": "The record names no reviewers. List their account names under `reviewers`.",
     "unverifiable": "The reviewers cannot be checked without a token. Give the job one.",
-    "outdated": "Most of this change is newer than the reviews by {names}. Ask for another.",
+    "outdated": "What {names} reviewed is less than half of this change as it is now. "
+    "Ask for an approval.",
+    "requests changes": REQUEST_STANDS,
 }
 _WRITE_A_RECORD = "Run `qa-gate inspection new`, fill in who found what, and commit the record"
-_ASK_FOR_A_REVIEW = "Have someone with a role in the repository review the pull request"
+_ASK_FOR_A_REVIEW = "Have someone with a role in the repository review and approve the pull request"
 
 
 class Inspected(Rule):
@@ -32,15 +35,21 @@ class Inspected(Rule):
         return not self.case.advisory
 
     def holds(self, evidence: Evidence) -> bool:
-        return True
+        return not (evidence.reviewed and evidence.reviewed.awaited)
 
     def explain(self, evidence: Evidence, quote: Quote) -> str:
+        if evidence.reviewed and evidence.reviewed.awaited:
+            names = some(evidence.reviewed.awaited, quote)
+            return (
+                f"Waiting for the review that was asked of {names}. "
+                "If no run follows it, run this job again."
+            )
         if evidence.reviewed:
             return f"Reviewed by {some(list(evidence.reviewed.reviews), quote)}."
-        unchecked = " Who reviewed is checked only on a GitHub or GitLab pull request."
-        return f"See {some(evidence.records, quote)}." + unchecked * (
-            not evidence.reviewers_checked
-        )
+        text = f"See {some(evidence.records, quote)}."
+        if not evidence.reviewers_checked:
+            text += " Who reviewed is checked only on a GitHub or GitLab pull request."
+        return text
 
     def without_inspection(self, quote: Quote) -> str:
         case = self.case

@@ -1,22 +1,20 @@
-"""Add to a record's text, leaving every comment and every other byte as it was."""
+"""Edit a record's text, leaving every comment and every other byte as it was."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import yaml
 
 from qa_gate.errors import InputError
 from qa_gate.files import decode
-from qa_gate.inspection.records.record import Escape, parse_record
+from qa_gate.inspection.records.record import Escape, Record, parse_record
 
 
 def add_escapes(content: bytes, name: str, escapes: Sequence[Escape], total: int | None) -> bytes:
     """Append escapes and set `true_total`. The result is read back, and must say just that."""
-    text = decode(content, name)
-    newline = "\r\n" if "\r\n" in text else "\n"
-    text += "" if text.endswith("\n") else newline
-    before = parse_record(text.encode(), name)
+    text, newline, before = _opened(content, name)
     # Another run may have recorded them since they were proposed.
     escapes = [escape for escape in escapes if escape not in before.escapes]
     changes: dict[str, object] = {"escapes": (*before.escapes, *escapes)}
@@ -28,19 +26,33 @@ def add_escapes(content: bytes, name: str, escapes: Sequence[Escape], total: int
     if total is not None:
         text = _put(text, "true_total", str(total), newline, append=False)
         changes["true_total"] = total
-    edited = text.encode(json.detect_encoding(content))
-    try:
-        if (
-            parse_record(edited, name).model_dump()
-            == before.model_copy(update=changes).model_dump()
-        ):
+    advice = "write `escapes` as a list with one `- ` item a line, or add them by hand"
+    return _checked(text, content, name, before.model_copy(update=changes), advice)
+
+
+def set_values(content: bytes, name: str, values: Mapping[str, str | float | None]) -> bytes:
+    """Give these top-level keys new values. The result is read back, and must say just that."""
+    text, newline, before = _opened(content, name)
+    for key, value in values.items():
+        text = _put(text, key, "null" if value is None else str(value), newline, append=False)
+    advice = "set " + ", ".join(f"`{key}: {value}`" for key, value in values.items()) + " by hand"
+    return _checked(text, content, name, before.model_copy(update=values), advice)
+
+
+def _opened(content: bytes, name: str) -> tuple[str, str, Record]:
+    """Its text, its line ending, and what it says."""
+    text = decode(content, name)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    text += "" if text.endswith("\n") else newline
+    return text, newline, parse_record(text.encode(), name)
+
+
+def _checked(text: str, original: bytes, name: str, expected: Record, advice: str) -> bytes:
+    edited = text.encode(json.detect_encoding(original))
+    with suppress(InputError):
+        if parse_record(edited, name).model_dump() == expected.model_dump():
             return edited
-    except InputError:
-        pass
-    raise InputError(
-        f"{name}: cannot add to this layout without harm; write `escapes` as a list with one "
-        "`- ` item a line, or add them by hand"
-    )
+    raise InputError(f"{name}: cannot add to this layout without harm; {advice}")
 
 
 def _put(text: str, key: str, written: str, newline: str, append: bool) -> str:

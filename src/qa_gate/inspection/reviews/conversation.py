@@ -7,7 +7,8 @@ from typing import Literal
 
 from qa_gate.inspection.records.record import BOT_SUFFIX, person
 
-ReviewState = Literal["comments", "approves", "requests changes"]
+ReviewState = Literal["comments", "approves", "requests changes", "chats"]
+"""`chats` is a comment outside any review, on a host that does not tell it from a summary."""
 
 _OTHER_NAMES = {"copilot": "copilot-pull-request-reviewer", "codex": "chatgpt-codex-connector"}
 
@@ -35,13 +36,24 @@ class Remark:
 
 @dataclass(frozen=True)
 class Review:
-    """Someone's word that they read the change at one commit. A reply in a thread is none."""
+    """What someone said of the change at one commit. A reply in a thread is none."""
 
     remark: Remark
+    """Its body is the review's summary."""
     commit: str | None
     """None if the host no longer knows it."""
     state: ReviewState = "comments"
     url: str = ""
+    paths: frozenset[str] = frozenset()
+    """The files on which it opened threads."""
+    withdrawn: bool = False
+    """Whether it was taken back or dismissed. An author cannot dismiss a request for changes."""
+    old_base: tuple[str, ...] | None = None
+    """If the base may have been another then: the commits known to have been on it, if any."""
+
+    @property
+    def approves(self) -> bool:
+        return self.state == "approves" and not self.withdrawn
 
 
 @dataclass(frozen=True)
@@ -56,6 +68,8 @@ class Thread:
     resolved_by: Account | None = None
     outdated: bool = False
     """Whether the host says that its lines have changed since."""
+    doubtful: bool = False
+    """Whether it may be ordinary talk. It must then be closed, but counts as no defect."""
 
     @property
     def opening(self) -> Remark:
@@ -66,8 +80,10 @@ class Thread:
 class Conversation:
     author: str
     reviews: tuple[Review, ...]
-    """Earliest first. Dismissed ones too: the review took place, and the author can dismiss it."""
+    """Earliest first."""
     threads: tuple[Thread, ...]
+    asked: tuple[Account, ...] = ()
+    """The bots that were asked for a review, and have not given it yet."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +101,9 @@ class Roster:
         if account is None or self.is_author(account):
             return None
         # A bot can work from an ordinary account. That needs a role, as anyone can take its name.
-        if _bare(account.name) in map(_bare, self.bots) and (account.bot or account.has_role):
+        if bare_name(account.name) in map(bare_name, self.bots) and (
+            account.bot or account.has_role
+        ):
             return account.name.removesuffix(BOT_SUFFIX) + BOT_SUFFIX
         return account.name if account.has_role and not account.bot else None
 
@@ -98,6 +116,7 @@ class Roster:
         return reviews
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
+    """What all spellings of a bot's name have in common."""
     bare = person(name).removesuffix(BOT_SUFFIX)
     return _OTHER_NAMES.get(bare, bare)

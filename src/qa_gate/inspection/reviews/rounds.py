@@ -42,7 +42,7 @@ class _Look:
 def rounds_of(
     reviews: Mapping[str, Sequence[Review]],
     findings: Sequence[ReviewFinding],
-    share_read: Callable[[str | None], float],
+    share_read: Callable[[Review], float],
 ) -> list[Record]:
     """Each reviewer's first look, and then one round for all that they found on coming back.
 
@@ -58,10 +58,12 @@ def rounds_of(
         first = next((at for at, finders in enumerate(by_round) if finders), len(teams))
         found[first].append((finding, [*by_round, finding.finders[:1]][first]))
     returning = list(dict.fromkeys(finders[0] for _, finders in found[-1]))
-    names = [[look.name for look in team] for team in teams] + [returning] * bool(returning)
+    names = [[look.name for look in team] for team in teams]
+    if returning:
+        names.append(returning)
 
     def share(name: str) -> float:
-        return share_read(reviews[name][-1].commit) if name in reviews else 0
+        return share_read(reviews[name][-1]) if name in reviews else 0
 
     return [
         Record(reviewers=(), defects=()).with_values(

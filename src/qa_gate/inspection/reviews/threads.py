@@ -4,14 +4,16 @@ Nothing that the author does alone takes a finding out of the count, or closes i
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from qa_gate.inspection.records.record import is_bot
-from qa_gate.inspection.reviews.conversation import Conversation, Review, Roster, Thread
+from qa_gate.inspection.reviews.conversation import Review, Roster, Thread
+from qa_gate.inspection.reviews.cover import readings_of
+from qa_gate.inspection.reviews.summaries import is_praise, tenor_of
 from qa_gate.inspection.reviews.versions import Versions
-from qa_gate.inspection.reviews.wording import Command, correction_in, mark_of
+from qa_gate.inspection.reviews.wording import Command, Mark, correction_in, mark_of
 
 
 class Standing(NamedTuple):
@@ -35,6 +37,10 @@ class JudgedThread:
     separate: bool = False
     """Whether a reviewer said that it repeats none."""
 
+    @property
+    def is_open(self) -> bool:
+        return self.standing.state == "open"
+
 
 class _Said(NamedTuple):
     by: str
@@ -44,47 +50,23 @@ class _Said(NamedTuple):
 
 
 class ThreadJudge:
-    def __init__(self, conversation: Conversation, roster: Roster, versions: Versions) -> None:
-        self._conversation, self._roster, self._versions = conversation, roster, versions
-        self._reviews: Mapping[str, Sequence[Review]] = roster.reviews(conversation)
+    def __init__(
+        self, roster: Roster, reviews: Mapping[str, Sequence[Review]], versions: Versions
+    ) -> None:
+        self._roster, self._reviews, self._versions = roster, reviews, versions
 
-    def all(self) -> list[JudgedThread]:
-        threads = (*self._conversation.threads, *self._bare_requests())
-        return list(map(self._judge, sorted(threads, key=lambda thread: thread.opening.at)))
-
-    def _bare_requests(self) -> Iterator[Thread]:
-        """Someone who asks for changes and opens no thread has found something all the same."""
-        for name, reviews in self._reviews.items():
-            requests = [review for review in reviews if review.state == "requests changes"]
-            for request in requests[-1:]:
-                if not self._is_explained(name, request):
-                    yield Thread((request.remark,), request.url, request.commit)
-
-    def _is_explained(self, name: str, request: Review) -> bool:
-        """Whether they have opened a thread since they last approved, before this request."""
-        approvals = [
-            review.remark.at
-            for review in self._reviews[name]
-            if review.state == "approves" and review.remark.at < request.remark.at
-        ]
-        return any(
-            self._roster.name_of(each.opening.by) == name
-            and all(each.opening.at > approved for approved in approvals)
-            for each in self._conversation.threads
-        )
-
-    def _judge(self, thread: Thread) -> JudgedThread:
+    def judge(self, thread: Thread) -> JudgedThread:
         said = list(self._corrections(thread))
         verdict = _last(said, "defect", "not a defect")
         finder = self._roster.name_of(thread.opening.by)
         if verdict and verdict.command == "defect":
-            finder = finder or verdict.by
+            finder, thread = finder or verdict.by, replace(thread, doubtful=False)
         elif verdict:
             dismissed = Standing("left out", "{} says that it is no defect", (verdict.by,))
             return JudgedThread(thread, finder or "", dismissed)
         elif not finder:
             return JudgedThread(thread, "", Standing("left out", self._whose(thread)))
-        elif thread.opening.genuine and (mark := mark_of(thread.opening.body, is_bot(finder))):
+        elif mark := _mark(thread, finder):
             return JudgedThread(thread, finder, Standing("left out", f"marked as {mark}"))
         standing = self._standing(thread, finder, said, confirmed=verdict is not None)
         twin = _last(said, "duplicate", "separate")
@@ -117,15 +99,15 @@ class ThreadJudge:
         if word and word.command == "fixed":
             if not self._versions.is_as_it_was(thread):
                 return Standing("fixed", "says {}", (word.by,))
-            unfixed = Standing("open", "{} said it was fixed, but no file has changed", (word.by,))
-            return self._approved(thread, finder, word.at) or unfixed
+            unfixed = Standing("open", "{} said it was fixed, but no code has changed", (word.by,))
+            return self.approved(thread, finder, word.at) or unfixed
         if word and word.command == "accepted":
             return Standing("accepted", "by {}: {}", (word.by, word.rest))
         # Hosts do not say when a thread was resolved, so a reviewer's "not fixed" outweighs that.
         resolved = None if word else self._resolved(thread, finder, confirmed)
         if resolved and resolved.state != "open":
             return resolved
-        if approved := self._approved(thread, finder, word.at if word else thread.opening.at):
+        if approved := self.approved(thread, finder, word.at if word else None):
             return approved
         return Standing("open", "says {}", (word.by,)) if word else resolved or Standing("open")
 
@@ -140,10 +122,11 @@ class ThreadJudge:
             if self._versions.was_restored(thread):
                 return Standing("open", "{} resolved it, but its fix was taken back", (name,))
             state: Literal["accepted", "left out"] = "accepted" if confirmed else "left out"
-            return Standing(state, "resolved by {} with no change to the file", (name,))
+            return Standing(state, "resolved by {} with no change to its code", (name,))
         # A bot cannot approve a fix. It shows that it is content by not raising the point again.
-        latest = self._reviews[finder][-1].commit if finder in self._reviews else thread.commit
-        if is_bot(finder) and changed and self._versions.changed(thread, latest):
+        readings = readings_of(finder, self._reviews.get(finder, ()), self._versions.is_code)
+        read = [each.review.commit for each in readings if each.covers(thread.path or "")]
+        if is_bot(finder) and changed and read and self._versions.changed(thread, read[-1]):
             return Standing("fixed", f"{self._resolver(thread)}; {{}} read the fix", (finder,))
         return Standing("open", f"{self._resolver(thread)}, and no reviewer has agreed")
 
@@ -151,21 +134,52 @@ class ThreadJudge:
         by_author = self._roster.is_author(thread.resolved_by)
         return "the author resolved it" if by_author else "it is resolved"
 
-    def _approved(self, thread: Thread, finder: str, after: datetime) -> Standing | None:
-        """Any person can approve a fix. Only its finder can let a person's finding stay."""
+    def approved(
+        self, thread: Thread, finder: str, since: datetime | None = None
+    ) -> Standing | None:
+        """Any person can approve a fix. Only its finder can let a person's finding stay.
+
+        That includes the approval with which the thread came.
+        """
         approvals = [
             (name, self._versions.changed(thread, review.commit))
             for name, reviews in self._reviews.items()
             for review in reviews
-            if review.state == "approves" and review.remark.at > after and not is_bot(name)
+            if review.approves and not is_bot(name)
+            if review.remark.at >= (since or thread.opening.at)
         ]
         for name, changed in approvals:
             if changed and self._versions.changed(thread, self._versions.head):
                 return Standing("fixed", "approved by {}", (name,))
         for name, changed in approvals:
             if not changed and (name == finder or is_bot(finder)):
-                return Standing("accepted", "approved by {} with no change to the file", (name,))
+                return Standing("accepted", "approved by {} with no change to its code", (name,))
         return None
+
+    def taken_back(self, objection: Thread, name: str) -> Standing | None:
+        """Whether whoever objected has since approved, or said that all is well."""
+        bot = name if is_bot(name) else ""
+        for review in reversed(self._reviews[name]):
+            content = review.approves or (
+                review.state in ("comments", "chats") and tenor_of(review.remark, bot) == "clean"
+            )
+            if not content or review.withdrawn or review.remark.at <= objection.opening.at:
+                continue
+            if self._versions.changed(objection, review.commit):
+                if self._versions.changed(objection, self._versions.head):
+                    return Standing("fixed", "approved by {}", (name,))
+                return Standing("open", "its fix was taken back")
+            # An author can ask a bot again until it is content.
+            if review.approves or not bot:
+                return Standing("accepted", "approved by {} with no change to the code", (name,))
+        return None
+
+
+def _mark(thread: Thread, finder: str) -> Mark | None:
+    if not thread.opening.genuine:
+        return None
+    body = thread.opening.body
+    return "praise" if is_praise(body) else mark_of(body, finder if is_bot(finder) else "")
 
 
 def _last(said: Sequence[_Said], *commands: Command) -> _Said | None:

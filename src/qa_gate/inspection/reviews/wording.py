@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from qa_gate.inspection.reviews.conversation import bare_name
 from qa_gate.patterns import regex
 from qa_gate.text import printable, shortened
 
@@ -15,28 +16,35 @@ _MAX_READ = 10_000
 
 # Conventional Comments' labels, and their everyday spellings.
 _LABELS: dict[Mark, str] = {
-    "nit": r"nit(pick)?s?|polish|quibble|typo|style|optional|thought|note|fyi",
+    "nit": r"nit(pick)?s?|polish|quibble|typo|style|optional|thought|note|fyi|no[nt][- ]?blocking",
     "question": r"question|q",
     "praise": r"praise|kudos",
 }
 _LABELLED = (
-    r"(?i)[^\w>]*(?:(?:minor|small|tiny|super)[ -]?)?(?:{})[*_]*(?: ?\([^)\n]*\))?[*_ ]*[:\])]"
+    r"(?i)[^\w>]*(?:(?:minor|small|tiny|super)[ -]?)?(?:{})[*_]*(?: ?\([^)\n]*\))?"
+    r"(?:[*_ ]*[:\])–—]|[*_]* -+[*_]* |[*_.!]*$)"
 )
 _BARE_NIT = regex(r"(?i)[^\w>]*nit(pick)?\b")
 _BLOCKING = regex(r"(?i)\W*\w+[*_ ]*\([^)\n]*(?<![\w-])(?<!non )blocking")
 _OPTIONAL_SUGGESTION = regex(r"(?i)\W*suggestion[*_ ]*\([^)\n]*(non[- ]blocking|if-minor)")
-# Bots put a level in the first line. One that does not parse leaves the thread a finding.
-_BOT_MARKS: tuple[tuple[str, Mark | None], ...] = (
-    # CodeRabbit: a category, a level and an effort, in italics.
-    (r"_.*\b(Critical|Major|Minor) ?_", None),
-    (r"_.*\b(Nitpick|Trivial|Info|Refactor suggestion)(\b|_)", "nit"),
-    # Gemini Code Assist, then Codex: the text of an image.
-    (r"!\[low\]", "nit"),
-    (r"\W*(<sub>)*!\[P3 Badge\]", "nit"),
-    # Claude Code Review
-    (r"\W*🟡", "nit"),
-    (r"\W*🟣", "older code"),
-)
+# A bot puts its level in the first line. The same sign means other things to other bots.
+_BOT_MARKS: dict[str, dict[str, Mark | None]] = {
+    "coderabbitai": {
+        r"_.*\b(Critical|Major|Minor) ?_": None,
+        r"_.*\b(Nitpick|Trivial|Info|Refactor suggestion)(\b|_)": "nit",
+    },
+    "gemini-code-assist": {r"!\[low\]": "nit"},
+    "chatgpt-codex-connector": {r"\W*(<sub>)*!\[P3 Badge\]": "nit"},
+    "greptile-apps": {r"(<a [^<>]*>)?<img [^<>]*\balt=\"P3\"": "nit"},
+    "devin-ai-integration": {r"\W*📝\W*Info\b": "nit"},
+    "claude": {
+        # A team's own prompt can give the colours other levels.
+        r"(?i)\W*🟡\W*(medium|moderate|warning|major|important|bug)\b": None,
+        r"\W*🟡": "nit",
+        r"\W*🟣": "older code",
+    },
+}
+_HIDDEN = regex(r"(?s)<!--.*?(-->|\Z)")
 _NOT_PROSE = regex(
     r"(?sm)<!--.*?(-->|\Z)|<details.*?(</details>|\Z)|```.*?(```|\Z)|!\[[^\]\n]*\]\([^)\n]*\)"
     r"|</?(a|br|img|p|picture|source|sub|sup)\b[^<>]*>|https?://\S+"
@@ -63,10 +71,10 @@ class Correction(NamedTuple):
     """The reason, or the address of the other thread."""
 
 
-def mark_of(body: str, by_bot: bool) -> Mark | None:
+def mark_of(body: str, bot: str = "") -> Mark | None:
     """Why its writer says that it is no defect of this change, if they do."""
-    line = _first_line(re.sub(r"(?s)<!--.*?(-->|\Z)", "", body[:_MAX_READ]))
-    for pattern, mark in _BOT_MARKS if by_bot else ():
+    line = _first_line(shown(body))
+    for pattern, mark in _BOT_MARKS.get(bare_name(bot), {}).items():
         if re.match(pattern, line):
             return mark
     if _BLOCKING.match(line):
@@ -76,6 +84,11 @@ def mark_of(body: str, by_bot: bool) -> Mark | None:
     return next(
         (m for m, label in _LABELS.items() if re.match(_LABELLED.format(label), line)), None
     )
+
+
+def shown(body: str) -> str:
+    """Its start, without the hidden comments."""
+    return _HIDDEN.sub("", body[:_MAX_READ]).strip()
 
 
 def prose(body: str) -> str:

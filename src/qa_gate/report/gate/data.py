@@ -12,14 +12,20 @@ from qa_gate.text import printable
 
 
 def as_json(verdict: Verdict) -> dict[str, Any]:
-    evidence = verdict.case.reported
+    evidence, waiver = verdict.case.reported, verdict.waiver
     return {
         "schema": 1,
         "verdict": verdict.status,
         "rules": [
             {"name": rule.name, "met": rule.met, "message": rule.text()} for rule in verdict.rules
         ],
-        "waiver": verdict.waiver,
+        "waiver": waiver
+        and {
+            "label": waiver.label,
+            "applied_by": waiver.applied_by,
+            "by_author": waiver.by_author,
+            "changed": waiver.changed,
+        },
         "problems": verdict.problems,
         "inspection": evidence
         and {
@@ -47,5 +53,5 @@ def as_text(verdict: Verdict, width: int, color: bool) -> str:
     lines.append(f"{words.headline() or 'Advisory: no rule applies.'} {words.waiver()}".strip())
     for rule in verdict.rules:
         lines.append(f"  {'met' if rule.met else 'NOT MET'}: {rule.title}. {rule.text(printable)}")
-    lines = [wrapped(line, width, "    " * line.startswith(" ")) for line in lines]
+    lines = [wrapped(line, width, "    " if line.startswith(" ") else "") for line in lines]
     return "\n".join([ranking_terminal.render(verdict.ranking, width, color), *lines, ""])

@@ -4,6 +4,7 @@ from typing import Any
 from urllib.parse import quote
 
 from qa_gate.inspection.reviews.conversation import Thread
+from qa_gate.inspection.reviews.findings import ReviewFinding
 from qa_gate.inspection.reviews.reading import Reviewed
 from qa_gate.inspection.reviews.threads import Standing
 from qa_gate.inspection.reviews.wording import title_of
@@ -14,9 +15,9 @@ _STATES = {"open": "**Open**", "fixed": "Fixed", "accepted": "Accepted"}
 
 def findings_view(reviewed: Reviewed | None, rows: int) -> dict[str, Any]:
     """For the comment: Markdown that is safe to print. Open findings come first."""
-    findings = sorted(
-        reviewed.findings if reviewed else (), key=lambda f: f.standing.state != "open"
-    )
+    objections = [ReviewFinding((each,)) for each in reviewed.objections] if reviewed else []
+    listed = [*objections, *reviewed.findings] if reviewed else []
+    findings = sorted(listed, key=lambda finding: finding.standing.state != "open")
     left_out = reviewed.left_out if reviewed else ()
     return {
         "reviewers": list(map(code, reviewed.reviews if reviewed else ())),
@@ -49,6 +50,10 @@ def findings_data(reviewed: Reviewed) -> dict[str, Any]:
             | {"urls": [each.thread.url for each in finding.threads]}
             for finding in reviewed.findings
         ],
+        "objections": [
+            {"by": each.finder, "title": title_of(each.thread.opening.body), "url": each.thread.url}
+            for each in reviewed.objections
+        ],
         "left_out": [
             {"url": each.thread.url, "why": each.standing.text(str)} for each in reviewed.left_out
         ],
@@ -60,7 +65,9 @@ def _title(thread: Thread) -> str:
 
 
 def _place(thread: Thread) -> str:
-    return code(thread.path + f":{thread.line}" * bool(thread.line)) if thread.path else ""
+    if not thread.path:
+        return ""
+    return code(f"{thread.path}:{thread.line}" if thread.line else thread.path)
 
 
 def _why(standing: Standing) -> str:

@@ -25,7 +25,10 @@ class GateWords:
             return ""
         who = self.quote(waiver.applied_by) if waiver.applied_by else "An unknown account"
         author = ", the author," if waiver.by_author else ""
-        return f"{who}{author} applied the label {self.quote(waiver.label)}."
+        text = f"{who}{author} applied the label {self.quote(waiver.label)}."
+        if waiver.changed:
+            text += f" Code has changed since the waiver: {some(waiver.changed, self.quote)}."
+        return text
 
     def inspection(self) -> str:
         evidence = self.verdict.case.reported
@@ -64,4 +67,4 @@ def status_line(verdict: Verdict) -> str:
     unmet = ", ".join(rule.title for rule in verdict.rules if not rule.met)
     if verdict.status == "advisory":
         return "Advisory: no rule is switched on"
-    return f"Gate {verdict.status}" + f". Not met: {unmet}" * bool(unmet)
+    return f"Gate {verdict.status}. Not met: {unmet}" if unmet else f"Gate {verdict.status}"
