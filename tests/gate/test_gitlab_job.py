@@ -84,6 +84,12 @@ def test_a_forks_pipeline_takes_branches_and_policy_from_upstream(repo, pipeline
     assert (result.status, "Gate failed" in result.out) == (1, True)
 
 
+def test_without_the_diffs_base_the_target_branch_serves(repo, pipeline):
+    open_pull_request(repo)
+    result = pipeline("--format", "json", CI_MERGE_REQUEST_DIFF_BASE_SHA=None)
+    assert result.json["ranking"]["base"] == repo.git("rev-parse", "main")
+
+
 def test_without_a_token_it_says_how_to_get_one(repo, gitlab, pipeline):
     open_pull_request(repo)
     result = pipeline(GITLAB_TOKEN="")

@@ -131,3 +131,95 @@ def test_merged_requests_are_imported_from_gitlab(repo, gitlab, monkeypatch):
     assert "Wrote 1 record" in repo.run("inspection", "import", "--merged-since", "2020-01-01").out
     (defect,) = yaml.safe_load((repo.path / RECORD).read_text())["defects"]
     assert (defect["found_by"], defect["title"]) == (["ana"], "The total is wrong")
+
+
+SINCE = ("inspection", "import", "--merged-since", "2020-01-01")
+
+
+def rebased(repo, github, subjects):
+    """Pull request 3 puts two commits on main, after another's that has one of its subjects."""
+    repo.git("switch", "--quiet", "main")
+    github.merge(2, base := repo.commit("Tidy", {"a.py": function("a", 1)}))
+    first = repo.commit("Start b", {"b.py": function("b", 9)})
+    github.approve("ana")
+    github.merge(3, repo.commit("End b", {"c.py": function("c", 1)}), subjects)
+    return base, first
+
+
+def imported(repo, number):
+    return yaml.safe_load((repo.path / RECORD.replace("7", str(number))).read_text())
+
+
+@pytest.mark.parametrize("dropped", ["Run CI again", "Merge branch 'main' into b", "Tidy"])
+def test_a_rebase_that_dropped_a_commit_is_measured_whole(repo, github, draft, dropped):
+    base, _ = rebased(repo, github, ["Start b", dropped, "End b"])
+    repo.run(*SINCE)
+    assert (imported(repo, 3)["base"], imported(repo, 3)["changed_lines"]) == (base, 26)
+
+
+def test_a_fast_forward_may_end_in_a_merge_from_its_target(repo, gitlab, monkeypatch):
+    own = [open_pull_request(repo, files={"b.py": function("b", 9)})]
+    repo.git("switch", "--quiet", "main")
+    base = repo.commit("Theirs", {"c.py": function("c", 1)})
+    repo.git("switch", "--quiet", "work")
+    own.append(repo.merge("main", "Merge branch 'main' into work"))
+    gitlab.push(own[-1])
+    gitlab.approve("ana")
+    repo.git("branch", "--force", "main", "work")
+    gitlab.commits = [{"id": commit, "message": "Any"} for commit in reversed(own)]
+    merge = {"merge_commit_sha": None, "squash_commit_sha": None, "sha": gitlab.head}
+    gitlab.merged.append({"iid": 7, "merged_at": gitlab.now()} | merge)
+    variables = gitlab.environment("", gitlab.head)
+    for name in ("CI_API_V4_URL", "CI_PROJECT_ID", "GITLAB_TOKEN", "NO_PROXY"):
+        monkeypatch.setenv(name, variables[name])
+    repo.run(*SINCE)
+    assert (imported(repo, 7)["base"], imported(repo, 7)["changed_lines"]) == (base, 21)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_redo_puts_the_size_right_and_keeps_every_other_byte(repo, github, draft, newline):
+    base, first = rebased(repo, github, ["Start b", "Run CI again", "End b"])
+    repo.run(*SINCE)
+    right, path = imported(repo, 3), repo.path / RECORD.replace("7", "3")
+    text = path.read_text().replace("[ana]", "[ana, ben]  # Ben read it on paper")
+    text += "escapes:\n  - {title: Läuft über}\ntrue_total: 1\ndomain: billing\n"
+    wrong = text.replace(base, first).replace("changed_lines: 26", "changed_lines: 5")
+    wrong = wrong.replace(f"defects: {right['expected_defects']}", "defects: 0.001")
+    path.unlink()
+    path = path.with_name("renamed.yml")
+    path.write_text(wrong, "utf-8", newline=newline)
+    by_hand = path.with_name("pr-3-second.yml")
+    by_hand.write_text(own := f"{wrong}files: [c.py]\n", "utf-8")
+    assert repo.run(*SINCE, "--format=json").json["redone"] == []
+    assert "Measured again: .qa-gate/inspections/renamed.yml" in repo.run(*SINCE, "--redo").out
+    assert path.read_bytes() == text.replace("\n", newline).encode()
+    assert by_hand.read_text("utf-8") == own
+    assert repo.run(*SINCE, "--redo", "--format=json").json["redone"] == []
+
+
+def test_redo_also_empties_a_size_that_the_change_does_not_have(repo, github, draft):
+    repo.git("switch", "--quiet", "main")
+    wrong = repo.git("rev-parse", "HEAD")
+    repo.commit("Theirs", {"a.py": function("a", 1)})
+    github.merge(3, commit := repo.commit("Data", {"rules.unknown": "allow\n"}))
+    values = {"pull_request": 3, "commit": commit, "base": wrong, "changed_lines": 5}
+    commit_record(repo, values | {"reviewers": ["ana"], "defects": []}, RECORD.replace("7", "3"))
+    repo.run(*SINCE, "--redo")
+    assert imported(repo, 3)["changed_lines"] is None
+    assert imported(repo, 3)["expected_defects"] > 0
+    assert "--redo needs --merged-since" in repo.run("inspection", "import", "--redo").err
+
+
+def test_a_pull_request_of_many_commits_is_not_measured_as_a_releases_sample(repo, github, draft):
+    repo.git("switch", "--quiet", "main")
+    subjects = [f"Add part {number}" for number in range(32)]
+    for number, subject in enumerate(subjects):
+        last = repo.commit(subject, {f"part{number}.py": function(f"part{number}", 1)})
+    github.approve("ana")
+    github.merge(3, last, subjects)
+    repo.run(*SINCE)
+    right = imported(repo, 3)
+    assert right["changed_lines"] == 32 * 5
+    commit_record(repo, right | {"changed_lines": 30}, RECORD.replace("7", "3"))
+    repo.run(*SINCE, "--redo")
+    assert imported(repo, 3) == right

@@ -29,6 +29,7 @@ class Fault:
     message: str = "It went wrong"
     times: int = 1
     after_acting: bool = False
+    body: object = None
 
 
 class Server:
@@ -110,5 +111,5 @@ class Server:
                 fault.times -= 1
                 if fault.after_acting:
                     self.answer(request)
-                return fault.status, {"message": fault.message}, fault.headers
+                return fault.status, fault.body or {"message": fault.message}, fault.headers
         return self.answer(request)

@@ -147,6 +147,19 @@ def test_waits_out_rate_limits(
     assert waits == expected
 
 
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [({"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 1002}, [3]), ({}, [60])],
+)
+def test_waits_out_graphqls_rate_limit_which_has_the_status_200(
+    github, post, waits, monkeypatch, headers, expected
+):
+    monkeypatch.setattr(time, "time", lambda: 1000)
+    post()
+    github.fail("POST", "graphql", 200, headers, body={"errors": [{"type": "RATE_LIMITED"}]})
+    assert (post("Other"), waits) == ("updated", expected)
+
+
 def test_does_not_wait_for_an_hour(github, post, waits):
     github.fail("GET", "", 403, {"Retry-After": 3600})
     with pytest.raises(HostError, match="403") as raised:

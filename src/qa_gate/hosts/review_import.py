@@ -10,6 +10,8 @@ from pathlib import Path
 from qa_gate.cache.keys import Stage
 from qa_gate.errors import InputError, QaGateError
 from qa_gate.files import read_bytes, write_atomically
+from qa_gate.git.commits import rev_list
+from qa_gate.git.ranges import COMMITS_OF_A_RELEASE
 from qa_gate.history.project import Project
 from qa_gate.hosts.host import Host, HostError, Merged
 from qa_gate.hosts.merged_range import base_of
@@ -156,7 +158,7 @@ class _Importer:
                 self._write(merged, base, path)
 
     def _write(self, merged: Merged, base: str, path: Path) -> None:
-        change = draft_record(self._project, base, merged.commit) if base else None
+        change = draft_record(self._project, base, merged.commit, whole=True) if base else None
         if change and change.expected_defects is not None:
             branch = Branch(self._repository, base, merged.commit)
             is_code = change.fingerprints.__contains__
@@ -170,11 +172,22 @@ class _Importer:
 
     def _measure_again(self, merged: Merged, base: str, records: Mapping[Path, Record]) -> None:
         """All else in a record may be people's work by now, so only three values are replaced."""
-        wrong = [path for path, record in records.items() if not base.startswith(record.base or "")]
-        if not (base and wrong):
-            self.result.known += 1
+        if not base:
             return
-        measured = draft_record(self._project, base, merged.commit).model_dump(include=_MEASURED)
+        wrong = [path for path, record in records.items() if not base.startswith(record.base or "")]
+        # One with many commits was taken for a release, and given the size of a part.
+        span = [merged.commit, f"^{base}"]
+        is_long = rev_list(self._repository.objects, span, f"--skip={COMMITS_OF_A_RELEASE}", "-n1")
+        if wrong or is_long:
+            change = draft_record(self._project, base, merged.commit, whole=True)
+            measured, lines = change.model_dump(include=_MEASURED), change.changed_lines or 0
+            wrong = [
+                path
+                for path, record in records.items()
+                if path in wrong or (is_long and (record.changed_lines or 0) < lines)
+            ]
+        if not wrong:
+            self.result.known += 1
         for path in wrong:
             content = set_values(read_bytes(path), str(path), measured)
             write_atomically(path, content, overwrite=True)

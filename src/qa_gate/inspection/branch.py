@@ -76,6 +76,8 @@ class Branch:
             blobs = Blobs(self.repository.objects, filter(None, (old.blob, new.blob)))
             if old.mode == new.mode and self._same(path, blobs, old.blob, new.blob):
                 return True
+            if old.old_blob == new.old_blob:
+                return False
         return after in _reached({before}, self._harmless_steps(path, [one, other]))
 
     def commits_beyond(

@@ -26,10 +26,12 @@ def draft_record(
     head: str | None = None,
     release: bool = False,
     budget: float | None = None,
+    whole: bool = False,
 ) -> Record:
     """A record of the change that `check` would judge, with no reviewers yet.
 
-    With `release`, the range is the one that `rank` takes, also on a release branch.
+    With `release`, the range is the one that `rank` takes, also on a release branch. A release's
+    record is of the part that is to be read, unless `whole` is set.
     """
     with open_ranked(project, base, head, merging=not release, budget=budget) as ranked:
         scope = ranked.scope
@@ -42,7 +44,7 @@ def draft_record(
         draft = Record(
             commit=ranking.head, base=ranking.base, date=date.today(), reviewers=(), defects=()
         )
-        if ranking.release and len(ranking.to_read) < len(ranking.units):
+        if ranking.release and not whole and len(ranking.to_read) < len(ranking.units):
             return _of_selection(draft, ranking, exposure, fingerprints)
         risk = risk_of(scope, exposure, ranked.config)
     paths = list(dict.fromkeys([*(file.path for file in ranking.files), *exposure.always_read]))

@@ -54,8 +54,11 @@ def _summaries(
 ) -> Iterator[JudgedThread]:
     bot = name if is_bot(name) else ""
     counted = {thread.commit for thread in found}
+    # What led up to a request for changes is dismissed with it.
+    dismissals = [r.remark.at for r in reviews if r.state == "requests changes" and r.withdrawn]
     for review in reviews:
-        if review.state not in ("comments", "chats") or review.withdrawn:
+        dismissed = review.withdrawn or any(review.remark.at < at for at in dismissals)
+        if review.state not in ("comments", "chats") or dismissed:
             continue
         tenor, explained = tenor_of(review.remark, bot), review.commit in counted
         if bot:

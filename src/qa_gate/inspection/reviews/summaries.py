@@ -1,10 +1,11 @@
 """Read a review's summary. Only words that are known to be harmless make it harmless."""
 
 import re
+from itertools import chain
 from typing import Literal
 
 from qa_gate.inspection.reviews.conversation import Remark, bare_name
-from qa_gate.inspection.reviews.wording import mark_of, prose, shown
+from qa_gate.inspection.reviews.wording import MAX_READ, mark_of, prose, shown
 from qa_gate.patterns import regex
 
 Tenor = Literal["clean", "read", "aside", "unclear", "objects"]
@@ -16,9 +17,10 @@ _FAULTS = r"(comments?|issues?|bugs?|problems?|concerns?|findings?|objections?|f
 _KINDS = r"((new|further|other|more|major|blocking|actionable|review|open) )*"
 # Each of these three must match a whole clause, in lower case and without punctuation.
 _ASSENT = regex(
-    r"(overall |otherwise |still )?(lgtm|sgtm|ship it|approved?|ack|\+1|all good|good to (go|merge)"
-    rf"|(({_CHANGE}|everything|all) )?looks? (all |very |really )?(good|great|fine|correct|ok)"
-    rf"|(i have |i've |i )?(read|reviewed|read through)( {_CHANGE})?"
+    r"(but )?(overall |otherwise )?(lgtm|sgtm|ship it|approved?|ack|\+1|all good|good to (go|merge)"
+    rf"|(({_CHANGE}|code|changes|everything|all) )?looks? "
+    r"(all |very |really )?(good|great|fine|correct|ok)"
+    rf"|(i have |i've |i )?(read|reviewed|read through) {_CHANGE}"
     rf"|(i have |there are |(i )?found |i see )?(no|0) {_KINDS}{_FAULTS}"
     r"( (were |was )?(found|identified|detected|to provide|to report))?"
     rf"|(i )?(did not|didn't) find any {_KINDS}{_FAULTS}|(found )?nothing to (add|comment on))"
@@ -31,14 +33,14 @@ _COURTESY = regex(
     r"|well done|(i )?(love|like) (it|this)|makes sense|til|hi|hello"
 )
 _NEITHER = regex(
-    r"((i have|i've|i) )?(left |added |just |only |see |with )*"
+    r"(but )?((i have|i've|i) )?(left |added |just |only |see |with )*"
     r"((a|an|a few|a couple( of)?|some|one|two|few|my|the|\d+) )?((small|minor|tiny|inline) )*"
     r"(comments?|nits?|nitpicks?|questions?|notes?|suggestions?|thoughts?|remarks?|inline)"
-    r"( (inline|below|only))?|nothing (blocking|major)|non-?blocking|cc|fyi|ping|ptal"
+    r"( (inline|below|only))?|nothing (blocking|major)|non-?blocking|reviewed|cc|fyi|ping|ptal"
     r"|(i'll|i will|will) (take a |have a )?(look|review)( at)?( this| it)?"
     r"( later| soon| today| tomorrow| next week| on \w+day)?"
 )
-_CLAUSE_END = regex(r"[.,;:!()\n–—]| -+ |\b(?:and|but)\b")
+_CLAUSE_END = regex(r"[.,;:!()\n–—]| -+ |\band\b|(?=\bbut\b)")
 _SMILES = regex(
     r"[👍🎉🚀✅🙏👏💯❤🙂😊😄✨🔥👌\ufe0f🏻-🏿]|:(\+1|tada|rocket|shipit|heart|smile):|:-?\)"
 )
@@ -46,7 +48,7 @@ _DECORATION = regex(r"[*_#]|@[\w-]+")
 
 # An objection in other words is `unclear`, which is no clean review either.
 _OBJECTS = regex(
-    r"(?im)(\bnot|n't|\bnever|\bcannot)( \w+){0,2} (merged?|ship(ped)?|land(ed)?|approved?)"
+    r"(?im)(\bnot|n['’]t|\bnever|\bcannot)( \w+){0,2} (merged?|ship(ped)?|land(ed)?|approved?)"
     r"( this| it| yet| until| before| as\b| without| now|\s*[.,:;!]|\s*$)"
     r"|\bbefore (merging|(we|you) merge|(this|it) (can be|is) merged)"
     r"|\bchanges (are )?(requested|recommended|needed|required)\b|\brequest(ing)? changes\b"
@@ -70,13 +72,20 @@ _REPORTS = {
     "sourcery-ai": (r"I've reviewed your changes and they look great",),
     "gitlabduo": (r"I finished my review and found nothing to comment on",),
 }
-# Beside another bot's "no issues", any of these may mean that it did not look.
-_DOUBT = regex(
-    r"(?i)n't|\b(not|no|0|unable|cannot|fail\w*|errors?|skip\w*|limits?|limited|quota|credits?"
-    r"|time[d ]*out|too|only|partial\w*|disabled|paused|expired|cancel\w*|abort\w*|ignored"
-    r"|exclu\w*|unsupported|unavailable|again|yet|so far|however|except|should|must|will)\b"
+_DID_NOT_READ = regex(
+    r"(?i)\b(unable|not able|n't able|failed) to (\w+ ){0,2}review\b|\breview (skipped|failed)\b"
 )
-_UNREAD = regex(r"(?is)(Files not reviewed|<summary>[^<]*(skipped|ignored)).*?(</details>|\Z)")
+# Beside its "no issues", any bot may have a heading, and tell what it read. Nothing else.
+_HEADING = regex(r"([\w-]+ )?(code )?review( summary| complete)?|summary")
+_ACCOUNT = regex(
+    r"([\w'-]+ ){0,2}(reviewed|checked|analy[sz]ed|examined) .+"
+    r"|(this|the) (pr|pull request|merge request|change) (adds|introduces|updates|fixes|removes) .+"
+)
+_DOUBT = regex(
+    r"n't|\b(but|not|no|none|nothing|never|0|zero|unable|fail\w*|skip\w*|limit\w*|only|part\w*"
+    r"|some|first|out of|except|however|until|before|already|previously|should|must|will)\b"
+)
+_UNREAD = regex(r"(?s)(Files not reviewed|Files ignored due to).*?(</details>|\Z)")
 
 
 def tenor_of(summary: Remark, bot: str = "") -> Tenor:
@@ -87,6 +96,8 @@ def tenor_of(summary: Remark, bot: str = "") -> Tenor:
     text = shown(summary.body)
     if _OBJECTS.search(text):
         return "objects"
+    if len(summary.body) > MAX_READ:
+        return "unclear"
     unmarked = "\n".join(_first_sentence_off(line) for line in text.splitlines())
     clauses = _clauses(unmarked)
     if not all(map(_is_harmless, clauses)):
@@ -98,13 +109,13 @@ def is_praise(body: str) -> bool:
     """Whether a comment holds nothing but assent and thanks."""
     text = shown(body)
     kind = (_ASSENT.fullmatch(each) or _COURTESY.fullmatch(each) for each in _clauses(text))
-    return bool(text) and all(kind)
+    return bool(text) and len(body) <= MAX_READ and all(kind)
 
 
 def files_read(summary: Remark, bot: str) -> frozenset[str] | None:
     """If a bot says that it read only some files: the words among which it names those."""
     counts = _report(summary.body, bot) or {}
-    if counts.get("read") == counts.get("of"):
+    if counts.get("read") == counts.get("of") and not _UNREAD.search(summary.body):
         return None
     return frozenset(re.findall(r"[^\s|`*<>]+", _UNREAD.sub("", summary.body)))
 
@@ -114,13 +125,22 @@ def _bots_tenor(body: str, bot: str) -> Tenor:
     text = re.sub(r"(?m)^\s*([-*] |\|).*", "", prose(body))
     if _OBJECTS.search(text) or _BEYOND_ITS_THREADS.search(body):
         return "objects"
+    if _DID_NOT_READ.search(text):
+        return "unclear"
     if (counts := _report(body, bot)) is not None:
         return "clean" if counts.get("found", "no") in ("no", "0") else "read"
-    clauses = _clauses(prose(body))
-    others = [clause for clause in clauses if not _is_harmless(clause)]
-    if any(map(_ASSENT.fullmatch, clauses)) and not any(map(_DOUBT.search, others)):
-        return "clean"
-    return "unclear" if others else "aside"
+    sentences = [_clauses(each) for each in re.split(r"[.!:](?:\s|$)|\n", prose(body))]
+    if not all(map(_is_account, sentences)):
+        return "unclear"
+    return "clean" if any(map(_ASSENT.fullmatch, chain(*sentences))) else "aside"
+
+
+def _is_account(clauses: list[str]) -> bool:
+    """Whether a bot's sentence only tells what it read."""
+    rest = " ".join(clause for clause in clauses if not _is_harmless(clause))
+    return not rest or bool(
+        _HEADING.fullmatch(rest) or (_ACCOUNT.fullmatch(rest) and not _DOUBT.search(rest))
+    )
 
 
 def _report(body: str, bot: str) -> dict[str, str] | None:

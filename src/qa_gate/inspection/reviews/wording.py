@@ -11,7 +11,7 @@ Mark = Literal["nit", "question", "praise", "older code"]
 Command = Literal["defect", "not a defect", "duplicate", "separate", "fixed", "accepted", "open"]
 
 _MAX_TITLE = 120
-_MAX_READ = 10_000
+MAX_READ = 10_000
 """What is wrong is said at the start. The rest of a long comment is a bot's working."""
 
 # Conventional Comments' labels, and their everyday spellings.
@@ -88,12 +88,12 @@ def mark_of(body: str, bot: str = "") -> Mark | None:
 
 def shown(body: str) -> str:
     """Its start, without the hidden comments."""
-    return _HIDDEN.sub("", body[:_MAX_READ]).strip()
+    return _HIDDEN.sub("", body[:MAX_READ]).strip()
 
 
 def prose(body: str) -> str:
     """Without code blocks, badges, links and folded details."""
-    return _NOT_PROSE.sub(" ", body[:_MAX_READ].strip())
+    return _NOT_PROSE.sub(" ", body[:MAX_READ].strip())
 
 
 def title_of(body: str) -> str:
@@ -102,7 +102,7 @@ def title_of(body: str) -> str:
 
 
 def correction_in(reply: str) -> Correction | None:
-    line = _first_line(reply[:_MAX_READ]).replace("`", "").replace("*", "")
+    line = _first_line(reply[:MAX_READ]).replace("`", "").replace("*", "")
     for command, words in _COMMANDS.items():
         if (found := re.match(_COMMAND.format(words), line)) and not line.endswith("?"):
             return Correction(command, found["rest"].strip())
