@@ -1,9 +1,12 @@
 """Coverage reports in each format, with paths as their tools write them."""
 
+import json
+import random
+
 import pytest
 
 from tests.flags.cases import flags_since, told
-from tests.support import Repo
+from tests.support import Repo, run
 
 PYTHON = "def sign(n):\n    if n < 0:\n        return -1\n\n    return 1\n"
 JAVA = "class Sign {\n  int of(int n) {\n    if (n < 0)\n      return -1;\n    return 1;\n  }\n}\n"
@@ -33,6 +36,37 @@ example.com/m/sign/sign.go:3.20,4.11 1 1
 example.com/m/sign/sign.go:4.11,6.3 1 0
 example.com/m/sign/sign.go:7.2,7.10 1 1
 """
+CLOVER = """<coverage generated="1"><project><package name="app">
+<file name="sign.py" path="/ci/src/app/sign.py"><line num="1" type="method" count="0"/>
+<line num="2" type="cond" count="4" truecount="1" falsecount="1"/>
+<line num="3" type="stmt" count="0"/><line num="5" type="stmt" count="4"/></file></package>
+</project><testproject><file name="dummy"/></testproject></coverage>
+"""
+ISTANBUL = {
+    "/ci/src/app/sign.py": {
+        "statementMap": {str(n): {"start": {"line": line}} for n, line in enumerate((1, 2, 3, 5))},
+        "s": {"0": 1, "1": 4, "2": 0, "3": 4},
+        "branchMap": {"0": {"loc": {"start": {"line": 2}}}},
+        "b": {"0": [0, 4]},
+    }
+}
+COVERAGE_PY = {
+    "meta": {"format": 3},
+    "files": {
+        "src/app/sign.py": {
+            "executed_lines": [1, 2, 5],
+            "missing_lines": [3],
+            "executed_branches": [[2, 5]],
+            "missing_branches": [[2, 3]],
+        }
+    },
+}
+ARMS = {"[:if, 0, 2, 4, 3, 7]": {"[:then, 1, 3, 6, 3, 9]": 0, "[:else, 2, 2, 4, 3, 7]": 4}}
+SIMPLECOV = {
+    "RSpec": {"coverage": {"/ci/src/app/sign.py": {"lines": [1, 4, 0, None, 4], "branches": ARMS}}},
+    "Cucumber": {"coverage": {"/ci/src/app/sign.py": [1, 0, 0, None, 0]}},
+}
+SIGN = LCOV.format("src/app/sign.py")
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +96,26 @@ def options(tmp_path):
         (COBERTURA, "src/app/sign.py", 2, "line 3"),
         (JACOCO, "core/src/main/java/org/x/Sign.java", 3, "line 4"),
         (PROFILE.replace("\n", "\r\n"), "backend/sign/sign.go", 4, "lines 5-6"),
+        (CLOVER, "src/app/sign.py", 2, "line 3"),
+        (
+            CLOVER.replace('count="4" truecount="1"', 'truecount="0"'),
+            "src/app/sign.py",
+            2,
+            "line 3",
+        ),
+        (json.dumps(ISTANBUL), "src/app/sign.py", 2, "line 3"),
+        (json.dumps(COVERAGE_PY), "src/app/sign.py", 2, "line 3"),
+        (json.dumps(SIMPLECOV), "src/app/sign.py", 2, "line 3"),
+        (
+            COBERTURA.replace("<lines>", "<methods><method><lines>").replace(
+                "</lines>", "</lines></method></methods>"
+            ),
+            "src/app/sign.py",
+            2,
+            "line 3",
+        ),
     ],
-    ids=["lcov", "windows", "cobertura", "jacoco", "go"],
+    ids="lcov windows cobertura jacoco go clover openclover istanbul py simplecov methods".split(),
 )
 def test_only_the_measured_file_is_flagged(change, options, report, path, branch, lines):
     flags = flags_since(*change, *options(report))
@@ -81,21 +133,83 @@ def test_what_any_report_ran_is_tested(change, options):
     assert flags_since(*change, *options(LCOV.format("src/app/sign.py"), other)) == []
 
 
+@pytest.mark.parametrize("joined", [False, True])
+def test_a_run_that_counts_no_branches_may_have_taken_them(change, options, joined):
+    reports = (SIGN, "SF:src/app/sign.py\nDA:1,1\nDA:2,1\nDA:3,1\nDA:5,1\nend_of_record\n")
+    assert flags_since(*change, *(options("".join(reports)) if joined else options(*reports))) == []
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["DA:9,1", "DA:4,1", "DA:undefined,1", "DA:1,NaN", "DA:0,0", "BRDA:undefined,0,0,1", "DA:7"],
+)
+def test_one_odd_row_costs_nothing(change, options, row):
+    odd = SIGN.replace("end_of_record", f"{row}\nend_of_record")
+    assert [flag["lines"] for flag in flags_since(*change, *options(odd))] == [[3], [2]]
+
+
+def test_no_damage_to_a_report_is_a_crash(change, options):
+    repo, base = change
+    chance = random.Random(0)
+    reports = [SIGN, COBERTURA, JACOCO, PROFILE, CLOVER]
+    for report in reports + [json.dumps(each) for each in (ISTANBUL, COVERAGE_PY, SIMPLECOV)]:
+        digits = [at for at, character in enumerate(report) if character.isdigit()]
+        for at in chance.sample(digits, 5):
+            odd = chance.choice(["null", "-1", "1e999", "9" * 30, "[]", "{}", "", "true"])
+            damaged = report[:at] + odd + report[at + 1 :]
+            assert repo.run("rank", "--base", base, *options(damaged)).status in (0, 2), damaged
+
+
+def test_globs_find_each_packages_report(repo):
+    base = repo.commit("Start", {".gitignore": "coverage/\nnode_modules/\n"})
+    folders = ("", "packages/api/", "packages/web/", "packages/[id]/")
+    repo.commit("Add signs", {f"{folder}src/sign.py": PYTHON for folder in folders})
+    report = LCOV.format("src/sign.py")
+    repo.write({f"{folder}coverage/lcov.info": report for folder in folders[1::2]})
+    repo.write({"packages/web/coverage/lcov.info": "", "node_modules/a/lcov.info": report})
+
+    def flagged(pattern):
+        return sorted({flag["path"] for flag in flags_since(repo, base, "--coverage", pattern)})
+
+    both = ["packages/[id]/src/sign.py", "packages/api/src/sign.py"]
+    assert flagged("**/lcov.info") == flagged(repo.path / "packages/*/coverage/*") == both
+    assert flagged("packages/[id]/coverage/lcov.info") == both[:1]
+    inside = run("rank", "--base", base, "--coverage=*/*.info", cwd=repo.path / "packages/api")
+    assert "packages/api/src/sign.py:3" in inside.out
+    nothing = repo.run("rank", "--base", base, "--coverage", "**/*.xml")
+    assert (nothing.status, "no coverage report matches" in nothing.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("place", "name", "owner"),
+    [
+        ("coverage/lcov.info", "src/sign.py", "src/sign.py"),
+        ("coverage/lcov.info", "/api/build/src/sign.py", "src/sign.py"),
+        ("packages/api/lcov.info", "/app/src/sign.py", "packages/api/src/sign.py"),
+        ("packages/api/lcov.info", "../../src/sign.py", "src/sign.py"),
+        ("packages/api/lcov.info", "{top}/src/sign.py", "src/sign.py"),
+        ("packages/api/lcov.info", "packages/api/src/sign.py", "packages/api/src/sign.py"),
+        ("coverage/packages/api/lcov.info", "src/sign.py", "packages/api/src/sign.py"),
+        ("artifacts/coverage-api/lcov.info", "src/sign.py", "packages/api/src/sign.py"),
+        ("packages/web/lcov.info", "src/sign.py", None),
+    ],
+)
+def test_a_report_belongs_to_its_package(repo, place, name, owner):
+    base = repo.commit("Start", {".gitignore": "*.info\n", "packages/web/src/a.py": "a = 1\n"})
+    repo.commit("Add signs", {"src/sign.py": PYTHON, "packages/api/src/sign.py": PYTHON})
+    repo.write({place: LCOV.format(name.format(top=repo.path))})
+    paths = {flag["path"] for flag in flags_since(repo, base, "--coverage", place)}
+    assert paths == {owner} - {None}
+
+
 @pytest.mark.parametrize(
     ("report", "note"),
     [
-        (
-            LCOV.format("src/app/sign.py").replace("DA:5", "DA:9"),
-            "does not fit the code of src/app",
-        ),
-        (
-            LCOV.format("src/app/sign.py").replace("DA:5", "DA:4"),
-            "does not fit the code of src/app",
-        ),
+        (SIGN.replace("DA:3", "DA:4").replace("DA:5", "DA:6"), "does not fit the code of src/app"),
         (LCOV.format("sign.py"), "does not tell src/app/sign.py, src/other/sign.py from another"),
         (LCOV.format("lib/parity.py"), "names no file of this repository"),
     ],
-    ids=["longer", "shifted", "ambiguous", "foreign"],
+    ids=["shifted", "ambiguous", "foreign"],
 )
 def test_a_report_that_does_not_fit_is_named_and_flags_nothing(change, options, report, note):
     repo, base = change
@@ -109,12 +223,13 @@ def test_a_report_that_does_not_fit_is_named_and_flags_nothing(change, options, 
     [
         ("", "is empty"),
         (b"SQLite format 3\0\xff", "is not a coverage report"),
-        ("<testsuite/>", "is XML of another kind"),
+        ("<testsuite/>", "is not a coverage report"),
+        ('{"total": {"lines": {"pct": 50}}}', "is not a coverage report"),
+        (json.dumps(ISTANBUL)[:-9], "is not valid JSON"),
         (COBERTURA[:-30], "is not valid XML"),
-        (COBERTURA.replace('hits="0"', ""), "lacks its name, its line or its count"),
-        ("SF:a.py\nDA:one,1\n", "report0:2: this DA line"),
+        (JACOCO.replace(" mi=", " a=").replace(" ci=", " b="), "both a line and its count"),
         ("SF:a.py\nDA:1,1\n", "cut short"),
-        (PROFILE + "PASS\n", "report0:5: this line is not a block"),
+        ("mode: set\nPASS\n", "both a line and its count"),
     ],
     ids=lambda value: None if len(value) < 40 else "report",
 )

@@ -25,7 +25,9 @@ Budget = Annotated[
 ]
 Coverage = Annotated[
     list[Path] | None,
-    typer.Option(metavar="FILE", help="A report of which lines the tests ran. Repeatable."),
+    typer.Option(
+        metavar="FILE", help="A report of which lines the tests ran, or a quoted glob. Repeatable."
+    ),
 ]
 CacheDir = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Keep the cache here, not in the git directory.")

@@ -1,4 +1,4 @@
-"""Facts that a reviewer must not miss. Each kind has a file, and reads only the analysed change."""
+"""Facts that a reviewer must not miss. Each kind has a file or a folder."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,12 +20,12 @@ def flags_of(scope: Scope, config: Config, coverage: Sequence[Path | str]) -> Fl
 
     ignored, notes, unmeasured = config.flags.ignore, list[str](), list[str]()
     flags = edit_flags(change, ignored)
-    if (coverage or "untested" in config.flags.inspect) and "untested" not in ignored:
-        from qa_gate.flags.untested import untested_code
+    gates_coverage = "untested" in config.flags.inspect
+    if (coverage or gates_coverage) and "untested" not in ignored:
+        from qa_gate.flags.untested.flagging import untested_code
 
-        untested, notes, unmeasured = untested_code(change, coverage)
+        untested, notes, unmeasured = untested_code(scope, coverage, gates_coverage)
         flags += untested
-        unmeasured = list(filter(scope.wanted, unmeasured))
     if "critical" not in ignored:
         flags += critical_flags(change, config)
     return Flagged(flags, notes, unmeasured)

@@ -1,1 +1,0 @@
-"""Coverage reports: read them, and find the files of the repository that they measured."""
