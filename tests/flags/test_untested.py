@@ -191,6 +191,7 @@ def test_globs_find_each_packages_report(repo):
         ("packages/api/lcov.info", "packages/api/src/sign.py", "packages/api/src/sign.py"),
         ("coverage/packages/api/lcov.info", "src/sign.py", "packages/api/src/sign.py"),
         ("artifacts/coverage-api/lcov.info", "src/sign.py", "packages/api/src/sign.py"),
+        ("lcov.info", "{top}/.tox/site-packages/api/src/sign.py", "packages/api/src/sign.py"),
         ("packages/web/lcov.info", "src/sign.py", None),
     ],
 )

@@ -9,6 +9,7 @@ from qa_gate import api
 from tests.gate.scenario import CONFIG, RECORD, unmet
 from tests.release.story import GUARD, tell
 from tests.samples import long_history, module
+from tests.support import Repo
 
 JSON = ("--format", "json")
 
@@ -67,3 +68,21 @@ def test_a_release_is_never_below_the_percentile(repo):
     result = repo.run("check", *JSON)
     assert (result.json["ranking"]["risk_percentile"], unmet(result)) == (None, ["inspection"])
     assert "A release has no risk percentile" in result.json["rules"][0]["message"]
+
+
+def test_a_job_reads_coverage_of_its_shallow_merge_commit(repo, job, tmp_path):
+    code = "def fee(n):\n    if n < 0:\n        return 0\n    return n\n"
+    repo.commit("Start", {"fee.py": code, CONFIG: "flags:\n  inspect: [untested]\n"})
+    repo.git("switch", "--create", "work")
+    repo.commit("Refund", {"fee.py": code.replace("return 0", "return -n")})
+    repo.git("switch", "main")
+    repo.commit("Move on", {"fee.py": "import os\n" + code})
+    repo.git("switch", "--create", "merge")
+    repo.merge("work", "Merge")
+    clone = Repo(tmp_path / "clone")
+    repo.git("clone", "--depth=1", repo.path.as_uri(), clone.path)
+    rows = "DA:1,1\nDA:2,1\nDA:3,1\nDA:4,0\nDA:5,1\n"
+    clone.write({"out/lcov.info": f"SF:fee.py\n{rows}end_of_record\n"})
+    result = job("--fetch", "--coverage=**/lcov.info", *JSON, clone=clone)
+    assert [flag["lines"] for flag in result.json["ranking"]["flags"]] == [[3]]
+    assert result.status == 1

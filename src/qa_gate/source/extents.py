@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from qa_gate.patterns import regex
 from qa_gate.source.grammars import syntax_tree
@@ -38,7 +38,7 @@ _DECISION = regex(rb"\b(?:if|for|while|catch|and|or)\b|&&|\|\||\?")
 _SWITCH = regex(rb"\bswitch\b")
 
 
-@dataclass
+@dataclass(eq=False)
 class Extent:
     """A stretch of one statement, up to the next statement that is nested in it.
 
@@ -66,54 +66,64 @@ def statement_extents(
     """Those of the statements that reach any of these lines. None without a syntax tree."""
     if (root := syntax_tree(content, language)) is None:
         return None
-    wanted, extents, statements = set(lines), list[Extent](), [root]
-    while statements:
-        own, nested = _cut(statements.pop())
-        extents += own
-        statements += (node for node in nested if not wanted.isdisjoint(_lines_of(node)))
+    wanted, extents = set(lines), list[Extent]()
+    _, pending = _cut(_Statement(root, is_local=False))
+    while pending:
+        if not wanted.isdisjoint(_lines_of((statement := pending.pop()).node)):
+            own, nested = _cut(statement)
+            extents += own
+            pending += nested
     return extents
 
 
-def _cut(statement: "Node") -> tuple[list[Extent], list["Node"]]:
+class _Statement(NamedTuple):
+    node: "Node"
+    is_local: bool
+    """Whether it stands in a block, where even a declaration runs."""
+
+
+def _cut(statement: _Statement) -> tuple[list[Extent], list[_Statement]]:
     """A statement's own stretches, and the statements between them."""
-    is_local = statement.parent is not None and statement.parent.type in _BLOCKS
-    runs = is_local or not statement.type.endswith(_DECLARES)
-    whole = _lines_of(statement)
+    runs = statement.is_local or not statement.node.type.endswith(_DECLARES)
+    whole = _lines_of(statement.node)
     opening = Extent(whole.start, whole.start, whole)
-    extents, nested = [opening], list["Node"]()
+    extents, nested = [opening], list[_Statement]()
     current: Extent | None = opening
-    for node, is_nested in _walk(statement):
-        lines, acts = _lines_of(node), _acts(node)
-        if is_nested:
+    for node in _walk(statement.node):
+        if isinstance(node, _Statement):
             nested.append(node)
             current = None
-        elif acts or not node.named_child_count or "string" in node.type:
+            continue
+        lines, acts = _lines_of(node), _acts(node)
+        if acts or not node.named_child_count or "string" in node.type:
             if current is None:
                 # The line on which the nested statement ends may have been counted for that one.
-                first = max(lines.start, _lines_of(nested[-1]).stop)
+                first = max(lines.start, _lines_of(nested[-1].node).stop)
                 extents.append(current := Extent(first, first - 1, whole, opening))
             current.acts |= runs and acts
             current.last = max(current.last, lines.start if acts else lines[-1])
     if not nested:
         opening.last = whole[-1]
-    return [each for each in extents if each.lines and statement.parent], nested
+    return [each for each in extents if each.lines], nested
 
 
-def _walk(statement: "Node") -> Iterator[tuple["Node", bool]]:
-    """Its nodes in order, and whether each is another statement. Those are not entered."""
-    pending = [(statement, False)]
+def _walk(statement: "Node") -> Iterator["Node | _Statement"]:
+    """Its nodes in order, and the statements among them. Those are not entered."""
+    pending: list[Node | _Statement] = [statement]
     while pending:
-        node, is_nested = pending.pop()
-        holds_statements = node.type in _BLOCKS or node.type in _LISTS
-        if is_nested or not holds_statements:
-            yield node, is_nested
-        if not is_nested:
-            body = node.child_by_field_name("body") if node.type in _LAMBDAS else None
-            pending += (
-                (child, holds_statements or _stands_alone(child, child == body))
-                for child in reversed(node.named_children)
-                if "comment" not in child.type
-            )
+        if isinstance(node := pending.pop(), _Statement):
+            yield node
+            continue
+        children = [each for each in reversed(node.named_children) if "comment" not in each.type]
+        if node.type in _BLOCKS or node.type in _LISTS:
+            pending += (_Statement(each, node.type in _BLOCKS) for each in children)
+            continue
+        yield node
+        body = node.child_by_field_name("body") if node.type in _LAMBDAS else None
+        pending += (
+            _Statement(each, False) if _stands_alone(each, each == body) else each
+            for each in children
+        )
 
 
 def _acts(node: "Node") -> bool:

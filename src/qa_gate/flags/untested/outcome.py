@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from qa_gate.flags.untested.lines import Lines
@@ -29,11 +30,12 @@ def outcome_of(changed: set[int], head: Lines, runs: Sequence[Measured]) -> Outc
                 around[line].append(statement)
     missed, in_part, unmeasured = set(), set(), set()
     rows = {line for run in runs for line in run.ran}
+    uncounted = {each for each in statements or () if each.acts and rows.isdisjoint(each.whole)}
     verdicts = [_verdicts(run, changed, around) for run in runs]
     for line in changed:
         known = [own[line] for own in verdicts if line in own]
         if not known:
-            if any(each.acts and rows.isdisjoint(each.whole) for each in around[line]):
+            if not uncounted.isdisjoint(around[line]):
                 unmeasured.add(line)
         elif not any(known):
             missed.add(line)
@@ -44,14 +46,11 @@ def outcome_of(changed: set[int], head: Lines, runs: Sequence[Measured]) -> Outc
 
 def _verdicts(run: Measured, lines: set[int], around: dict[int, list[Extent]]) -> dict[int, bool]:
     """Whether each line ran. Most tools list only one line of a statement, which speaks for all."""
-    of_statements: dict[int, list[bool]] = {}
 
-    def rows_of(statement: Extent) -> list[bool]:
-        if id(statement) not in of_statements:
-            rows = list({run.ran[line] for line in statement.lines if line in run.ran})
-            opening = statement.opening
-            of_statements[id(statement)] = rows_of(opening) if opening and not rows else rows
-        return of_statements[id(statement)]
+    @cache
+    def rows_of(statement: Extent) -> set[bool]:
+        rows = {run.ran[line] for line in statement.lines if line in run.ran}
+        return rows_of(statement.opening) if statement.opening and not rows else rows
 
     verdicts = {line: run.ran[line] for line in lines if line in run.ran}
     for line in lines - verdicts.keys():

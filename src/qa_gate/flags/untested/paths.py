@@ -49,12 +49,9 @@ def map_paths(names: Collection[str], paths: set[str], report: Path, root: Path)
     # Of a report that is kept elsewhere, only its own name and its folder's say anything.
     home = place.relative_to(root).parts if is_inside else place.parts[-2:]
     top = f"{_normal(str(root))}/"
-    placed = {
-        name: path
-        for name in names
-        if (path := _normal(name).removeprefix(top)) != _normal(name)
-        and (path in paths or not INSTALLED.isdisjoint(path.split("/")))
-    }
+    here = {name: _normal(name)[len(top) :] for name in names if _normal(name).startswith(top)}
+    # If none is the repository's own, the tests ran on a built or installed copy.
+    placed = {} if paths.isdisjoint(here.values()) else here
     if is_inside:
         placed |= _in_package([name for name in names if not is_absolute(name)], paths, home)
     mapped = _by_moves([name for name in names if name not in placed], paths, home)

@@ -38,10 +38,10 @@ def _coverage_py(data: dict[str, Any], rows: Rows) -> Measured:
     file = Measured()
     for outcome in ("executed", "missing"):
         for line in data[f"{outcome}_lines"]:
-            with rows.one():
+            with rows:
                 file.add_line(int(line), outcome == "executed")
         for jump in data.get(f"{outcome}_branches", ()):
-            with rows.one():
+            with rows:
                 file.add_branch(int(jump[0]), jump[1], outcome == "executed")
     return file
 
@@ -49,10 +49,10 @@ def _coverage_py(data: dict[str, Any], rows: Rows) -> Measured:
 def _istanbul(data: dict[str, Any], rows: Rows) -> Measured:
     file = Measured()
     for name, statement in data["statementMap"].items():
-        with rows.one():
+        with rows:
             file.add_line(int(statement["start"]["line"]), ran(data["s"][name]))
     for name, branch in data.get("branchMap", {}).items():
-        with rows.one():
+        with rows:
             line = int(branch["line"] if "line" in branch else branch["loc"]["start"]["line"])
             for arm, taken in enumerate([ran(count) for count in data["b"][name]]):
                 file.add_branch(line, (name, str(arm)), taken)
@@ -63,17 +63,17 @@ def _simplecov(data: dict[str, Any], rows: Rows) -> Measured:
     file = Measured()
     for line, count in enumerate(data["lines"], 1):
         if count is not None:
-            with rows.one():
+            with rows:
                 file.add_line(line, ran(count))
     branches = data.get("branches") or {}
     if isinstance(branches, list):
         for number, arm in enumerate(branches):
-            with rows.one():
+            with rows:
                 file.add_branch(int(arm["start_line"]), number, ran(arm["coverage"]))
         return file
     for condition, arms in branches.items():
         for arm, count in arms.items():
-            with rows.one():
+            with rows:
                 # Ruby names a condition `[:if, NUMBER, LINE, COLUMN, LAST LINE, LAST COLUMN]`.
                 file.add_branch(int(condition.split(",")[2]), arm, ran(count))
     return file

@@ -33,7 +33,7 @@ def _cobertura(root: Element, rows: Rows) -> Report:
     for element in root.iter("class"):
         file = files[element.get("filename", "")]
         for row in _rows_of_class(element):
-            with rows.one():
+            with rows:
                 line = int(row.attrib["number"])
                 file.add_line(line, ran(row.attrib["hits"]))
                 if counts := _CONDITIONS.search(row.get("condition-coverage", "")):
@@ -68,7 +68,7 @@ def _jacoco(root: Element, rows: Rows) -> Report:
                 name = "/".join(filter(None, (module, package.get("name"), source.get("name"))))
                 report[name].append(file := Measured())
                 for row in source.iterfind("line"):
-                    with rows.one():
+                    with rows:
                         line = int(row.attrib["nr"])
                         count = row.get("ci", "0") if "mi" in row.attrib else row.attrib["ci"]
                         file.add_line(line, ran(count))
@@ -84,7 +84,7 @@ def _clover(root: Element, rows: Rows) -> Report:
         # A method's row counts its calls, and is no line that runs.
         for row in element.iterfind("line"):
             if row.get("type") != "method":
-                with rows.one():
+                with rows:
                     _add_clover_row(file, row.attrib)
     return report
 

@@ -22,7 +22,7 @@ def read_lcov(text: str, rows: Rows) -> Report:
         elif tag.startswith("end_of_record"):
             file = None
         elif file and tag in ("DA", "BRDA"):
-            with rows.one():
+            with rows:
                 _add_lcov_row(file, tag, value.split(","))
     if file:
         raise DamagedError("the last record has no end_of_record, so it was cut short")
@@ -45,7 +45,7 @@ def read_go_profile(text: str, rows: Rows) -> Report:
     for line in map(str.strip, text.splitlines()):
         # Profiles are often joined with `cat`, which repeats the first line.
         if line and not line.startswith("mode:"):
-            with rows.one():
+            with rows:
                 _add_go_block(files, line)
     return {name: [file] for name, file in files.items()}
 

@@ -1,8 +1,6 @@
 """What the formats share: how a count is read, and what becomes of a row that cannot be."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 
 class DamagedError(Exception):
@@ -15,12 +13,13 @@ class Rows:
     def __init__(self) -> None:
         self.passed_over = 0
 
-    @contextmanager
-    def one(self) -> Iterator[None]:
-        try:
-            yield
-        except (LookupError, TypeError, ValueError, OverflowError):
-            self.passed_over += 1
+    def __enter__(self) -> None:
+        """Around the reading of one row."""
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        is_odd = isinstance(error, LookupError | TypeError | ValueError | OverflowError)
+        self.passed_over += is_odd
+        return is_odd
 
 
 def ran(count: str | float) -> bool:
