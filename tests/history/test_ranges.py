@@ -59,7 +59,7 @@ def test_with_no_tag_the_whole_tree(repo):
         ("lib-4.0.Final", "lib-4.1.Final", ["lib-5.0.Alpha1"]),
     ],
 )
-def test_the_last_release_is_the_highest_final_version_of_the_main_family(
+def test_the_last_release_is_the_nearest_final_version_of_the_main_family(
     repo, older, release, decoys
 ):
     add(repo, "first", older)

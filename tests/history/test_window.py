@@ -69,6 +69,8 @@ def random_history(repo, seed, steps=90):
         if kind < 0.15:
             files[new] = files.pop(path)
             changed = {path: None, new: changed[path]}
+        if 0.5 < kind < 0.8:
+            changed[f"news/{next(numbers)}.{chance.choice(['bugfix', 'feature'])}.rst"] = "Told.\n"
         return chance.choice(["fix: crash", "Tidy up", "Handle empty input", "feat: more"]), changed
 
     tip = stream.commit(*work())
@@ -112,7 +114,8 @@ def known_of(project, head, blobs, only):
 def test_a_files_past_is_that_of_the_whole_history(repo, short_windows, seed):
     head = random_history(repo, seed).git("rev-parse", "HEAD")
     project = Project.open(repo.path)
-    blobs = {entry.path: entry.blob for entry in project.repository.objects.tree(head)}
+    tree = project.repository.objects.tree(head)
+    blobs = {entry.path: entry.blob for entry in tree if entry.path.endswith(".c")}
     # One file first, so that the others are mined without it.
     known_of(project, head, {}, dict([min(blobs.items())]))
     whole, windowed = (known_of(project, head, blobs, only) for only in (None, blobs))

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from sys import intern
 from typing import NamedTuple
 
@@ -10,11 +11,12 @@ from qa_gate.git.signatures import signature_of, split_signature
 from qa_gate.patterns import regex
 
 _MESSAGE_BYTES = 8000
-_ENTRY = regex(rb"([^\0]*+)\0" * 7)
+_ENTRY = regex(rb"([^\0]*+)\0" * 9)
 _PULL_REQUEST = regex(r"(?:^Merge pull request #|^Merged PR |\([#!](?=\d+\)\s*$))(\d{1,18})")
 # GitLab names the merge request in the body.
 _MERGE_REQUEST = regex(r"(?m)^See merge request \S*!(\d{1,18})$")
 _CO_AUTHOR = regex(r"(?im)^co-authored-by: *([^<\n]*[^<\s]) *<([^>\n]*)")
+_REVIEWER = regex(r"(?im)^(?:reviewed|acked|approved)-by: *([^<\n]*[^<\s]) *(?:<([^>\n]*)>|$)")
 
 
 class Commit(NamedTuple):
@@ -25,6 +27,7 @@ class Commit(NamedTuple):
     author_time: int
     time: int
     message: str
+    committer: str = ""
 
     @property
     def author(self) -> str:
@@ -46,22 +49,28 @@ def commits_named(objects: Objects, hashes: Sequence[str]) -> dict[str, Commit]:
 
 
 def _log(objects: Objects, words: Sequence[str], stdin: bytes = b"") -> dict[str, Commit]:
-    fields = "--format=%H%x00%P%x00%an%x00%ae%x00%at%x00%ct%x00%B"
+    fields = "--format=%H%x00%P%x00%an%x00%ae%x00%at%x00%cn%x00%ce%x00%ct%x00%B"
     log = objects.run("log", "-z", fields, *words, "--", stdin=stdin)
     commits = {}
     # Entry by entry, and with each name held once: a history can have a million commits.
     for entry in _ENTRY.finditer(log):
-        name, parents, author, address, author_time, time, message = entry.groups()
+        name, parents, author, address, author_time, *committer, time, message = entry.groups()
         commit = Commit(
             intern(name.decode()),
             tuple(map(intern, parents.decode().split())),
-            intern(signature_of(author.decode(errors="replace"), address.decode(errors="replace"))),
+            _signature(author, address),
             _seconds(author_time),
             _seconds(time),
             message[:_MESSAGE_BYTES].decode(errors="replace").strip(),
+            _signature(*committer),
         )
         commits[commit.hash] = commit
     return commits
+
+
+@lru_cache(maxsize=1 << 12)
+def _signature(name: bytes, address: bytes) -> str:
+    return intern(signature_of(name.decode(errors="replace"), address.decode(errors="replace")))
 
 
 def _seconds(time: bytes) -> int:
@@ -119,3 +128,11 @@ def authors_of(commit: Commit) -> list[str]:
     if len(commit.parents) > 1:
         return []
     return [commit.signature, *(signature_of(*each) for each in _CO_AUTHOR.findall(commit.message))]
+
+
+def hands_in(commit: Commit) -> list[str]:
+    """The signatures of all who wrote, reviewed, committed or merged it."""
+    if "-by:" not in commit.message.lower():
+        return [commit.signature, commit.committer]
+    named = _CO_AUTHOR.findall(commit.message) + _REVIEWER.findall(commit.message)
+    return [commit.signature, commit.committer, *(signature_of(*each) for each in named)]

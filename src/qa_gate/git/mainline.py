@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from qa_gate.git.commits import Commit
+from qa_gate.git.commits import Commit, hands_in
 from qa_gate.patterns import regex
 
 _LONGEST_PULL_REQUEST = 100
@@ -58,6 +58,12 @@ class Step(NamedTuple):
             return self.commit.signature
         authors = [commit.signature for commit in self.work]
         return authors[0] if len(authors) < 3 else Counter(authors).most_common(1)[0][0]
+
+    @property
+    def helpers(self) -> list[str]:
+        """The signatures of all who had a hand in it besides its author."""
+        hands = {hand for commit in (self.commit, *self.merged) for hand in hands_in(commit)}
+        return sorted(hands - {self.signature, ""})
 
 
 def steps_to(tip: str, unseen: dict[str, Commit]) -> list[Step]:

@@ -30,5 +30,7 @@ class Mailmap:
             command = ("-c", f"mailmap.blob={self._blob}", "check-mailmap", "--stdin")
             lines = "".join(f"{each}\n" for each in new).encode(errors="replace")
             answers = self._objects.run(*command, stdin=lines).decode(errors="replace")
-            self._proper.update(zip(new, answers.split("\n")[:-1], strict=True))
+            # git takes a byte order mark for a part of the file's first name.
+            proper = answers.replace("\ufeff", "").split("\n")[:-1]
+            self._proper.update(zip(new, proper, strict=True))
         return {each: self._proper.get(each, each) for each in wanted}

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from qa_gate.git.diffs import Diff, FileDiff
-from qa_gate.git.patches import Hunk
+from qa_gate.git.objects import Objects
+from qa_gate.git.patches import Hunk, PathChange
+from qa_gate.history.fixes.entries import declared_types, notes_in
+from qa_gate.history.fixes.titles import DeclaredType
 from qa_gate.patterns import regex
 from qa_gate.source.languages import Language
 from qa_gate.source.lexer import WHITESPACE, count_decisions, strip_fragments
@@ -16,6 +19,7 @@ from qa_gate.source.lexer import WHITESPACE, count_decisions, strip_fragments
 _MOVED_LETTERS = 20
 _MOVE_CANDIDATES = 4
 _LAST_COMMA = regex(rb",(?=[\]})]|$)")
+_NAMES_VERSION = regex(rb"(?i)version|\d\.\d+\.\d")
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 Lines = dict[int, bytes]
@@ -47,10 +51,30 @@ class Digest(NamedTuple):
     edits: list[Edit]
     tests_changed: bool
     missing: dict[str, str]
+    notes: list[PathChange]
+    """The changelogs and fragments that are yet to be read."""
+    entry: DeclaredType | None = None
+    """What those that were read declare it to be."""
 
 
 def digest_of(diff: Diff) -> Digest:
-    return Digest(_edits_from_hunks(diff.files), diff.tests_changed, diff.missing)
+    edits = _edits_from_hunks(diff.files)
+    # Where only a version changes, the changelog tells of the release and not of this change.
+    is_work = any(
+        not _NAMES_VERSION.search(line)
+        for edit in edits
+        for line in (edit.added or edit.deleted).values()
+    )
+    return Digest(edits, diff.tests_changed, diff.missing, notes_in(diff) if is_work else [])
+
+
+def with_entries(objects: Objects, digests: Sequence[Digest]) -> list[Digest]:
+    """Read the notes of many changes at once."""
+    entries = declared_types(objects, [digest.notes for digest in digests])
+    return [
+        digest._replace(notes=[], entry=entry) if digest.notes else digest
+        for digest, entry in zip(digests, entries, strict=True)
+    ]
 
 
 def _edits_from_hunks(diffs: Sequence[FileDiff]) -> list[Edit]:

@@ -118,6 +118,8 @@ class RankedFile:
     deleted: bool = False
     lines: int = 1
     priority: float = 0
+    expertise: tuple[float, ...] = ()
+    """How well each of `experts` knows it. It serves only to compare them."""
 
 
 @dataclass(frozen=True)
@@ -239,6 +241,15 @@ class Ranking:
     @cached_property
     def units(self) -> list[RankedUnit]:
         return [unit for file in self.files for unit in file.units]
+
+    @property
+    def experts(self) -> list[str]:
+        """Those of all its files, with those who know most of the change first."""
+        totals: dict[str, float] = {}
+        for file in self.files:
+            for name, expertise in zip(file.experts, file.expertise, strict=False):
+                totals[name] = totals.get(name, 0) + expertise
+        return sorted(totals, key=lambda name: -totals[name])
 
     @cached_property
     def by_path(self) -> dict[str, RankedFile]:

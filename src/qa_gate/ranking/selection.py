@@ -1,7 +1,6 @@
 """Turn scored units into ranked files: what to read, why, and who knows it."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from typing import Literal
 
@@ -10,9 +9,9 @@ import numpy as np
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.change.unit import Unit
 from qa_gate.config import Config
-from qa_gate.history.people.roster import People
-from qa_gate.history.store.records import HORIZON, Change, day_of
+from qa_gate.history.store.records import Change, day_of
 from qa_gate.ranking.budget import Costs, costs_of, select
+from qa_gate.ranking.experts import Experts
 from qa_gate.ranking.features import Floats
 from qa_gate.ranking.features.subjects import ReleasedUnit, UnitState
 from qa_gate.ranking.models.network import starting_model
@@ -22,8 +21,6 @@ from qa_gate.ranking.result import PastFix, RankedFile, RankedUnit
 from qa_gate.ranking.triviality import is_routine, is_trivial
 
 _PAST_FIXES_SHOWN = 3
-_EXPERTS_SHOWN = 3
-_CHANGES_SEARCHED = 2000
 
 
 def features_for(change: AnalysedChange) -> tuple[str, ...]:
@@ -114,13 +111,12 @@ def ranked_files(
             else (),
         )
 
-    files, active, combined = [], _active_authors(change) - change.authors, costs.combined
+    files, experts, combined = [], Experts(change), costs.combined
     for _, group in groupby(range(len(subjects)), lambda number: subjects[number].file.path):
         numbers = list(group)
         file, units = subjects[numbers[0]].file, list(map(ranked_unit, numbers))
         priority = float(np.average(scores.priority[numbers], weights=combined[numbers]))
-        experts = _experts(change, file, active)
-        files.append(_ranked_file(file, units, priority, experts, config))
+        files.append(_ranked_file(file, units, priority, experts.of(file), config))
     return sorted(files, key=lambda file: (-file.density, file.effort, file.path))
 
 
@@ -128,7 +124,7 @@ def _ranked_file(
     file: AnalysedFile,
     units: list[RankedUnit],
     priority: float,
-    experts: tuple[str, ...],
+    experts: Mapping[str, float],
     config: Config,
 ) -> RankedFile:
     effort = sum(unit.effort for unit in units)
@@ -145,7 +141,8 @@ def _ranked_file(
         risk_share=sum(unit.risk_share for unit in units),
         past_defects=file.past.fixes,
         past_fixes=tuple(map(past_fix, file.past_fixes[:_PAST_FIXES_SHOWN])),
-        experts=experts,
+        experts=tuple(experts),
+        expertise=tuple(experts.values()),
         selected=any(unit.selected for unit in units),
         reasons=reasons,
         deleted=not file.file.blob,
@@ -157,32 +154,3 @@ def _ranked_file(
 
 def past_fix(fix: Change) -> PastFix:
     return PastFix(fix.commit, day_of(fix.time), fix.title)
-
-
-def _active_authors(change: AnalysedChange) -> set[str]:
-    """Those with a change in the past year, in lower case."""
-    history = change.files[0].sources.history
-    recent = history.changes(max(1, history.position - _CHANGES_SEARCHED))
-    signatures = {c.author for c in recent if change.record.time - c.time <= HORIZON}
-    people = history.people
-    return {people.name_of(each).casefold() for each in signatures if people.is_person(each)}
-
-
-def _experts(change: AnalysedChange, file: AnalysedFile, active: set[str]) -> tuple[str, ...]:
-    """Those who wrote most of the code around the change."""
-    writers = file.writers([span for unit in file.units for span in unit.old_spans])
-    knowledge = knowledge_of(writers, file.history.people, change.record.time)
-    others = (name for name in knowledge if name.casefold() in active)
-    return tuple(sorted(others, key=lambda name: (-knowledge[name], name))[:_EXPERTS_SHOWN])
-
-
-def knowledge_of(
-    writers: Iterable[tuple[Change, int]], people: People, now: int
-) -> dict[str, float]:
-    """The lines that each author wrote, with old ones counting for less."""
-    knowledge: dict[str, float] = defaultdict(float)
-    for writer, lines in writers:
-        knowledge[people.name_of(writer.author)] += lines * 0.5 ** (
-            max(0, now - writer.time) / HORIZON
-        )
-    return knowledge

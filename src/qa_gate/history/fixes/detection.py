@@ -1,7 +1,7 @@
 """Decide whether a change repairs a defect, and say why.
 
-What authors declare (a conventional type, a revert, a chore) is settled by rule. Other messages
-are scored: each sign in `signs` adds its weight from `weights.json`, which
+What authors declare (a conventional type, a revert, a chore, a changelog entry) is settled by rule.
+Other messages are scored: each sign in `signs` adds its weight from `weights.json`, which
 `benchmarks/fix_detection.py --fit` writes, and a score above zero is a fix.
 """
 
@@ -21,7 +21,7 @@ from qa_gate.history.fixes.messages import (
     title_of,
 )
 from qa_gate.history.fixes.signs import BUG_NUMBER, Signs, signs_in
-from qa_gate.history.fixes.titles import declared_type, is_chore, reverted_title
+from qa_gate.history.fixes.titles import DeclaredType, declared_type, is_chore, reverted_title
 from qa_gate.history.fixes.vocabulary import DEFECT_CUES, HINT_CUES
 from qa_gate.patterns import regex
 
@@ -115,14 +115,16 @@ def fix_reason(
     branch_messages: Sequence[str] = (),
     author: str = "",
     shape: DiffShape | None = None,
+    entry: DeclaredType | None = None,
     conventions: Conventions = _NO_CONVENTIONS,
     patterns: Sequence[re.Pattern[str]] = (),
     weights: Mapping[str, float] = WEIGHTS,
 ) -> str | None:
     """Why this change is a fix, or None if it is not one.
 
-    `branch_messages` are those of a merged branch's own commits, in any order. `patterns` come
-    from the config and overrule the rest. `weights` lets a benchmark score with another fit.
+    `branch_messages` are those of a merged branch's own commits, in any order. `entry` is what
+    its changelog entries declare. `patterns` come from the config and overrule the rest. `weights`
+    lets a benchmark score with another fit.
     """
     for pattern in patterns:
         if pattern.search(bounded(message)) or pattern.search(title_of(message, branch_messages)):
@@ -130,7 +132,10 @@ def fix_reason(
     if author and _UPKEEP_BOT.search(author.partition("<")[0]):
         return None
     judge = _Judge(weights, conventions, tests_changed=bool(shape and shape.tests_changed))
-    verdict = judge.change(message, branch_messages)
+    if entry and not judge.declared(split_message(message)[0]):
+        verdict = _Verdict(_CERTAIN, entry.source) if entry.name == "fix" else _CHORE
+    else:
+        verdict = judge.change(message, branch_messages)
     if not verdict.reason or verdict.score + _shape_score(shape) <= 0:
         return None
     return verdict.reason if verdict.score > 0 else f"{verdict.reason}, in a small edit with a test"

@@ -13,7 +13,7 @@ from qa_gate.git.commits import Commit, first_parent_line, read_commits
 from qa_gate.git.diffs import changed_paths, diff_changes
 from qa_gate.git.mainline import Step, steps_to
 from qa_gate.git.objects import Objects
-from qa_gate.history.edits import Digest, digest_of
+from qa_gate.history.edits import Digest, digest_of, with_entries
 from qa_gate.history.mining.replay import replay
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.growing import GrowingHistory
@@ -154,4 +154,5 @@ def _comparisons(steps: Sequence[Step]) -> list[list[str]]:
 
 
 def digest_commits(objects: Objects, paths: PathRules, commits: list[list[str]]) -> list[Digest]:
-    return list(map(digest_of, diff_changes(objects, paths, changed_paths(objects, commits))))
+    diffs = diff_changes(objects, paths, changed_paths(objects, commits))
+    return with_entries(objects, list(map(digest_of, diffs)))

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from qa_gate.git.mainline import Step
-from qa_gate.history.edits import Digest, Edit
+from qa_gate.history.edits import Digest, Edit, with_entries
 from qa_gate.history.fixes.detection import Conventions, DiffShape, fix_reason
 from qa_gate.history.fixes.messages import title_of
+from qa_gate.history.fixes.titles import DeclaredType
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.store.history import History
 from qa_gate.history.store.origins import Origins
@@ -65,7 +66,9 @@ def place_change(step: Step, digest: Digest, history: History, rules: MiningRule
     if _lists(rules.forced_fixes, step):
         reason, role = "listed as a fix in the config", "work"
     elif role == "work" and code and not _lists(rules.forced_out, step):
-        reason = _fix_reason(step, shape, conventions, rules)
+        if digest.notes:
+            (digest,) = with_entries(history.objects, [digest])
+        reason = _fix_reason(step, shape, digest.entry, conventions, rules)
     if role == "work":
         conventions = conventions.after(title)
     change = Change(
@@ -76,6 +79,7 @@ def place_change(step: Step, digest: Digest, history: History, rules: MiningRule
         time=step.commit.time,
         author=step.signature,
         experience=history.experience(step.signature),
+        helpers="\n".join(step.helpers),
         title=title,
         fix_reason=reason,
         commits=len(step.work),
@@ -88,14 +92,16 @@ def place_change(step: Step, digest: Digest, history: History, rules: MiningRule
     return PlacedChange(step, change, edits)
 
 
-def may_be_fix(step: Step, conventions: Conventions, rules: MiningRules) -> bool:
+def may_be_fix(
+    step: Step, entry: DeclaredType | None, conventions: Conventions, rules: MiningRules
+) -> bool:
     """Whether any diff would make it one, so that only then the whole of its diff is needed."""
     if _lists(rules.forced_fixes, step):
         return True
     return not step.only_carries and any(
-        _fix_reason(step, DiffShape(1, 1, 0, 0, tests_changed), conventions, rules)
+        _fix_reason(step, DiffShape(1, 1, 0, 0, tests_changed), entry, conventions, rules)
         # A changed test speaks for a fix, unless the title is about fixing a test.
-        for tests_changed in (True, False)[: 1 + _speaks_of_tests(step)]
+        for tests_changed in ((True, False) if _speaks_of_tests(step) else (True,))
     )
 
 
@@ -104,13 +110,18 @@ def _speaks_of_tests(step: Step) -> bool:
 
 
 def _fix_reason(
-    step: Step, shape: DiffShape, conventions: Conventions, rules: MiningRules
+    step: Step,
+    shape: DiffShape,
+    entry: DeclaredType | None,
+    conventions: Conventions,
+    rules: MiningRules,
 ) -> str | None:
     return fix_reason(
         step.commit.message,
         branch_messages=step.branch_messages,
         author=step.signature,
         shape=shape,
+        entry=entry,
         conventions=conventions,
         patterns=rules.fix_patterns,
     )

@@ -7,7 +7,8 @@ from qa_gate.patterns import regex
 
 _AGENTS = (
     r"(?:chat)?gpt|codex|copilot|claude|gemini|cursor|aider|openhands|opencode|windsurf|qwen"
-    r"|deepseek|grok|codegen|coderabbit(?:ai)?|lovable|dependabot|renovate|weblate|github actions"
+    r"|deepseek|grok|codegen|coderabbit(?:ai)?|lovable|dependabot|renovate|weblate"
+    r"|github(?: actions?)?|gitlab|gerrit code review"
 )
 _PRODUCT_WORDS = (
     r"open ?ai|anthropic|google|github|code|coder|coding|cli|opus|sonnet|haiku|pro|flash|mini|max"

@@ -31,7 +31,7 @@ from qa_gate.history.store.records import (
 
 TABLES = """
 CREATE TABLE IF NOT EXISTS changes (
-    position INTEGER PRIMARY KEY, hash, on_main_line, role, time, author, title,
+    position INTEGER PRIMARY KEY, hash, on_main_line, role, time, author, helpers, title,
     fix_reason, commits, files, added, deleted, tests_changed, conventions);
 CREATE INDEX IF NOT EXISTS fixes ON changes (position, time) WHERE fix_reason IS NOT NULL;
 CREATE TABLE IF NOT EXISTS commits (hash PRIMARY KEY, position) WITHOUT ROWID;

@@ -58,6 +58,8 @@ class Change(NamedTuple):
     time: int
     author: str
     """A signature, with its address. `History.people` has the name to show."""
+    helpers: str
+    """The signatures of its co-authors, reviewers and committers, one on each line."""
     title: str
     fix_reason: str | None
     commits: int
@@ -70,6 +72,10 @@ class Change(NamedTuple):
     """The style of the messages up to here, as packed floats."""
     experience: int = 0
     """The number of earlier changes by its author. It is counted when reading."""
+
+    @property
+    def hands(self) -> list[str]:
+        return [self.author, *filter(None, self.helpers.split("\n"))]
 
 
 class Past(NamedTuple):

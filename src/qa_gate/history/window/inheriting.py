@@ -31,6 +31,7 @@ class Inheritance:
             role="sweep",
             time=time,
             author="",
+            helpers="",
             title="",
             fix_reason=None,
             commits=0,

@@ -1,15 +1,17 @@
 """Diff the steps before a window: of most, only what they did to the followed files."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, compress
+from itertools import chain
 from typing import NamedTuple
 
 from qa_gate.git.diffs import changed_paths, diff_changes
 from qa_gate.git.mainline import Step
 from qa_gate.git.objects import Objects
 from qa_gate.git.patches import PathChange
-from qa_gate.history.edits import Digest, digest_of
+from qa_gate.history.edits import Digest, digest_of, with_entries
 from qa_gate.history.fixes.detection import Conventions
+from qa_gate.history.fixes.entries import declared_types, notes_among
+from qa_gate.history.fixes.titles import DeclaredType
 from qa_gate.history.mining.miner import has_side
 from qa_gate.history.mining.placing import may_be_fix
 from qa_gate.history.mining.rules import MiningRules
@@ -42,24 +44,22 @@ def answers_to(
 
 
 def _answer(requests: Sequence[Request], objects: Objects, rules: MiningRules) -> list[Answer]:
-    doubts = [
-        may_be_fix(each.step, Conventions.unpacked(each.conventions), rules) for each in requests
-    ]
-    wholes = iter(
-        changed_paths(objects, [_against(each.step, 1) for each in compress(requests, doubts)])
-    )
+    wholes = changed_paths(objects, [_against(each.step, 1) for each in requests])
+    doubts = _doubts(requests, wholes, objects, rules)
     carriers = [each for each in requests if has_side(each.step)]
     paths = sorted({file.path for each in carriers for file in each.files.values()})
     from_sides = iter(changed_paths(objects, [_against(each.step, 2) for each in carriers], paths))
     listings: list[list[PathChange]] = [[]]
 
     def listed(files: list[PathChange]) -> int:
-        listings.extend([files] * bool(files))
-        return len(listings) - 1 if files else 0
+        if not files:
+            return 0
+        listings.append(files)
+        return len(listings) - 1
 
     numbers = []
-    for (step, _, files), doubt in zip(requests, doubts, strict=True):
-        whole = listed(next(wholes)) if doubt else 0
+    for (step, _, files), changed, doubt in zip(requests, wholes, doubts, strict=True):
+        whole = listed(changed) if doubt else 0
         side = next(from_sides) if has_side(step) else []
         numbers.append(
             {
@@ -70,13 +70,38 @@ def _answer(requests: Sequence[Request], objects: Objects, rules: MiningRules) -
                 for path, file in files.items()
             }
         )
-    digests = list(map(digest_of, diff_changes(objects, rules.paths, listings)))
+    digests = with_entries(
+        objects, list(map(digest_of, diff_changes(objects, rules.paths, listings)))
+    )
     return [
         Answer(
             doubt,
             {path: (digests[first], digests[second]) for path, (first, second) in own.items()},
         )
         for doubt, own in zip(doubts, numbers, strict=True)
+    ]
+
+
+def _doubts(
+    requests: Sequence[Request],
+    changed: Sequence[list[PathChange]],
+    objects: Objects,
+    rules: MiningRules,
+) -> list[bool]:
+    """Whether each may be a fix, by its message or else by its changelog entries."""
+
+    def may_be(request: Request, entry: DeclaredType | None) -> bool:
+        return may_be_fix(request.step, entry, Conventions.unpacked(request.conventions), rules)
+
+    by_message = [may_be(each, None) for each in requests]
+    notes = [
+        [] if doubt or each.step.only_carries else notes_among(paths)
+        for each, paths, doubt in zip(requests, changed, by_message, strict=True)
+    ]
+    entries = declared_types(objects, notes)
+    return [
+        doubt or bool(entry and may_be(each, entry))
+        for each, entry, doubt in zip(requests, entries, by_message, strict=True)
     ]
 
 

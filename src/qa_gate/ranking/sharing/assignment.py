@@ -9,8 +9,8 @@ from functools import cached_property
 from qa_gate.change.analysed import AnalysedFile
 from qa_gate.change.scope import Scope
 from qa_gate.history.people.roster import People
+from qa_gate.ranking.experts import knowledge_of
 from qa_gate.ranking.result import Ranking
-from qa_gate.ranking.selection import knowledge_of
 from qa_gate.ranking.sharing.dividing import Piece, divide
 from qa_gate.ranking.sharing.team import authors_named
 

@@ -4,7 +4,6 @@ A template sees only strings that are safe to print, so none can let users' text
 """
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -27,7 +26,7 @@ _NAMES_IN_A_ROW = 10
 
 
 def render(ranking: Ranking) -> str:
-    return fill(ranking_view(ranking) | {"gate": None, "title": ""})
+    return fill(ranking_view(ranking) | {"gate": None, "title": "", "ranked": code(ranking.range)})
 
 
 def fill(view: Mapping[str, Any], template: str | None = None) -> str:
@@ -54,7 +53,6 @@ def ranking_view(
     files = ranking.by_path
     first = ranking.read_first
     paths = list(dict.fromkeys(unit.path for unit in first))
-    known = Counter(name for path in paths for name in files[path].experts if experts)
     places, groups = _Places(ranking, links), ranking.flag_groups
     shown = groups[: words.FLAGS_SHOWN]
     other_flags = [flag for flag in ranking.flags if all(flag is not group[0] for group in shown)]
@@ -90,7 +88,7 @@ def ranking_view(
         "selected_count": len(selected),
         "beyond_budget": listed(ranking.beyond_budget),
         "beyond_budget_count": len(ranking.beyond_budget),
-        "experts": [code(name) for name, _ in known.most_common(_EXPERTS)],
+        "experts": [code(name) for name in ranking.experts[:_EXPERTS] if experts],
         "past_fixes": [_fixes(files[path], links) for path in paths if files[path].past_fixes],
         "files": list(
             map(places.file, sorted(ranking.files, key=lambda file: -file.risk_share)[:rows])

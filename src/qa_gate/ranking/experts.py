@@ -1,0 +1,90 @@
+"""Who knows a changed file, and is still there to be asked."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from qa_gate.change.analysed import AnalysedChange, AnalysedFile
+from qa_gate.history.people.roster import People
+from qa_gate.history.store.records import DAY, HORIZON, Change
+
+_SHOWN = 3
+_RECENT_CHANGES = 800
+"""A window of history holds as many, so it names the same people as the whole does."""
+# Chosen on past reviews with `benchmarks/reviewers.py`; see docs/evidence.md.
+_WORK_HALF_LIFE = 90 * DAY
+_LINES, _FILE, _FOLDER, _PROJECT = 0.5, 1.0, 1.0, 1.0
+"""The weights of a person's shares: of the lines, and of recent work in ever wider places."""
+
+Amounts = dict[str, float]
+"""By each person's name."""
+
+
+class Experts:
+    def __init__(self, change: AnalysedChange) -> None:
+        history = change.files[0].sources.history
+        self._people, self._now, self._authors = history.people, change.record.time, change.authors
+        first = max(history.anchor, history.position - _RECENT_CHANGES) + 1
+        recent = [each for each in history.changes(first) if self._now - each.time <= HORIZON]
+        names = self._people.names_of(hand for each in recent for hand in each.hands)
+        self._work = {
+            each.position: dict.fromkeys(
+                (names[hand] for hand in each.hands if self._people.is_person(hand)),
+                0.5 ** (max(0, self._now - each.time) / _WORK_HALF_LIFE),
+            )
+            for each in recent
+        }
+        self._in_project = self._shares_of(self._work)
+        self._of_file: dict[int, set[int]] = defaultdict(set)
+        of_folder = defaultdict(set)
+        working = {each.position for each in recent if each.role == "work"}
+        for version in history.versions(first, history.position):
+            if version.position in working:
+                self._of_file[version.file].add(version.position)
+                of_folder[posixpath.dirname(version.path)].add(version.position)
+        self._in_folder = {folder: self._shares_of(own) for folder, own in of_folder.items()}
+
+    def of(self, file: AnalysedFile) -> Amounts:
+        """The few who know it best, the best first, without the change's own authors.
+
+        Each has had a hand in it or, if it is new, in its folder. Work elsewhere only orders them.
+        """
+        lines = _shares(knowledge_of(file.history.writers(file.origins), self._people, self._now))
+        in_file = self._shares_of(self._of_file[file.version.file] if file.version else ())
+        in_folder = self._in_folder.get(posixpath.dirname(file.path), {})
+        parts = (
+            (_LINES, lines),
+            (_FILE, in_file),
+            (_FOLDER, in_folder),
+            (_PROJECT, self._in_project),
+        )
+        scores = {
+            name: round(sum(weight * shares.get(name, 0) for weight, shares in parts), 4)
+            for name in ({*lines, *in_file} if file.version else in_folder)
+            if name in self._in_project and name.casefold() not in self._authors
+        }
+        best = sorted(scores, key=lambda name: (-scores[name], name))[:_SHOWN]
+        return {name: scores[name] for name in best}
+
+    def _shares_of(self, positions: Iterable[int]) -> Amounts:
+        work: Amounts = defaultdict(float)
+        for position in sorted(positions):
+            for name, amount in self._work[position].items():
+                work[name] += amount
+        return _shares(work)
+
+
+def _shares(amounts: Mapping[str, float]) -> Amounts:
+    total = sum(amounts.values()) or 1
+    return {name: amount / total for name, amount in amounts.items()}
+
+
+def knowledge_of(writers: Iterable[tuple[Change, int]], people: People, now: int) -> Amounts:
+    """The lines that each person wrote, with old ones counting for less."""
+    signed: dict[str, float] = defaultdict(float)
+    for writer, lines in writers:
+        signed[writer.author] += lines * 0.5 ** (max(0, now - writer.time) / HORIZON)
+    knowledge: Amounts = defaultdict(float)
+    for signature, amount in signed.items():
+        knowledge[people.name_of(signature)] += amount
+    return knowledge
