@@ -98,6 +98,10 @@ class FakeGitHub(Server):
             0, push | {"timestamp": self.now(), "activity_type": "push", "actor": None}
         )
 
+    def ask(self, bot, event="review_requested"):
+        who = {"requested_reviewer": user(bot) | {"type": "Bot"}, "review_requester": user("dev")}
+        self._event("dev", event, **who)
+
     def request_changes(self, login, body=""):
         return self.review(login, "CHANGES_REQUESTED", body)
 

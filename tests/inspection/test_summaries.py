@@ -15,6 +15,7 @@ PEOPLE = {
         *("I have read this.", "No concerns from me.", "Looks good overall, just a few nits."),
         *("Reviewed, no issues found", "LGTM\r\n\r\nnit: rename x", "Nice work, this looks great"),
         *("LGTM, with one minor nit", "Code looks good!", "No blockers"),
+        "Tested locally, works. LGTM",
     ],
     "aside": [
         *("", "Thanks!", "A few comments inline.", "Will review tomorrow", "cc @ben", "🎉"),
@@ -26,6 +27,7 @@ PEOPLE = {
         *("I haven't read this", "Looks good at first sight. It is wrong.", "No.", "> LGTM\n\nno"),
         *("nit: rename. Also it pays twice.", "```diff\n- pay()\n```", "I'd rather we did not"),
         *("Nice, but no", "Good idea but", "Only looked at the docs, LGTM", "~~LGTM~~"),
+        "Note: this refunds twice",
     ],
     "objects": [
         *("Please do not merge.", "Don’t merge yet", "This shouldn't be merged as is", "NACK"),
@@ -46,6 +48,8 @@ CLEAN = [
     ("greptile-apps", "<sub>3 files reviewed, no comments</sub>"),
     ("codex", "Codex Review: Didn't find any major issues. Nice work!"),
     ("devin-ai-integration", "## ✅ Devin Review: No Issues Found\n\nDevin analyzed this PR."),
+    ("other", "**No issues found** across 1 file"),
+    ("copilot", "Copilot reviewed 1 out of 1 changed file and generated no comments."),
     ("claude", "No issues found. Checked for bugs and CLAUDE.md compliance."),
     ("sourcery-ai", "Hey - I've reviewed your changes and they look great!"),
     ("other", "I reviewed the refund logic and found no bugs."),
@@ -75,6 +79,8 @@ NOT_CLEAN = [
     "Thanks! Your review is queued.",
     "Überprüfung fehlgeschlagen. LGTM",
     "Reviewed",
+    "I checked your spend and it is exhausted. No findings.",
+    "Reviewed the diff and found a double refund. No other issues.",
     "",
 ]
 BOTS = ["other", *dict.fromkeys(bot for bot, _ in CLEAN)]

@@ -49,11 +49,10 @@ def check(
         code = {*exposure.always_read, *(file.path for file in ranking.files)}
         inspections = [each for each in own.inspections if not paths or _concerns(each, code)]
         case = Case(ranking, config.gate, exposure, gates_flags=bool(config.flags.inspect))
-        verdict = _weighed(
-            Scales(scope, case, config, trusted or ranking.base), inspections, review
-        )
-    if review and verdict.status == "failed":
-        verdict = replace(verdict, waiver=review.waiver(config.gate.waiver_label))
+        scales = Scales(scope, case, config, trusted or ranking.base)
+        verdict = _weighed(scales, inspections, review)
+        if review and verdict.status == "failed":
+            verdict = replace(verdict, waiver=scales.waiver(review))
     config_problems = _config_problems(repository, ranking.base, ranking.head) if trusted else ()
     return replace(verdict, problems=own.problems + config_problems)
 

@@ -6,7 +6,7 @@ REST has what was said. Only GraphQL knows who resolved, edited or deleted it.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from qa_gate.hosts.github_bases import OldBases
@@ -65,6 +65,8 @@ _STATES: dict[str, ReviewState] = {
     "APPROVED": "approves",
     "CHANGES_REQUESTED": "requests changes",
 }
+_BOTS_TIME = timedelta(hours=1)
+"""A bot answers in minutes or never, so an approval this long after asking it ends the wait."""
 _DELETED = "A reviewer's comment, which the author deleted"
 
 
@@ -99,13 +101,8 @@ class GitHubReviews:
             for number, review in real.items():
                 remark = replace(review.remark, genuine=number not in edited)
                 real[number] = replace(review, remark=remark, old_base=bases.at(remark.at))
-        asked = (user for user in pull.get("requested_reviewers") or () if user["type"] == "Bot")
-        return Conversation(
-            author,
-            tuple(sorted(real.values(), key=lambda review: review.remark.at)),
-            threads,
-            tuple(Account(user["login"], bot=True) for user in asked),
-        )
+        ordered = tuple(sorted(real.values(), key=lambda review: review.remark.at))
+        return Conversation(author, ordered, threads, tuple(_asked_bots(pull, events, ordered)))
 
     def _review(self, review: Any, pull: Any, events: Sequence[Any]) -> Review:
         account = self._account(review, pull["base"]["repo"]["private"])
@@ -220,6 +217,27 @@ def _is_empty(review: Review) -> bool:
     return review.state == "comments" and not (
         review.remark.body or review.paths or review.withdrawn
     )
+
+
+def _asked_bots(pull: Any, events: Sequence[Any], reviews: Sequence[Review]) -> Iterator[Account]:
+    """Once it starts, Copilot is no longer among the requested reviewers. The events still tell."""
+    asked = {user["login"]: user for user in pull.get("requested_reviewers") or ()}
+    latest = {
+        event["requested_reviewer"]["login"]: event
+        for event in events
+        if event.get("requested_reviewer")
+    }
+    for name, event in latest.items():
+        at = datetime.fromisoformat(event["created_at"])
+        settled = any(
+            (bare_name(each.remark.by.name) == bare_name(name) and each.remark.at >= at)
+            or (each.approves and each.remark.by.has_role and each.remark.at > at + _BOTS_TIME)
+            for each in reviews
+            if each.remark.by
+        )
+        if event["event"] == "review_requested" and not settled:
+            asked[name] = event["requested_reviewer"]
+    return (Account(name, bot=True) for name, user in asked.items() if user["type"] == "Bot")
 
 
 def _dismissal(review: Any, pull: Any, events: Sequence[Any]) -> tuple[str, bool]:

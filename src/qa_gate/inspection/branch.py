@@ -67,16 +67,18 @@ class Branch:
         return {commit: parents[commit][0] for commit in commits if parents[commit]}
 
     def holds_same_code(self, path: str, one: Version, other: Version) -> bool:
-        """Whether only rebases, and edits of comments or layout, lie between two versions."""
+        """Whether a file was only rebased, moved, or edited in its comments, layout or mode."""
         before, after = state_in(one, path), state_in(other, path)
         if before == after:
             return True
-        if path in one and path in other:
-            old, new = one[path].file, other[path].file
-            blobs = Blobs(self.repository.objects, filter(None, (old.blob, new.blob)))
-            if old.mode == new.mode and self._same(path, blobs, old.blob, new.blob):
+        if path in one and (old := one[path].file).blob:
+            new = other[path].file if path in other and other[path].file.blob else None
+            arrived = [each.file.blob for name, each in other.items() if name not in one]
+            candidates = [new.blob] if new else list(filter(None, arrived))
+            blobs = Blobs(self.repository.objects, (old.blob, *candidates))
+            if any(self._same(path, blobs, old.blob, each) for each in candidates):
                 return True
-            if old.old_blob == new.old_blob:
+            if new and old.old_blob == new.old_blob:
                 return False
         return after in _reached({before}, self._harmless_steps(path, [one, other]))
 

@@ -52,7 +52,7 @@ def _checked(text: str, original: bytes, name: str, expected: Record, advice: st
     with suppress(InputError):
         if parse_record(edited, name).model_dump() == expected.model_dump():
             return edited
-    raise InputError(f"{name}: cannot add to this layout without harm; {advice}")
+    raise InputError(f"{name}: cannot edit this layout without harm; {advice}")
 
 
 def _put(text: str, key: str, written: str, newline: str, append: bool) -> str:

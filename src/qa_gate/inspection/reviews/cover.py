@@ -13,6 +13,8 @@ class Reading:
     review: Review
     only: frozenset[str] | None = None
     """The files that it is known to have read, if it is not known to have read all."""
+    needs_a_finding: bool = False
+    """Beside a bot's summary that is not understood, mere nits do not show that all is well."""
 
     def covers(self, path: str) -> bool:
         return self.only is None or path in self.only
@@ -71,4 +73,5 @@ def _bots(name: str, review: Review, is_code: Callable[[str], bool]) -> Reading 
     if not has_read:
         return None
     named = files_read(review.remark, name)
-    return Reading(review, None if named is None else named | review.paths)
+    unclear = tenor == "unclear" and review.state == "comments"
+    return Reading(review, None if named is None else named | review.paths, unclear)

@@ -53,23 +53,23 @@ def _summaries(
     name: str, reviews: Sequence[Review], found: Sequence[Thread], judge: ThreadJudge
 ) -> Iterator[JudgedThread]:
     bot = name if is_bot(name) else ""
-    counted = {thread.commit for thread in found}
+    # A bot also objects just to ask for a person, or to repeat what is still open.
+    may_count = not found and not bot
     # What led up to a request for changes is dismissed with it.
     dismissals = [r.remark.at for r in reviews if r.state == "requests changes" and r.withdrawn]
     for review in reviews:
         dismissed = review.withdrawn or any(review.remark.at < at for at in dismissals)
         if review.state not in ("comments", "chats") or dismissed:
             continue
-        tenor, explained = tenor_of(review.remark, bot), review.commit in counted
+        tenor = tenor_of(review.remark, bot)
         if bot:
             # A bot sums up its threads, and posts notices of every kind.
             stands = tenor == "objects" and not any(t.commit == review.commit for t in found)
         else:
             stands = tenor == "objects" or (tenor == "unclear" and review.state == "comments")
         if stands:
-            thread = _as_thread(review, doubtful=explained or tenor != "objects")
-            if not thread.doubtful:
-                counted.add(review.commit)
+            thread = _as_thread(review, doubtful=not may_count or tenor != "objects")
+            may_count = may_count and thread.doubtful
             closed = judge.taken_back(thread, name) or judge.approved(thread, name)
             yield JudgedThread(thread, name, closed or Standing("open"))
 

@@ -47,12 +47,20 @@ def read_reviews(
     """None if nobody who counts has read any code. `paths` are the files that must be read."""
     roster = Roster(conversation.author, bots)
     given = roster.reviews(conversation)
-    readings = {name: readings_of(name, own, versions.is_code) for name, own in given.items()}
     judge = ThreadJudge(roster, given, versions)
     threads = list(map(judge.judge, conversation.threads))
     threads += objections_in(given, threads, judge)
     threads.sort(key=lambda each: each.thread.opening.at)
     findings = findings_in([each for each in threads if not each.thread.doubtful])
+    raised = {(each.finder, each.thread.commit) for found in findings for each in found.threads}
+    readings = {
+        name: [
+            each
+            for each in readings_of(name, own, versions.is_code)
+            if not each.needs_a_finding or (name, each.review.commit) in raised
+        ]
+        for name, own in given.items()
+    }
     finders = {
         each.finder
         for finding in findings

@@ -1,7 +1,6 @@
 """Read a review's summary. Only words that are known to be harmless make it harmless."""
 
 import re
-from itertools import chain
 from typing import Literal
 
 from qa_gate.inspection.reviews.conversation import Remark, bare_name
@@ -12,9 +11,9 @@ Tenor = Literal["clean", "read", "aside", "unclear", "objects"]
 """`clean`: the change was read and nothing is wrong. `read`: a bot read it, and its threads say
 the rest. `aside`: it says nothing for or against."""
 
-_CHANGE = r"(this|it|(the|this|your|these|all( the)?) (code|changes?|diff|patch|files|pr|mr))"
+_CHANGE = r"(this|it|(the|this|your|these|all( the)?) (code|changes?|diff|files|pr|pull request))"
 _FAULTS = r"(comments?|issues?|bugs?|problems?|concerns?|findings?|objections?|feedback|blockers?)"
-_KINDS = r"((new|further|other|more|major|blocking|actionable|review|open) )*"
+_KINDS = r"((new|further|other|more|major|blocking|actionable|potential|review|open) )*"
 # Each of these three must match a whole clause, in lower case and without punctuation.
 _ASSENT = regex(
     r"(but )?(overall |otherwise )?(lgtm|sgtm|ship it|approved?|ack|\+1|all good|good to (go|merge)"
@@ -23,14 +22,17 @@ _ASSENT = regex(
     rf"|(i have |i've |i )?(read|reviewed|read through) {_CHANGE}"
     rf"|(i have |there are |(i )?found |i see )?(no|0) {_KINDS}{_FAULTS}"
     r"( (were |was )?(found|identified|detected|to provide|to report))?"
+    r"( (across|in) [1-9]\d* files?)?"
     rf"|(i )?(did not|didn't) find any {_KINDS}{_FAULTS}|(found )?nothing to (add|comment on))"
     r"( to me| from me| now| overall| otherwise)*"
 )
 _COURTESY = regex(
-    r"(many )?(thanks|thank you|thx)( a lot| so much| again)?( for (this|the \w+|\w+ing this))?"
+    r"(many )?(thanks|thank you|thx)( a lot| so much| again)?"
+    r"( for (this|the \w+|\w+ing this( up)?))?"
     r"|(very |really |so )?(nice|great|good|neat|cool|awesome|excellent|clean|elegant|lovely)"
     r"( (work|job|one|catch|idea|stuff|cleanup|refactor|change|fix))?"
-    r"|well done|(i )?(love|like) (it|this)|makes sense|til|hi|hello"
+    r"|tested( it)?( locally)?|(it )?works( for me| well)?|well done"
+    r"|(i )?(love|like) (it|this)|makes sense|til|hi|hello"
 )
 _NEITHER = regex(
     r"(but )?((i have|i've|i) )?(left |added |just |only |see |with )*"
@@ -54,21 +56,24 @@ _OBJECTS = regex(
     r"|\bchanges (are )?(requested|recommended|needed|required)\b|\brequest(ing)? changes\b"
     r"|\bneeds (more )?(work|changes|rework|a closer look)\b|\bmust be (fixed|addressed)\b"
     r"|\bnot (yet )?(ready|safe)\b|\bhold (off|on|this|the merge)\b|\bon hold\b|\bna[c]?k\b"
-    r"|^\W*(blocking|blocker)\b|\bis a blocker\b|^-1\b|👎|:-1:"
+    r"|^[^\w\n]*(blocking|blocker)\b|\bis a blocker\b|^-1\b|👎|:-1:"
 )
 _BEYOND_ITS_THREADS = regex(r"(Outside diff range comments|Previously missed) \([1-9]")
 
 # How each bot says that it has read the change. `found` counts its threads.
 _REPORTS = {
     "copilot-pull-request-reviewer": (
-        r"Copilot reviewed (?P<read>[1-9]\d*) out of (?P<of>\d+) changed files"
+        r"Copilot reviewed (?P<read>[1-9]\d*) out of (?P<of>\d+) changed files?"
         r"[\w ]* generated (?P<found>no|\d+)\b",
-        r"(?m)^#+ \W*Approval recommended\s*$",
+        r"(?m)^#+ [^\w\n]*Approval recommended\s*$",
     ),
+    "chatgpt-codex-connector": (r"Here are (?P<found>some) automated review suggestions",),
     "coderabbitai": (r"Actionable comments posted: (?P<found>\d+)",),
     "gemini-code-assist": (r"\bI have no (\w+ )?feedback\b",),
     "cursor": (r"(?i)Bugbot (has )?reviewed your changes and found (?P<found>no|\d+)\b",),
     "greptile-apps": (r"\b[1-9]\d* files? reviewed, (?P<found>no|\d+) comments?",),
+    "claude": (r"\ANo issues found\. Checked for bugs\b",),
+    "devin-ai-integration": (r"Devin Review: No Issues Found",),
     "sourcery-ai": (r"I've reviewed your changes and they look great",),
     "gitlabduo": (r"I finished my review and found nothing to comment on",),
 }
@@ -76,15 +81,14 @@ _DID_NOT_READ = regex(
     r"(?i)\b(unable|not able|n't able|failed) to (\w+ ){0,2}review\b|\breview (skipped|failed)\b"
 )
 # Beside its "no issues", any bot may have a heading, and tell what it read. Nothing else.
-_HEADING = regex(r"([\w-]+ )?(code )?review( summary| complete)?|summary")
 _ACCOUNT = regex(
-    r"([\w'-]+ ){0,2}(reviewed|checked|analy[sz]ed|examined) .+"
+    r"([\w-]+ )?(code )?review( summary| complete)?|summary"
+    r"|(i |i have |i've |\w+ review )?(reviewed|checked|analy[sz]ed|examined) "
+    rf"({_CHANGE}|the (\w+ ){{1,2}}(logic|code|changes?)|[1-9]\d* (changed )?files?)"
     r"|(this|the) (pr|pull request|merge request|change) (adds|introduces|updates|fixes|removes) .+"
 )
-_DOUBT = regex(
-    r"n't|\b(but|not|no|none|nothing|never|0|zero|unable|fail\w*|skip\w*|limit\w*|only|part\w*"
-    r"|some|first|out of|except|however|until|before|already|previously|should|must|will)\b"
-)
+# In a summary, these marks often lead in to an objection.
+_LEAD_IN = regex(r"(?i)\W*(note|fyi|thought|question|q)\b")
 _UNREAD = regex(r"(?s)(Files not reviewed|Files ignored due to).*?(</details>|\Z)")
 
 
@@ -122,25 +126,17 @@ def files_read(summary: Remark, bot: str) -> frozenset[str] | None:
 
 def _bots_tenor(body: str, bot: str) -> Tenor:
     # Lists and tables describe the change, in any words.
-    text = re.sub(r"(?m)^\s*([-*] |\|).*", "", prose(body))
+    text = re.sub(r"(?m)^ *([-*] |\|).*", "", prose(body))
     if _OBJECTS.search(text) or _BEYOND_ITS_THREADS.search(body):
         return "objects"
     if _DID_NOT_READ.search(text):
         return "unclear"
     if (counts := _report(body, bot)) is not None:
         return "clean" if counts.get("found", "no") in ("no", "0") else "read"
-    sentences = [_clauses(each) for each in re.split(r"[.!:](?:\s|$)|\n", prose(body))]
-    if not all(map(_is_account, sentences)):
+    clauses = _clauses(prose(body))
+    if not all(_is_harmless(each) or _ACCOUNT.fullmatch(each) for each in clauses):
         return "unclear"
-    return "clean" if any(map(_ASSENT.fullmatch, chain(*sentences))) else "aside"
-
-
-def _is_account(clauses: list[str]) -> bool:
-    """Whether a bot's sentence only tells what it read."""
-    rest = " ".join(clause for clause in clauses if not _is_harmless(clause))
-    return not rest or bool(
-        _HEADING.fullmatch(rest) or (_ACCOUNT.fullmatch(rest) and not _DOUBT.search(rest))
-    )
+    return "clean" if any(map(_ASSENT.fullmatch, clauses)) else "aside"
 
 
 def _report(body: str, bot: str) -> dict[str, str] | None:
@@ -152,7 +148,9 @@ def _report(body: str, bot: str) -> dict[str, str] | None:
 
 def _first_sentence_off(line: str) -> str:
     """A mark such as `nit:` speaks for the sentence that it starts."""
-    return "".join(re.split(r"[.!?](?:\s|$)", line, maxsplit=1)[1:]) if mark_of(line) else line
+    if not mark_of(line) or _LEAD_IN.match(line):
+        return line
+    return "".join(re.split(r"[.!?](?:\s|$)", line, maxsplit=1)[1:])
 
 
 def _clauses(text: str) -> list[str]:
