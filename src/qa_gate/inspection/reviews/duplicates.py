@@ -65,8 +65,9 @@ def _likeness(reports: Sequence[Report]) -> Array:
                 shared = len(terms[one] & terms[other])
                 nearness = _nearness(report.line, earlier.line)
                 cosine = shared / max(1, len(terms[one]) * len(terms[other])) ** 0.5
-                telling = shared >= _FEWEST_SHARED or nearness > 0
-                likeness[one, other] = likeness[other, one] = cosine * telling + nearness
+                if shared < _FEWEST_SHARED and nearness <= 0:
+                    cosine = 0
+                likeness[one, other] = likeness[other, one] = cosine + nearness
     return likeness
 
 
@@ -74,9 +75,9 @@ def _nearness(one: int | None, other: int | None) -> float:
     if one is None or other is None:
         return 0
     distance = abs(one - other)
-    return (
-        _SAME_PLACE if distance <= _SAME_PLACE_LINES else _FAR_APART * (distance > _FAR_APART_LINES)
-    )
+    if distance <= _SAME_PLACE_LINES:
+        return _SAME_PLACE
+    return _FAR_APART if distance > _FAR_APART_LINES else 0
 
 
 def _average_linkage(likeness: Array) -> list[list[int]]:

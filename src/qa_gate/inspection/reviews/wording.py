@@ -46,7 +46,7 @@ _BOT_MARKS: dict[str, dict[str, Mark | None]] = {
 }
 _HIDDEN = regex(r"(?s)<!--.*?(-->|\Z)")
 _NOT_PROSE = regex(
-    r"(?sm)<!--.*?(-->|\Z)|<details.*?(</details>|\Z)|```.*?(```|\Z)|!\[[^\]\n]*\]\([^)\n]*\)"
+    r"(?sm)<!--.*?(-->|\Z)|<details.*?(</details>|\Z)|```.*?(```|\Z)|!\[[^\[\]\n]*\]\([^)\n]*\)"
     r"|</?(a|br|img|p|picture|source|sub|sup)\b[^<>]*>|https?://\S+"
     r"|\A_[^\n]*_\r?$|\*\*\w+ Severity\*\*|\*\*|\A#+ "
 )
