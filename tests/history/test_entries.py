@@ -105,13 +105,17 @@ def test_otherwise_the_message_decides(repo, files, message):
     assert found == ('says "fix"' if message == CLAIM else None)
 
 
+def test_a_tested_fix_that_is_not_worth_announcing_is_still_one(repo):
+    assert reason(repo, CLAIM, {"news/12.misc": "", "tests/test_app.py": module("test_a")})
+
+
 def test_a_type_in_the_title_comes_first(repo):
     assert reason(repo, "feat: columns", FIXES[0]) is None
 
 
 def test_a_release_is_not_the_fix_that_it_lists(repo):
-    repo.commit("Start", {"app.py": 'VERSION = "1.0.0"\n', "CHANGELOG.md": log()})
-    repo.commit("Prepare", {"app.py": 'VERSION = "1.0.1"\n', "CHANGELOG.md": log(fixed="- A.\n")})
+    repo.commit("Start", {"app.py": 'RELEASE = "1.0.0"\n', "CHANGELOG.md": log()})
+    repo.commit("Prepare", {"app.py": 'RELEASE = "1.0.1"\n', "CHANGELOG.md": log(fixed="- A.\n")})
     assert repo.run("fixes", "--format=json").json["fixes"] == []
 
 

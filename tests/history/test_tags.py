@@ -29,6 +29,7 @@ def tagged(repo, history):
         ("2025-05-02 2025-06-12 2025-06-12.2", "2025-06-12.2"),
         ("2025.06.12 2025.06.12-1", "2025.06.12-1"),
         ("RELEASE.2025-02-01T00-00-00Z", "RELEASE.2025-02-01T00-00-00Z"),
+        ("tool-2-3-3-rel tool-2-4-rel", "tool-2-4-rel"),
         ("2025b 2025c", "2025c"),
         ("3.6 3.7 3.7a", "3.7a"),
         ("V_9_8_P1 V_9_9_P1", "V_9_9_P1"),
@@ -48,6 +49,7 @@ def tagged(repo, history):
         ("v1.0 v1.1 v1.2 2025.1 2025.2", "2025.2"),
         ("2024.1 2024.2 2024.3 v1.0.0 v1.1.0", "v1.1.0"),
         ("v1.0 v1.1 v1.2 app-v1.3", "app-v1.3"),
+        ("1.0+app-1.0 1.1+app-1.1 app-1.2 app-1.3", "app-1.3"),
         ("app-1.0 app-1.1 app-1.2 app-1.3 v1.4", "v1.4"),
     ],
 )  # fmt: skip
@@ -73,6 +75,15 @@ def test_a_patch_of_an_older_branch_is_not_the_last_release_even_once_merged(rep
     assert ranked(repo)["range"].endswith("v2.0.0")
     repo.merge("1.0.x", "Merge branch '1.0.x'")
     assert ranked(repo)["range"].endswith("v2.0.0")
+
+
+def test_a_release_comes_before_the_backport_that_was_made_from_it(repo):
+    tagged(repo, "v3.0.0 v4.0.0")
+    repo.git("switch", "-c", "releases/v3", "v4.0.0")
+    repo.commit("Backport", {"patch.py": module("a")})
+    repo.git("tag", "v3.1.0")
+    repo.git("switch", "main")
+    assert ranked(repo)["range"].endswith("v4.0.0")
 
 
 def test_later_tags_do_not_change_the_release_of_an_earlier_head(repo):

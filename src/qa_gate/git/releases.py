@@ -56,17 +56,22 @@ def _earlier(
 def _nearest(repository: Repository, releases: list[Release], head: str) -> Release | None:
     """One that was tagged on a branch counts from where that left head's history."""
     objects = repository.objects
+
+    def distance(release: Release) -> int:
+        return int(rev_list(objects, [head, f"^{release.commit}"], "--count")[0])
+
     for end in range(len(releases), 0, -_NEWEST_COMPARED):
-        # Of several tags on one commit, the last stays: that is the highest.
         newest = {each.commit: each for each in releases[max(0, end - _NEWEST_COMPARED) : end]}
-        distances = {}
-        for commit in objects.run("merge-base", "--independent", *newest).decode().split():
-            distance = int(rev_list(objects, [head, f"^{commit}"], "--count")[0])
-            # Fetching another project, as for a subtree, also brings its tags.
-            if distance and repository.find_merge_base(commit, head):
-                distances[newest[commit]] = distance
+        tips = objects.run("merge-base", "--independent", *newest).decode().split()
+        # Fetching another project, as for a subtree, also brings its tags.
+        related = (newest[tip] for tip in tips if repository.find_merge_base(tip, head))
+        distances = {release: far for release in related if (far := distance(release))}
         if distances:
-            return max(distances, key=lambda release: (-distances[release], release))
+            nearest = max(distances, key=lambda release: (-distances[release], release))
+            # Several can leave at one point, as a release and its backport do.
+            higher = [each for each in newest.values() if each.version > nearest.version]
+            higher.sort(key=lambda release: (release.version, release.sequel), reverse=True)
+            return next((each for each in higher if distance(each) == distances[nearest]), nearest)
     return None
 
 

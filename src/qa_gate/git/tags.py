@@ -15,7 +15,7 @@ _TAG = regex(
       | (?<![a-qs-uw-z])(?P<dashed>\d+(?:-\d+)+)  # Not the "2-10" of pcre2-10.
       | (?P<dotted>\d+(?:[._]\d+)*)(?P<sequel>-\d+|[a-z])?
     )
-    (?:[._-]?(?:final|release|ga|stable|lts)|[._-]?(?:post|patch|pl?)(?P<patch>\d+)|\+[\w.-]+)?""",
+    (?:[._-]?(?:final|release|rel|ga|stable|lts)|[._-]?(?:post|patch|pl?)(?P<patch>\d+)|\+[\w.-]+)?""",
     re.VERBOSE,
 )
 _PRERELEASE = regex(r"(?<![a-z])(?:rc|alpha|beta|pre|preview|dev|nightly|snapshot|canary)(?![a-z])")
@@ -141,7 +141,11 @@ def _patience(family: Sequence[Release]) -> float:
 
 def _succeeds(new: Sequence[Release], old: Sequence[Release]) -> bool:
     """Whether the project went over from one way of tagging to another."""
-    first, last = new[0], old[-1]
+    last = old[-1]
+    if any((each.commit, each.version) == (last.commit, last.version) for each in new):
+        # For a while, each release had a tag of both.
+        return len({each.commit for each in new if each.time > last.time}) > 1
+    first = new[0]
     if first.time <= last.time:
         return False
     is_habit = len({each.commit for each in new}) > 1

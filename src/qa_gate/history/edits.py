@@ -1,5 +1,6 @@
 """Tell what a diff really changed from what it only reformatted, commented on or moved."""
 
+import io
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -59,11 +60,13 @@ class Digest(NamedTuple):
 
 def digest_of(diff: Diff) -> Digest:
     edits = _edits_from_hunks(diff.files)
-    # Where only a version changes, the changelog tells of the release and not of this change.
+    # Where only a version changes, the changelog tells of a release or an upgrade, not of a fix.
     is_work = any(
-        not _NAMES_VERSION.search(line)
+        line.strip() and not _NAMES_VERSION.search(line)
         for edit in edits
-        for line in (edit.added or edit.deleted).values()
+        if edit.changes_code
+        for hunk in edit.diff.hunks
+        for line in io.BytesIO(hunk.new_text or hunk.old_text)
     )
     return Digest(edits, diff.tests_changed, diff.missing, notes_in(diff) if is_work else [])
 

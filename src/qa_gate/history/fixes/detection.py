@@ -132,10 +132,7 @@ def fix_reason(
     if author and _UPKEEP_BOT.search(author.partition("<")[0]):
         return None
     judge = _Judge(weights, conventions, tests_changed=bool(shape and shape.tests_changed))
-    if entry and not judge.declared(split_message(message)[0]):
-        verdict = _Verdict(_CERTAIN, entry.source) if entry.name == "fix" else _CHORE
-    else:
-        verdict = judge.change(message, branch_messages)
+    verdict = (entry and judge.entry(entry, message)) or judge.change(message, branch_messages)
     if not verdict.reason or verdict.score + _shape_score(shape) <= 0:
         return None
     return verdict.reason if verdict.score > 0 else f"{verdict.reason}, in a small edit with a test"
@@ -145,6 +142,18 @@ class _Judge(NamedTuple):
     weights: Mapping[str, float]
     conventions: Conventions
     tests_changed: bool
+
+    def entry(self, entry: DeclaredType, message: str) -> _Verdict | None:
+        """Judge by a changelog entry, unless the title has more to say."""
+        title = split_message(message)[0]
+        if self.declared(title):
+            return None
+        if entry.name == "fix":
+            return _Verdict(_CERTAIN, entry.source, declared=True)
+        # The fix of a defect that was never released is filed as a chore, and comes with a test.
+        if entry.name == "chore" and self.tests_changed and "title:fix" in signs_in(title, "", ""):
+            return None
+        return _CHORE
 
     def change(self, message: str, branch_messages: Sequence[str]) -> _Verdict:
         """Judge by the change's own message, and by its commits' where that leaves doubt.
