@@ -115,7 +115,7 @@ class Objects:
         wanted = list(dict.fromkeys(blobs))
         if not wanted:
             return {}
-        stream = self.run("cat-file", "--batch=%(objectsize)", stdin=_lines(wanted))
+        stream = self.run("cat-file", "--batch=%(objectsize)", "--buffer", stdin=_lines(wanted))
         contents, offset = {}, 0
         for blob in wanted:
             start = stream.index(b"\n", offset) + 1

@@ -1,6 +1,5 @@
 """Tell what a diff really changed from what it only reformatted, commented on or moved."""
 
-import io
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -59,16 +58,17 @@ class Digest(NamedTuple):
 
 
 def digest_of(diff: Diff) -> Digest:
-    edits = _edits_from_hunks(diff.files)
+    edits, notes = _edits_from_hunks(diff.files), notes_in(diff)
     # Where only a version changes, the changelog tells of a release or an upgrade, not of a fix.
-    is_work = any(
-        line.strip() and not _NAMES_VERSION.search(line)
-        for edit in edits
-        if edit.changes_code
-        for hunk in edit.diff.hunks
-        for line in io.BytesIO(hunk.new_text or hunk.old_text)
-    )
-    return Digest(edits, diff.tests_changed, diff.missing, notes_in(diff) if is_work else [])
+    if notes and _changes_only_versions(edits):
+        notes = []
+    return Digest(edits, diff.tests_changed, diff.missing, notes)
+
+
+def _changes_only_versions(edits: Sequence[Edit]) -> bool:
+    hunks = (hunk for edit in edits if edit.changes_code for hunk in edit.diff.hunks)
+    lines = (line for hunk in hunks for line in (hunk.new_text or hunk.old_text).splitlines())
+    return all(_NAMES_VERSION.search(line) for line in lines if line.strip())
 
 
 def with_entries(objects: Objects, digests: Sequence[Digest]) -> list[Digest]:

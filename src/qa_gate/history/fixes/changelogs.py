@@ -33,6 +33,8 @@ _LABEL = regex(r"[*_\[]*([A-Za-z][A-Za-z ]{1,20}?)(?:\([^)]*\))?[*_!]*[:\]]")
 _NO_ENTRY = regex(r"(?i)\[[^]]+\]: *\S+$|\.\. |<!--|```|\W*(?:none|nothing\b.{0,12}|n/a|tbd)?\W*$")
 _VERSION = regex(r"\d+\.\d+|(?i:unreleased)")
 _RELEASE_HEADING = regex(rb"(?m)^(?![-*+ \t])[^\n]{0,30}?\d+\.\d+[^\n]{0,100}\n")
+# Of what precedes a change only the headings matter, so these are not read one by one.
+_LONG_ENTRIES = regex(rb"(?:\n[-*+] .{40,}(?:\n +[^-*+ \n].*)*)+")
 # Levels below Markdown's six.
 _UNDERLINED, _BARE, _LISTED = 7, 8, 9
 
@@ -74,7 +76,8 @@ def added_entries(old: bytes, new: bytes) -> Counter[Entry]:
         old_end, new_end = _next_shared_heading(old, new, first)
     if max(old_end, new_end) - first > _LONGEST_SECTION:
         return Counter()
-    before, after = entries_in(old[start:old_end]), entries_in(new[start:new_end])
+    above = _LONG_ENTRIES.sub(b"\n- Some entries", old[start:first])
+    before, after = entries_in(above + old[first:old_end]), entries_in(above + new[first:new_end])
     return Counter() if before - after else after - before
 
 
@@ -154,6 +157,7 @@ def _entry(line: str) -> Entry | None:
     return (label and is_type and _typed(label[1])) or Entry("other", "")
 
 
+@lru_cache(maxsize=1 << 10)
 def _typed(words: str) -> Entry | None:
     name = None if _VERSION.search(words) else type_named(words)
     return Entry(name, " ".join(re.findall(r"[A-Za-z]+", words))) if name else None
