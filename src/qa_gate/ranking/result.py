@@ -20,6 +20,7 @@ _MOST_ROWS, _MOST_ROWS_OF_A_RELEASE = 5, 20
 _MOST_CHANGES = 10
 _LEAST_RISK_FOR_A_ROW = 0.1
 """As a share of the first row's."""
+_UNREAD_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -232,11 +233,13 @@ class Ranking:
 
     @property
     def warnings(self) -> list[str]:
-        names = ", ".join(self.unread[:5]) + ", ..." * (len(self.unread) > 5)
+        if not self.unread:
+            return list(self.notes)
+        names = ", ".join(self.unread[:_UNREAD_SHOWN])
+        if len(self.unread) > _UNREAD_SHOWN:
+            names += ", ..."
         advice = "Their past is incomplete; `git fsck` lists the objects."
-        return [f"The clone lacks versions of {names}. {advice}"] * bool(self.unread) + [
-            *self.notes
-        ]
+        return [f"The clone lacks versions of {names}. {advice}", *self.notes]
 
     @cached_property
     def units(self) -> list[RankedUnit]:
