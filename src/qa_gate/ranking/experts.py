@@ -12,9 +12,9 @@ _SHOWN = 3
 _RECENT_CHANGES = 800
 """A window of history holds as many, so it names the same people as the whole does."""
 # Chosen on past reviews with `benchmarks/reviewers.py`; see docs/evidence.md.
-_WORK_HALF_LIFE = 90 * DAY
-_LINES, _FILE, _FOLDER, _PROJECT = 0.5, 1.0, 1.0, 1.0
-"""The weights of a person's shares: of the lines, and of recent work in ever wider places."""
+_WORK_HALF_LIFE = 180 * DAY
+_AROUND, _LINES, _FILE, _FOLDER, _PROJECT = 0.25, 0.5, 1.0, 1.0, 1.0
+"""The weights of a person's shares: of lines, and of recent work in ever wider places."""
 
 Amounts = dict[str, float]
 """By each person's name."""
@@ -49,10 +49,15 @@ class Experts:
 
         Each has had a hand in it or, if it is new, in its folder. Work elsewhere only orders them.
         """
-        lines = _shares(knowledge_of(file.history.writers(file.origins), self._people, self._now))
+        spans = [span for unit in file.units for span in unit.old_spans]
+        around, lines = (
+            _shares(knowledge_of(writers, self._people, self._now))
+            for writers in (file.writers(spans), file.history.writers(file.origins))
+        )
         in_file = self._shares_of(self._of_file[file.version.file] if file.version else ())
         in_folder = self._in_folder.get(posixpath.dirname(file.path), {})
         parts = (
+            (_AROUND, around),
             (_LINES, lines),
             (_FILE, in_file),
             (_FOLDER, in_folder),
