@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile, Contents, Sources
+from qa_gate.change.harmless import Evidence
 from qa_gate.change.parsing import ParsedFile, Parser
 from qa_gate.change.provenance import Provenance
 from qa_gate.git.commits import authors_of, parents_of, read_commits
@@ -19,7 +20,7 @@ from qa_gate.git.diffs import (
     tree_paths,
 )
 from qa_gate.git.mainline import Step, merged_into
-from qa_gate.git.objects import REGULAR_MODES
+from qa_gate.git.objects import REGULAR_MODES, Entry
 from qa_gate.git.patches import PathChange
 from qa_gate.history.edits import digest_of
 from qa_gate.history.mining.duplicates import counted_once
@@ -43,6 +44,12 @@ class Analyser:
     def at(self, position: int) -> Self:
         """As it would have been earlier in history."""
         return replace(self, history=self.history.at(position))
+
+    def with_evidence(self, base: Sequence[Entry], paths: Sequence[PathChange]) -> Self:
+        """One that does not go by the names of these files. Past changes are too many for that."""
+        objects, rules = self.parser.objects, self.rules.paths
+        proven = Evidence(objects, self.parser.cache, rules, base, paths).kinds()
+        return replace(self, rules=replace(self.rules, paths=rules.with_evidence(proven)))
 
     def change(
         self, step: Step, paths: Sequence[PathChange], provenance: Provenance | None = None

@@ -9,8 +9,8 @@ from qa_gate.cache.databases import Cache
 from qa_gate.cache.keys import Stage
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.git.diffs import pair_renames
-from qa_gate.git.objects import REGULAR_MODES, SUBMODULE_MODE
-from qa_gate.source.kinds import Kind, content_kind, is_test
+from qa_gate.git.objects import REGULAR_MODES
+from qa_gate.source.kinds import Kind, content_kind
 from qa_gate.source.languages import language_of_script
 from qa_gate.source.tokens import same_code
 from qa_gate.source.tokens.trees import Moves
@@ -42,14 +42,10 @@ def product_paths(change: AnalysedChange, cache: Cache) -> set[str]:
 
 
 def is_harmless_kind(file: AnalysedFile) -> bool:
-    """By its paths, on both sides of a rename. Content decides only for one named like a test."""
-    rules, sides = file.sources.rules, file.file
-    # A submodule can hold anything, whatever its folder is called.
-    opaque = SUBMODULE_MODE in (sides.mode, sides.old_mode)
+    """Whether it is a test, prose or excluded, on both sides of a rename."""
+    rules = file.sources.rules
     return all(
-        rules.declared(path)
-        or ((file.kind is Kind.TEST or rules.kind(path).harmless) and not opaque)
-        for path in (sides.old_path, sides.path)
+        rules.declared(path) or rules.kind(path).harmless for path in (file.file.old_path, file.path)
     )
 
 
@@ -97,7 +93,5 @@ def _was_ranked(file: AnalysedFile) -> bool:
         return False
     content = file.old
     if content is None or (kind is Kind.UNKNOWN and not language_of_script(content)):
-        return False
-    if rules.may_be_test(path) and is_test(path, content):
         return False
     return rules.included(path) or content_kind(content) is Kind.CODE

@@ -15,7 +15,7 @@ from qa_gate.config.ranking import ModelName
 from qa_gate.errors import InputError
 from qa_gate.git.diffs import sort_out
 from qa_gate.git.fingerprints import Fingerprinted, fingerprinted
-from qa_gate.git.objects import REGULAR_MODES
+from qa_gate.git.objects import REGULAR_MODES, Entry
 from qa_gate.git.patches import PathChange
 from qa_gate.git.ranges import COMMITS_OF_A_RELEASE, Range, choose_range
 from qa_gate.git.releases import release_points
@@ -23,6 +23,7 @@ from qa_gate.git.repository import Repository
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.project import Project
 from qa_gate.source.kinds import Kind, PathRules, path_matcher
+from qa_gate.source.languages import language_of
 
 _TAGS_SEARCHED = 100
 """Patch releases of one branch can be many, and they share a point."""
@@ -37,6 +38,8 @@ class Extent:
     repository: Repository
     range: Range
     rules: MiningRules
+    tree: list[Entry]
+    """At the base."""
     paths: list[PathChange]
     existing: list[str]
     """Every path, at the base or at head."""
@@ -51,11 +54,17 @@ class Scope(Extent):
     analyser: Analyser
 
     @cached_property
+    def _proving(self) -> Analyser:
+        # A whole tree ranks only code, and passes no gate.
+        paths = [file for file in self.paths if self.range.base or language_of(file.path)]
+        return self.analyser.with_evidence(self.tree, paths)
+
+    @cached_property
     def change(self) -> AnalysedChange:
         if self.range.base is None:
-            return self.analyser.tree(self.paths)
+            return self._proving.tree(self.paths)
         step = self.range.step(self.repository)
-        return self.analyser.change(step, self.paths, self.provenance)
+        return self._proving.change(step, self.paths, self.provenance)
 
     @property
     def is_one_change(self) -> bool:
@@ -97,7 +106,7 @@ class Scope(Extent):
     def files_at(self, paths: Collection[str]) -> dict[str, AnalysedFile]:
         """Of a whole tree, only those files are analysed."""
         if self.range.base is None:
-            files = self.analyser.tree([file for file in self.paths if file.path in paths]).files
+            files = self._proving.tree([file for file in self.paths if file.path in paths]).files
         else:
             files = self.files
         return {file.path: file for file in files if file.path in paths}
@@ -133,7 +142,7 @@ def settle_extent(
     existing = [file.path for file in tree] + [file.path for file in changed]
     wanted = _path_filter(paths, existing)
     provenance = _provenance(project, chosen, changed, rules) if chosen.is_release else None
-    return Extent(repository, chosen, rules, changed, existing, wanted, provenance)
+    return Extent(repository, chosen, rules, tree, changed, existing, wanted, provenance)
 
 
 @contextmanager

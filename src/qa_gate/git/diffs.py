@@ -232,7 +232,7 @@ def editing_subjects(objects: Objects, commit: str, folder: str, most: int) -> l
 
 
 def hunks_between(objects: Objects, old_blob: str, blob: str) -> list[Hunk]:
-    return parse_hunks(objects.run("diff", "-U0", old_blob, blob, "--"))
+    return parse_hunks(objects.run("diff", "--no-ext-diff", "-U0", old_blob, blob, "--"))
 
 
 def diffs_of_every_kind(objects: Objects, changes: Sequence[Sequence[PathChange]]) -> list[Diff]:

@@ -10,8 +10,8 @@ from qa_gate.config import Config
 from qa_gate.git.diffs import editing_subjects
 from qa_gate.git.objects import Entry, Objects
 from qa_gate.history.store.records import HistoryKey
-from qa_gate.source import vendoring
-from qa_gate.source.kinds import PathRules
+from qa_gate.source.kinds import PathRules, vendoring
+from qa_gate.source.kinds.layout import Layout
 
 _IGNORE_REVS = ".git-blame-ignore-revs"
 _RECENT_EDITS = 20
@@ -48,7 +48,8 @@ class MiningRules:
         listed = files.pop(_IGNORE_REVS, b"").decode("utf-8-sig", "replace").lower()
         sweeps = frozenset(re.findall(r"^[ \t]*([0-9a-f]{40,64})\b", listed, re.MULTILINE))
         vendored = _misplaced_folders(objects, tree, commit)
-        paths = PathRules(config.paths.include, config.paths.exclude, files, vendored)
+        product = tuple(sorted(Layout([entry.path for entry in tree]).product_folders()))
+        paths = PathRules(config.paths.include, config.paths.exclude, files, vendored, product)
         mailmap = next((entry.blob for entry in tree if entry.path == ".mailmap"), "")
         fixes = config.fixes
         return cls(
