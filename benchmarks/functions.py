@@ -23,13 +23,12 @@ from pathlib import Path
 import lizard
 
 from qa_gate.git.repository import Repository
-from qa_gate.source.functions import Function, owners
-from qa_gate.source.grammars import syntax_tree
+from qa_gate.source.document import Document
 from qa_gate.source.kinds import Kind, PathRules, content_kind, is_test
 from qa_gate.source.languages import language_of
-from qa_gate.source.lexer import strip_comments
-from qa_gate.source.outlines import outline
-from qa_gate.source.tree_parser import tree_functions
+from qa_gate.source.lexing import strip_comments
+from qa_gate.source.outline.functions import Function, owners
+from qa_gate.source.outline.query_parser import tree_functions
 
 FILES = 150
 ANY_NAME, UNREAD = "*", "-"
@@ -40,7 +39,7 @@ Parser = Callable[[Path], Sequence[Function]]
 
 
 def by_qa_gate(path: Path) -> Sequence[Function]:
-    return outline(path.read_bytes(), language_of(path.name)).functions
+    return Document(path.read_bytes(), language_of(path.name)).functions
 
 
 def by_lizard(path: Path) -> Sequence[Function]:
@@ -53,12 +52,11 @@ def by_lizard(path: Path) -> Sequence[Function]:
 
 
 def by_python_grammar(path: Path) -> Sequence[Function]:
-    python = language_of(path.name)
-    return tree_functions(syntax_tree(path.read_bytes(), python), python)
+    return tree_functions(Document(path.read_bytes(), language_of(path.name)).tree)
 
 
 def by_c_grammar(path: Path) -> Sequence[Function]:
-    found, pending = [], [syntax_tree(path.read_bytes(), language_of(path.name))]
+    found, pending = [], [Document(path.read_bytes(), language_of(path.name)).tree.root]
     while pending:
         node = name = pending.pop()
         pending += node.named_children

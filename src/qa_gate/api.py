@@ -7,9 +7,7 @@
 Each is imported when first used, so that no command pays for another's libraries.
 """
 
-import ast
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -68,16 +66,49 @@ if TYPE_CHECKING:
     from qa_gate.report.ranking import render_ranking as render_ranking
     from qa_gate.text import printable as printable
 else:
-    # The imports above are the only list of names, for type checkers and programs alike.
-    _MODULES = {
-        alias.asname: node.module
-        for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
-        for alias in getattr(node, "names", ())
-        if alias.asname
+    # A test holds this table to the imports above.
+    _NAMES = {
+        "ci.job": "Job Request run_job",
+        "ci.outputs": "deliver exit_status render_job shares_stream",
+        "ci.scaffolding": "Initialised init",
+        "config.ranking": "parse_share",
+        "errors": "InputError QaGateError",
+        "evaluation.backtest.results": "Backtest",
+        "evaluation.backtest.summary": "backtest",
+        "evaluation.tables.metrics": "Columns",
+        "evaluation.tables.protocol": "Protocol",
+        "evaluation.tables.study": "Study evaluate",
+        "gate.checking": "check",
+        "gate.verdict": "Verdict",
+        "history.fix_listing": "Fix fixes",
+        "history.project": "Project",
+        "hosts.review_import": "Imported import_merged record_from_pull_request",
+        "inspection.escapes.proposals": "Proposal",
+        "inspection.escapes.search": "find_escapes write_escapes",
+        "inspection.estimators.estimate": "Estimate",
+        "inspection.folder": "estimate_file validate_folder",
+        "inspection.importers.draft": "draft_record new_record",
+        "inspection.importers.spreadsheet": "import_matrix",
+        "inspection.records.files": "record_schema save_record",
+        "inspection.records.record": "Record",
+        "inspection.validation.leave_one_out": "Validation",
+        "ranking.explanation": "explain",
+        "ranking.pipeline": "rank",
+        "ranking.result": "Explanation Ranking",
+        "report.evaluation.backtest": "render_backtest",
+        "report.evaluation.study": "render_study study_charts",
+        "report.fixes": "render_fixes",
+        "report.inspection": "render_estimate",
+        "report.inspection.charts": "save_charts",
+        "report.inspection.escapes": "render_escapes",
+        "report.inspection.validation": "render_validation",
+        "report.ranking": "render_explanation render_ranking",
+        "text": "printable",
     }
+    _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
     __all__ = sorted(_MODULES)
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_MODULES[name]), name)
+        return getattr(import_module(f"qa_gate.{_MODULES[name]}"), name)

@@ -101,7 +101,7 @@ def test_a_file_that_outlasts_the_parser_has_not_lost_its_tests(tmp_path, monkey
         " def test_pay():\n     card = Card()\n     pay(card)\n-    assert card.paid\n{}     end()"
     )
     diffs = {"test_a.py": diff.format(""), "test_b.py": diff.format("+    #\n" * 200_000)}
-    monkeypatch.setattr("qa_gate.source.functions._CPU_SECONDS", 0.5)
-    monkeypatch.setattr("qa_gate.source.functions._CPU_SECONDS_PER_BYTE", 0)
+    monkeypatch.setattr("qa_gate.source.deadline._CPU_SECONDS", 0.5)
+    monkeypatch.setattr("qa_gate.source.deadline._CPU_SECONDS_PER_BYTE", 0)
     found = flags_by_path(tmp_path, diffs)
     assert [len(flags) for flags in found.values()] == [1, 0]

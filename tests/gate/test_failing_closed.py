@@ -115,8 +115,10 @@ def test_what_cannot_be_classified_counts_and_is_named(repo):
         "app/made.py": "# @generated\ndrop()\n",
         "node_modules/a/index.js": "run()\n",
         "logo.png": b"\0",
+        "ci.yml": "x: 1\n",
+        "yarn.lock": "x = 1\n",
     }
-    harmless = ["README.md", "tests/test_a.py", "ci.yml", "yarn.lock", "theirs/a.py", "old/a.py"]
+    harmless = ["README.md", "tests/test_a.py", "theirs/a.py", "old/a.py"]
     config = EVERY_CHANGE | {"paths": {"exclude": "old/"}}
     attributes = {".gitattributes": "theirs/** linguist-vendored\n"}
     open_pull_request(repo, config, attributes, dict.fromkeys(harmless, "x = 1\n"))
@@ -128,7 +130,11 @@ def test_what_cannot_be_classified_counts_and_is_named(repo):
     assert result.status == 1
     assert [path for path in (*product, *harmless, "tests/kit") if path not in result.out] == []
     skipped = check(repo, "--head=HEAD").json["ranking"]["skipped"]
-    assert {file["path"] for file in skipped if file["product"]} == {*product, "tests/kit"}
+    assert {file["path"] for file in skipped if file["product"]} == {
+        *product,
+        "tests/kit",
+        ".gitattributes",
+    }
 
 
 def test_a_deleted_file_weighs_as_much_as_an_emptied_one(repo):
@@ -139,12 +145,10 @@ def test_a_deleted_file_weighs_as_much_as_an_emptied_one(repo):
     assert (check(repo).status, check(repo).json["ranking"]["expected_defects"]) == (1, emptied)
 
 
-def test_a_function_may_move_to_another_file_only_whole(repo):
+def test_a_function_that_moves_to_another_file_is_a_change(repo):
     files = {"a.py": function("a", 2) + LOGIN, "b.py": function("b", 2)}
     moved = {"a.py": function("a", 2), "b.py": function("b", 2) + LOGIN}
     open_pull_request(repo, EVERY_CHANGE, files, moved)
-    assert check(repo).status == 0
-    repo.commit("Guard another", {"b.py": function("b", 2) + "@public\n" + LOGIN})
     assert exposure(repo).product == ("a.py", "b.py")
 
 
@@ -173,6 +177,12 @@ def test_under_a_percentile_only_what_is_routine_passes(repo):
     routine = check(repo)
     assert routine.status == 0
     assert "paths.critical: migrations/ matches no file" in routine.err
+    repo.commit(
+        "Bump", {"data.json": "1\n", "package.json": "{}\n", "package-lock.json": "2\n" * 3000}
+    )
+    bump = repo.run("check", "--format=markdown")
+    assert (bump.status, "package-lock.json" in bump.out) == (0, True)
+    repo.git("reset", "--hard", "HEAD~")
     for files in (
         {"data.json": "2\n" * 3000},
         {"auth/policy.yml": "a: 2\n"},

@@ -1,10 +1,15 @@
 import pytest
 
-from qa_gate.source import functions, lizard_parser, rust_tests
-from qa_gate.source.functions import owners
+from qa_gate.source import deadline
+from qa_gate.source.document import Document
 from qa_gate.source.languages import language_of
-from qa_gate.source.lexer import strip_comments
-from qa_gate.source.outlines import outline
+from qa_gate.source.outline import lizard_parser
+from qa_gate.source.outline.functions import owners
+
+
+def outline(content, language):
+    return Document(content, language).outline
+
 
 PYTHON = """\
 class Pool:
@@ -130,7 +135,7 @@ def test_a_line_that_would_hang_the_parser_is_named():
 
 @pytest.mark.parametrize("path", ["a.c", "a.ts"])
 def test_a_parser_that_runs_out_of_time_is_stopped(monkeypatch, path):
-    monkeypatch.setattr(functions, "_CPU_SECONDS", -1.0)
+    monkeypatch.setattr(deadline, "_CPU_SECONDS", -1.0)
     lizard_parser._parse_part.cache_clear()
     found = outline(C.encode(), language_of(path))
     assert (found.functions, found.problem) == ((), "the parser did not finish")
@@ -156,6 +161,4 @@ mod tests {
 }
 fn also_real() {}
 """
-    rust = language_of("a.rs")
-    spans = rust_tests.test_spans(strip_comments(text, rust), rust)
-    assert spans == [(3, 4), (6, 7), (10, 11), (12, 16)]
+    assert Document(text, language_of("a.rs")).inline_tests == {3, 4, 6, 7, *range(10, 17)}

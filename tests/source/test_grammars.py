@@ -6,12 +6,9 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lizard_core.file_info_builder import FileInfoBuilder
-from lizard_languages import get_reader_for
 
-from qa_gate.source.languages import language_named, language_of
-from qa_gate.source.outlines import outline
-from qa_gate.source.shapes import DECISION_TOKENS, SHAPES
+from qa_gate.source.document import Document
+from qa_gate.source.languages import language_of
 
 # Each function: name, first and last line, complexity.
 SAMPLES = {
@@ -153,11 +150,16 @@ context(log: Log)
         "static_assert(N < 2);\nvoid A::f() const LOCKS(mu())\n    HOT {\n  if (a) b();\n}\n",
         "A.f 2 5 2",
     ),
+    "concepts.cpp": (
+        "template <class T>\nvoid f(T a) requires Small<T> && (N > 1) {\n  if (a) b();\n}\n"
+        "auto A::g() const -> int\n    requires requires(T t) { t.size(); }\n{\n  return 1;\n}\n",
+        "f 1 4 2; A.g 5 9 1",
+    ),
 }
 
 
 def found_in(path, content):
-    return outline(content, language_of(path)).functions
+    return Document(content, language_of(path)).functions
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
@@ -199,17 +201,10 @@ def test_damaged_code_gives_functions_inside_the_file(path, data):
 
 def test_only_the_grammar_that_a_file_needs_is_loaded():
     program = (
-        "import sys; from qa_gate.source import languages, outlines;"
-        "outlines.outline(b'def f(): pass', languages.language_of('a.py'));"
-        "outlines.outline(b'fn f() {}', languages.language_of('a.rs'));"
+        "import sys; from qa_gate.source import languages, document;"
+        "document.Document(b'def f(): pass', languages.language_of('a.py')).outline;"
+        "document.Document(b'fn f() {}', languages.language_of('a.rs')).outline;"
         "print(*{m.partition('.')[0] for m in sys.modules if m.startswith('tree_sitter_')})"
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert loaded.split() == ["tree_sitter_rust"]
-
-
-@pytest.mark.parametrize("name", SHAPES)
-def test_the_tokens_that_count_are_lizards(name):
-    file = "file." + language_named(name).extensions.split()[0]
-    reader = get_reader_for(file)(FileInfoBuilder(file))
-    assert set(DECISION_TOKENS[name].split()) == set(reader.conditions) - {"?"}

@@ -55,7 +55,7 @@ def test_a_shebang_names_the_language(first_line, name):
 
 def test_no_parser_is_imported_until_a_file_is_parsed():
     program = (
-        "import sys; from qa_gate.source import kinds, lexer, outlines;"
+        "import sys; from qa_gate.source import kinds, lexing, document;"
         "from qa_gate.cache.keys import _installed;"
         "print(_installed('lizard'), _installed('radon'));"
         "kinds.PathRules([], [], {}).kind('a.c');"

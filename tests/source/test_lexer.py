@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qa_gate.source.languages import LANGUAGES, language_of
-from qa_gate.source.lexer import code_keys, count_decisions, strip_comments, strip_fragments
+from qa_gate.source.lexing import code_keys, count_decisions, strip_comments, strip_fragments
 
 
 def keys(path, text):

@@ -33,7 +33,9 @@ def _digest(package: str) -> bytes:
     top = Path(__file__).parents[1] / package
     found = (f"{folder}/{name}" for folder, _, names in os.walk(top) for name in names)
     files = (
-        [top] if top.suffix else map(Path, sorted(f for f in found if f.endswith((".py", ".json"))))
+        [top]
+        if top.suffix
+        else map(Path, sorted(f for f in found if f.endswith((".py", ".json", ".scm"))))
     )
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from qa_gate.change.parsing import ParsedFile
 from qa_gate.change.provenance import Provenance
@@ -17,9 +17,13 @@ from qa_gate.history.edits import Edit
 from qa_gate.history.store.history import History
 from qa_gate.history.store.origins import Origins
 from qa_gate.history.store.records import Change, EditSize, Past, Version
+from qa_gate.source.document import Document
 from qa_gate.source.kinds import Kind, PathRules, path_matcher
 from qa_gate.source.kinds.names import is_lock_file
 from qa_gate.source.languages import Language
+
+if TYPE_CHECKING:
+    from qa_gate.change.pairing import Pairing
 
 _USUAL_LINE_BYTES = 40
 
@@ -101,6 +105,15 @@ class AnalysedFile:
     def new(self) -> bytes | None:
         return self.sources.contents.blobs.read(self.file.blob) if self.file.blob else b""
 
+    @cached_property
+    def documents(self) -> tuple[Document, Document]:
+        """Before and after."""
+        is_test = self.kind is Kind.TEST
+        old, new = (content or b"" for content in (self.old, self.new))
+        return Document(old, self.language, None, is_test), Document(
+            new, self.language, None, is_test
+        )
+
     @property
     def hunks(self) -> list[Hunk]:
         return (
@@ -141,12 +154,8 @@ class AnalysedFile:
         # Where we cannot tell code from the rest, every line counts; and with no lines, one.
         added = sum(hunk.new_count for hunk in self.hunks)
         deleted = sum(hunk.old_count for hunk in self.hunks)
-        if not self.hunks and self.file.blob != self.file.old_blob:
-            added = (
-                self.sources.contents.blobs.sizes.get(self.file.blob, 0)
-                * (self.kind is not Kind.BINARY)
-                // _USUAL_LINE_BYTES
-            )
+        if not self.hunks and self.file.blob != self.file.old_blob and self.kind is not Kind.BINARY:
+            added = self.sources.contents.blobs.sizes.get(self.file.blob, 0) // _USUAL_LINE_BYTES
         return EditSize(added or not deleted, deleted, 0, len(self.hunks) or 1)
 
     def base_line(self, line: int) -> int:
@@ -195,6 +204,15 @@ class AnalysedChange:
     @cached_property
     def units(self) -> list[tuple[AnalysedFile, Unit]]:
         return [(file, unit) for file in self.files for unit in file.units]
+
+    @cached_property
+    def pairing(self) -> "Pairing":
+        """What became of each statement of its product code."""
+        from qa_gate.change.pairing import Pairing
+
+        return Pairing(
+            {file.path: file for file in self.files if file.kind is Kind.CODE and file.edit}
+        )
 
     def matching(self, patterns: Sequence[str]) -> list[AnalysedFile]:
         """The files that these patterns match, on either side of a rename."""

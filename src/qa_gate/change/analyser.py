@@ -1,5 +1,6 @@
 """Analyse a new change, past changes or a whole tree: diff it, place it in history and parse it."""
 
+import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -100,6 +101,7 @@ class Analyser:
                 then = self.at(record.position - 1)
                 edits = [place_edit(edit, then.history, rules) for edit in digest_of(diff).edits]
                 yield AnalysedChange(record, then._files(diff, edits, parsed, contents))
+            gc.collect()  # statements and their parents refer to each other
             progress("Replaying changes", start + len(batch), len(records))
 
     def tree(self, paths: Sequence[PathChange] | None = None) -> AnalysedChange:

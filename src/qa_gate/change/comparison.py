@@ -1,92 +1,27 @@
-"""A changed file's two versions side by side, as lines and as syntax. All is read on demand."""
+"""A changed file's two versions side by side, and where the lines of each are in the other."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from qa_gate.change.analysed import AnalysedFile, Contents
-from qa_gate.git.diffs import FileDiff, diff_changes
+from qa_gate.git.diffs import diff_changes
 from qa_gate.git.patches import Hunk
-from qa_gate.history.edits import Edit, compare_hunks, old_line_of
-from qa_gate.source.grammars import syntax_tree
-from qa_gate.source.languages import Language
-from qa_gate.source.lexer import WHITESPACE, strip_comments
-from qa_gate.source.rust_tests import test_spans
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-
-class Side:
-    """One version of a file. Lines count from 1."""
-
-    def __init__(self, content: bytes, language: Language) -> None:
-        self.content, self.language = content, language
-
-    @cached_property
-    def lines(self) -> list[bytes]:
-        return [b"", *self.content.split(b"\n")]
-
-    @property
-    def length(self) -> int:
-        """In lines."""
-        return len(self.lines) - 1 - (not self.lines[-1])
-
-    @cached_property
-    def stripped(self) -> bytes:
-        """Without comments, and with each string made one word."""
-        return strip_comments(self.content, self.language)
-
-    @cached_property
-    def code(self) -> list[bytes]:
-        return [b"", *self.stripped.split(b"\n")]
-
-    @cached_property
-    def keys(self) -> list[bytes]:
-        """Lines of code without whitespace."""
-        return [b"", *self.stripped.translate(None, WHITESPACE).split(b"\n")]
-
-    @cached_property
-    def inline_tests(self) -> set[int]:
-        """The lines of the tests that a product file holds."""
-        if self.language.name != "Rust" or b"test" not in self.content:
-            return set()
-        spans = test_spans(self.stripped, self.language)
-        return {line for first, last in spans for line in range(first, last + 1)}
-
-    @cached_property
-    def root(self) -> "Node | None":
-        return syntax_tree(self.content, self.language)
-
-    def text(self, lines: Iterable[int]) -> bytes:
-        """The code of these lines."""
-        return b"\n".join(self.code[line] for line in lines if line < len(self.code))
-
-    def nodes_over(self, lines: Iterable[int]) -> Iterator["Node"]:
-        """The nodes that hold any of these lines, each before those inside it."""
-        rows = sorted(line - 1 for line in lines)
-        pending = [self.root] if rows and self.root else []
-        while pending:
-            node = pending.pop()
-            at = bisect_left(rows, node.start_point[0])
-            if at < len(rows) and rows[at] <= node.end_point[0]:
-                yield node
-                pending += reversed(node.named_children)
+from qa_gate.history.edits import Edit, old_line_of
+from qa_gate.source.document import Document
 
 
 class Comparison:
     def __init__(self, file: AnalysedFile) -> None:
         self.file, self.path, self.language = file, file.path, file.language
 
-    @cached_property
-    def old(self) -> Side:
-        return Side(self.file.old or b"", self.language)
+    @property
+    def old(self) -> Document:
+        return self.file.documents[0]
 
-    @cached_property
-    def new(self) -> Side:
-        return Side(self.file.new or b"", self.language)
+    @property
+    def new(self) -> Document:
+        return self.file.documents[1]
 
     @cached_property
     def hunks(self) -> list[Hunk]:
@@ -97,17 +32,6 @@ class Comparison:
             return []
         old, new = self.old, self.new
         return [Hunk(1, old.length, 1, new.length, b"", old.content, new.content)]
-
-    @cached_property
-    def edit(self) -> Edit:
-        """The lines of code that were added and deleted, and not only laid out anew or moved."""
-        if self.file.edit:
-            return self.file.edit
-        return compare_hunks(
-            FileDiff(self.file.file, self.language, self.hunks),
-            [self.old.keys[lines.start : lines.stop] for lines in map(old_lines, self.hunks)],
-            [self.new.keys[lines.start : lines.stop] for lines in map(new_lines, self.hunks)],
-        )
 
     @cached_property
     def _backwards(self) -> list[Hunk]:
@@ -129,23 +53,14 @@ class Comparison:
 
     def hunks_over(self, lines: range) -> list[Hunk]:
         """Those that change these lines of the base, or add lines among or beside them."""
-        return [
-            hunk
-            for hunk in self.hunks
-            if hunk.old_start <= lines.stop and lines.start <= hunk.old_start + hunk.old_count
-        ]
+        first = bisect_left(self.hunks, lines.start, key=lambda hunk: old_lines(hunk).stop)
+        return self.hunks[first : bisect_right(self.hunks, lines.stop, key=lambda h: h.old_start)]
 
-    def hunk_at(self, line: int) -> list[Hunk]:
-        """The one that wrote a line of the head, if any did."""
-        return [hunk for hunk in self.hunks if line in new_lines(hunk)]
-
-    def added_by(self, hunks: Iterable[Hunk]) -> list[int]:
-        edit = self.edit
-        lines = (line for hunk in hunks for line in new_lines(hunk))
-        return [line for line in lines if line in edit.added or line in edit.moved_in]
-
-    def deleted_by(self, hunks: Iterable[Hunk]) -> list[int]:
-        return [line for hunk in hunks for line in old_lines(hunk) if line in self.edit.deleted]
+    def around(self, lines: range) -> range:
+        """Where these lines of the base are at head, with what is written among or beside them."""
+        written = [new_lines(hunk) for hunk in self.hunks_over(lines)]
+        start = min([self.at_head(lines.start), *(each.start for each in written)])
+        return range(start, max([self.at_head(lines.stop), *(each.stop for each in written)]))
 
 
 def old_lines(hunk: Hunk) -> range:

@@ -2,17 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import chain
 
-from qa_gate.change.unit import Unit, UnitEdit, indentation, names_in, spans_of
+from qa_gate.change.unit import Unit, UnitEdit, indentation, spans_of
 from qa_gate.git.diffs import FileDiff
 from qa_gate.git.patches import Hunk
 from qa_gate.history.edits import Edit, compare_hunks, find_moves, old_line_of
-from qa_gate.source.code import Code, Source
-from qa_gate.source.functions import Function
-from qa_gate.source.languages import Language
-from qa_gate.source.lexer import count_decisions
-from qa_gate.source.statements import describe
+from qa_gate.source.declarations import describe
+from qa_gate.source.document import Document
+from qa_gate.source.lexing import count_decisions
+from qa_gate.source.lexing.words import names_in
+from qa_gate.source.outline.functions import Function
 
 OUTSIDE = -1
 _NAMES_LOOKED_UP = 200
@@ -21,9 +22,10 @@ _SHORT_LINE = 8
 _MOSTLY = 0.7
 
 
-def units_of_change(files: Sequence[tuple[FileDiff, Source, Source]]) -> list[list[Unit]]:
-    """Each file comes with its old and its new source."""
-    sides = [(Code(old, diff.language), Code(new, diff.language)) for diff, old, new in files]
+def units_of_change(files: Sequence[tuple[FileDiff, Document, Document]]) -> list[list[Unit]]:
+    """Each file comes with its old and its new version."""
+    # Copies, so that the lines which are read here do not stay in the caller's memory.
+    sides = [(copy(old), copy(new)) for _, old, new in files]
     edits = [_compare(file[0], old, new) for file, (old, new) in zip(files, sides, strict=True)]
     find_moves(edits)
     repeats = Counter(key for edit in edits for key in edit.added.values())
@@ -39,13 +41,13 @@ def units_of_change(files: Sequence[tuple[FileDiff, Source, Source]]) -> list[li
     ]
 
 
-def units_of_file(source: Source, language: Language) -> list[Unit]:
+def units_of_file(side: Document) -> list[Unit]:
     """All of a file, for ranking the whole tree."""
-    side, units = Code(source, language), []
-    code = side.by_owner(line for line, key in enumerate(side.keys) if key)
+    units = []
+    code = side.by_owner(line for line, key in enumerate(side.product_keys) if key)
     for index, lines in sorted(code.items(), key=lambda item: item[1][0]):
         if index == OUTSIDE:
-            complexity = 1 + count_decisions(side.text(lines), language)
+            complexity = 1 + count_decisions(side.text(lines), side.language)
             unit = Unit("", lines[0], lines[-1], complexity, 0, len(lines), spans_of(lines))
             units.append(_described(unit, (side, lines)))
         else:
@@ -53,7 +55,7 @@ def units_of_file(source: Source, language: Language) -> list[Unit]:
     return units
 
 
-def _described(outside: Unit, *sides: tuple[Code, list[int]]) -> Unit:
+def _described(outside: Unit, *sides: tuple[Document, list[int]]) -> Unit:
     """The head's side comes first."""
     names, others = zip(*(describe(code, lines) for code, lines in sides), strict=True)
     return outside._replace(
@@ -63,12 +65,12 @@ def _described(outside: Unit, *sides: tuple[Code, list[int]]) -> Unit:
     )
 
 
-def _compare(diff: FileDiff, old: Code, new: Code) -> Edit:
-    hunks = _with_hidden_changes(diff.hunks, old.keys, new.keys)
+def _compare(diff: FileDiff, old: Document, new: Document) -> Edit:
+    hunks = _with_hidden_changes(diff.hunks, old.product_keys, new.product_keys)
     return compare_hunks(
         diff._replace(hunks=hunks),
-        [old.keys[hunk.old_start : hunk.old_start + hunk.old_count] for hunk in hunks],
-        [new.keys[hunk.new_start : hunk.new_start + hunk.new_count] for hunk in hunks],
+        [old.product_keys[hunk.old_start : hunk.old_start + hunk.old_count] for hunk in hunks],
+        [new.product_keys[hunk.new_start : hunk.new_start + hunk.new_count] for hunk in hunks],
     )
 
 
@@ -90,12 +92,12 @@ def _with_hidden_changes(hunks: list[Hunk], old: list[bytes], new: list[bytes]) 
 
 
 class _FileUnits:
-    def __init__(self, edit: Edit, old: Code, new: Code, repeats: Counter[bytes]) -> None:
+    def __init__(self, edit: Edit, old: Document, new: Document, repeats: Counter[bytes]) -> None:
         self.edit, self.old, self.new, self.repeats = edit, old, new, repeats
         self.hunks = edit.diff.hunks
         # The same hunks, read from head to base.
         self.reverse = [Hunk(*hunk[2:4], *hunk[0:2], b"", b"", b"") for hunk in self.hunks]
-        self.old_code = set(old.keys)
+        self.old_code = set(old.product_keys)
         self.old_names = Counter(function.name for function in old.functions)
         self.new_names = defaultdict(list)
         for index, function in enumerate(new.functions):
@@ -131,7 +133,7 @@ class _FileUnits:
         return [
             line
             for line, old_line in self.edit.reformatted.items()
-            if self.old.keys[old_line] == self.new.keys[line]
+            if self.old.product_keys[old_line] == self.new.product_keys[line]
             and self.old.blocks[old_line] != self.new.blocks[line]
         ]
 
@@ -141,8 +143,8 @@ class _FileUnits:
             after = self._successor(before)
             if after is None or OUTSIDE in (before, after):
                 continue
-            old = [self.old.keys[line] for line in self.old.own_lines(before)]
-            new = {line: self.new.keys[line] for line in self.new.own_lines(after)}
+            old = [self.old.product_keys[line] for line in self.old.own_lines(before)]
+            new = {line: self.new.product_keys[line] for line in self.new.own_lines(after)}
             if old != list(new.values()) and sorted(old) == sorted(new.values()):
                 yield after, [line for line, key in zip(new, old, strict=True) if new[line] != key]
 
@@ -167,10 +169,12 @@ class _FileUnits:
         for line in own:
             if line not in self.edit.deleted and line not in self.edit.moved_out:
                 at = self.reformatted_to.get(line) or old_line_of(line, self.reverse)
-                heirs[self.new.owners[at]] += len(self.old.keys[line])
+                heirs[self.new.owners[at]] += len(self.old.product_keys[line])
         for heir, letters in heirs.most_common(1):
             # git lines up braces of unrelated functions, so a few shared letters prove nothing.
-            if heir in namesakes or 3 * letters >= sum(len(self.old.keys[line]) for line in own):
+            if heir in namesakes or 3 * letters >= sum(
+                len(self.old.product_keys[line]) for line in own
+            ):
                 return heir
         if len(namesakes) < self.old_names[name]:
             return None
@@ -182,7 +186,9 @@ class _FileUnits:
         if OUTSIDE in (before, after):
             return False
         old, new = self.old.own_lines(before), self.new.own_lines(after)
-        if [self.old.keys[line] for line in old] != [self.new.keys[line] for line in new]:
+        if [self.old.product_keys[line] for line in old] != [
+            self.new.product_keys[line] for line in new
+        ]:
             return False
         return [self.old.blocks[line] for line in old] == [self.new.blocks[line] for line in new]
 
@@ -194,7 +200,7 @@ class _FileUnits:
             deleted=True,
             changed_spans=spans_of(self._gaps(lines)),
             deleted_spans=spans_of(lines),
-            edit=UnitEdit(deleted=[self.old.lines[line] for line in lines]),
+            edit=UnitEdit(deleted=[self.old.code[line] for line in lines]),
         )
 
     def _unit(self, index: int, added: list[int], shifted: list[int], deleted: list[int]) -> Unit:
@@ -230,13 +236,13 @@ class _FileUnits:
 
     def _edit(self, added: list[int], deleted: list[int], function: Function) -> UnitEdit:
         old, new = self.old, self.new
-        code, gone = [new.lines[line] for line in added], [old.lines[line] for line in deleted]
-        keys = [key for line in added if len(key := new.keys[line]) > _SHORT_LINE]
+        code, gone = [new.code[line] for line in added], [old.code[line] for line in deleted]
+        keys = [key for line in added if len(key := new.product_keys[line]) > _SHORT_LINE]
         fresh = list(names_in(code) - names_in(gone))[:_NAMES_LOOKED_UP]
         return UnitEdit(
             added=code,
             deleted=gone,
-            margin=indentation(new.lines[function.start_line]) if function.name and added else 0,
+            margin=indentation(new.code[function.start_line]) if function.name and added else 0,
             commented=sum(map(new.has_comment_above, added)),
             copied=sum(key in self.old_code for key in keys),
             repeated=sum(1 - 1 / self.repeats[key] for key in keys),
@@ -245,6 +251,6 @@ class _FileUnits:
 
     def _gaps(self, deleted: list[int]) -> list[int]:
         """Where at head these lines were."""
-        last = max(1, len(self.new.lines) - 1 - (not self.new.lines[-1]))
+        last = max(1, len(self.new.code) - 1 - (not self.new.code[-1]))
         starts = (start for start, _ in spans_of(sorted(deleted)))
         return sorted({min(last, old_line_of(start, self.reverse)) for start in starts})

@@ -16,7 +16,7 @@ from qa_gate.git.searching import lines_with
 from qa_gate.source.kinds import Kind, PathRules, is_test, names, prose
 from qa_gate.source.kinds.content import uses_test_framework
 from qa_gate.source.kinds.layout import Home, Layout, is_loaded_by_place
-from qa_gate.source.kinds.references import Reference, references_in, words
+from qa_gate.source.kinds.references import Reference, is_program, loader_of, references_in, words
 
 _EXECUTABLE_MODE, _LINK_MODE = "100755", "120000"
 _MAY_REFER = (Kind.CODE, Kind.CONFIG, Kind.DEPENDENCIES, Kind.UNKNOWN)
@@ -88,20 +88,20 @@ class Evidence:
         return Kind.DOCS if is_prose else None
 
     def _defines_tests(self, file: PathChange) -> bool:
-        """On both sides, so that a change cannot excuse itself by importing a test framework."""
+        """At the base, so that a change cannot excuse itself by importing a test framework."""
         path = file.path
         if names.is_only_built_for_tests(path):
             return True
-        return names.is_named_like_a_test(path) and all(is_test(path, s) for s in self._sides(file))
+        return names.is_named_like_a_test(path) and is_test(path, self._sides(file)[-1])
 
     def _serves_tests(self, file: PathChange, home: Home | None) -> bool:
         path = file.path
         if not home:
             is_named = names.speaks_of_tests(path) and not is_loaded_by_place(path)
-            return is_named and all(map(uses_test_framework, self._sides(file)))
+            return is_named and uses_test_framework(self._sides(file)[-1])
         if home.kind is not Kind.TEST:
             return False
-        if all(map(uses_test_framework, self._sides(file))):
+        if uses_test_framework(self._sides(file)[-1]):
             return True
         is_code = names.kind_by_extension(path) in (Kind.CODE, Kind.UNKNOWN)
         tests = self._tests_in(home)
@@ -109,7 +109,7 @@ class Evidence:
             return not is_code and not home.at_top and self._only_tests_load(path, home)
         if home.at_top or not is_code or self._is_test_project(home):
             return True
-        # Inside the product, a framework may load a file by its place, and a test may sit beside it.
+        # Inside the product, a file may be loaded by its place, and have its own test beside it.
         stem = words(posixpath.basename(path))[:1]
         if any(words(test)[:-1][: len(words(path)) - 1] == words(path)[:-1] for test in tests):
             return False
@@ -136,16 +136,15 @@ class Evidence:
         """The files that are named like tests, if a sample shows that they are."""
         paths = self._layout.files_in(home)
         named = list(filter(names.is_named_like_a_test, paths))
-        sample = (named or paths * home.at_top)[:_TESTS_SAMPLED]
+        sample = (paths if home.at_top and not named else named)[:_TESTS_SAMPLED]
         contents = self._objects.read(self._blobs[path] for path in sample)
         found = [path for path in sample if is_test(path, contents.get(self._blobs[path], b"\0"))]
         return (named or found) if found else []
 
-    def _sides(self, file: PathChange) -> Iterable[bytes]:
-        """Its content before and after. What cannot be read looks binary."""
-        for blob in file.blobs:
-            content = self._contents.read(blob)
-            yield b"\0" if content is None else content
+    def _sides(self, file: PathChange) -> list[bytes]:
+        """Its content after and before, where it exists. What cannot be read looks binary."""
+        contents = map(self._contents.read, file.blobs)
+        return [b"\0" if content is None else content for content in contents] or [b"\0"]
 
     @cached_property
     def _contents(self) -> Blobs:
@@ -160,21 +159,34 @@ class Evidence:
         own = words(path)[len(words(place)) :]
         is_code = names.kind_by_extension(path) is Kind.CODE
         for reference, rest in self._leading_into(place):
-            is_named = rest in (own, own[:-1])
+            is_named = own in (rest[: len(own)], [*rest, own[-1]])
             # What the product imports may import the rest of its folder.
-            takes_in = is_code if reference.is_import else own[: len(rest)] == rest
+            takes_in = (is_code and reference.is_import) or own[: len(rest)] == rest
+            if reference.is_mention:
+                is_named, takes_in = False, bool(rest) and takes_in and not prose.is_markup(path)
             if is_named or (takes_in and not self._defines_tests(file)):
                 return True
         if kind is not Kind.DOCS:
-            return False
-        patterns = self._references_with(f"*{posixpath.splitext(path)[1] or path}")
-        return any(reference.matches_by_extension(path) for reference in patterns)
+            loader = loader_of(path)
+            return bool(loader and self._references_with(loader)) and not self._defines_tests(file)
+        # A program that takes in a whole folder takes its documents too.
+        folder = "" if home else posixpath.dirname(path)
+        for reference, rest in self._leading_into(folder) if folder else ():
+            if not rest and not reference.is_import and is_program(reference.source):
+                return True
+        extension = posixpath.splitext(path)[1].lower()
+        patterns = self._references_with(extension) if extension else []
+        return any(each.matches_by_extension(path) for each in patterns if not each.is_mention)
 
     def _find_leading_into(self, place: str) -> list[tuple[Reference, list[str]]]:
         last = "".join(words(place)[-1:])
         references = self._references_with(names.telling_word(place))
         found = ((each, each.below(place)) for each in references if last in each.target.lower())
-        return [(reference, rest) for reference, rest in found if rest is not None]
+        leading = [(each, rest) for each, rest in found if rest is not None]
+        # Another folder of this name may be meant, so what it goes on to must be in this one.
+        inside = (path[len(place) :] for path in self._blobs if path.startswith(place))
+        known = {(), *(tuple(words(rest)[:1]) for rest in inside)} if leading else set()
+        return [(each, rest) for each, rest in leading if tuple(rest[:1]) in known]
 
     def _find_references(self, word: str) -> list[Reference]:
         """Those of the product at head that hold a word. The base's are kept for the next push."""
@@ -187,7 +199,11 @@ class Evidence:
         old, new, key = self._product
         kept = self._results.memoised(Stage.ANALYSIS.key(key, word), lambda: search(old))
         edited = {file.path for file in self._edited}
-        return [*(Reference(*each) for each in kept if each[0] not in edited), *search(new), *self._links]
+        return [
+            *(Reference(*each) for each in kept if each[0] not in edited),
+            *search(new),
+            *self._links,
+        ]
 
     @cached_property
     def _product(self) -> tuple[dict[str, str], dict[str, str], str]:
@@ -198,9 +214,12 @@ class Evidence:
 
     def _may_refer(self, path: str) -> bool:
         home, kind = self._layout.home(path), self._rules.kind(path)
-        if kind not in _MAY_REFER or names.is_named_like_a_test(path):
+        if home and home.kind is Kind.DOCS:  # code among documents is no document
+            return not self._rules.declared(path) and names.product_kind(path) in _MAY_REFER
+        is_settings = kind is Kind.DATA and path.endswith((".json", ".xml", ".props", ".targets"))
+        if not (is_settings or kind in _MAY_REFER) or names.is_named_like_a_test(path):
             return False
-        return not home or kind is Kind.CONFIG or self._layout.is_product(home)
+        return not home or self._layout.is_product(home)
 
     @cached_property
     def _links(self) -> list[Reference]:

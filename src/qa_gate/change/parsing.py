@@ -12,11 +12,10 @@ from qa_gate.change.unit import Unit
 from qa_gate.git.diffs import CodeFile, FileDiff
 from qa_gate.git.objects import Objects
 from qa_gate.progress import Progress
-from qa_gate.source.code import Source
-from qa_gate.source.functions import Function
+from qa_gate.source.document import Document
 from qa_gate.source.kinds import Kind, PathRules, content_kind
 from qa_gate.source.languages import Language
-from qa_gate.source.outlines import Outline, outline
+from qa_gate.source.outline.functions import Function, Outline
 from qa_gate.workers import map_on_cores
 
 _FILES_AT_ONCE = 4000
@@ -95,9 +94,9 @@ class Parser:
             # A change must not see a version that was parsed only for another in its batch.
             return outlines[blob, diff.language] if blob in _versions_read(diff) else Outline()
 
-        def sides(diff: FileDiff) -> tuple[FileDiff, Source, Source]:
+        def sides(diff: FileDiff) -> tuple[FileDiff, Document, Document]:
             old, new = (
-                Source(contents.get(blob, b""), outline_in(diff, blob).functions)
+                Document(contents.get(blob, b""), diff.language, outline_in(diff, blob))
                 for blob in (diff.file.old_blob, diff.file.blob)
             )
             return diff, old, new
@@ -163,10 +162,10 @@ def _kind(content: bytes, included: bool) -> Kind:
 def _parse_whole(content: bytes, language: Language, included: bool) -> list[Any]:
     if (kind := _kind(content, included)) is not Kind.CODE:
         return ParsedFile([], kind).as_data()
-    functions, problem = outline(content, language)
-    units = units_of_file(Source(content, functions), language)
-    return ParsedFile(units, kind, problem, len(functions)).as_data()
+    document = Document(content, language)
+    functions, problem = document.outline
+    return ParsedFile(units_of_file(document), kind, problem, len(functions)).as_data()
 
 
 def _outline_each(versions: list[tuple[bytes, Language]]) -> list[Outline]:
-    return [outline(*version) for version in versions]
+    return [Document(*version).outline for version in versions]

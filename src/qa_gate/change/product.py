@@ -1,9 +1,7 @@
-"""Which files of a change may alter the product. A guess can order reading, but excuses nothing."""
+"""Decide which changed files the gate must treat as product code."""
 
 import posixpath
-from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
 
 from qa_gate.cache.databases import Cache
 from qa_gate.cache.keys import Stage
@@ -11,12 +9,12 @@ from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.git.diffs import pair_renames
 from qa_gate.git.objects import REGULAR_MODES
 from qa_gate.source.kinds import Kind, content_kind
+from qa_gate.source.kinds.names import is_lock_file
 from qa_gate.source.languages import language_of_script
-from qa_gate.source.tokens import same_code
-from qa_gate.source.tokens.trees import Moves
 from qa_gate.workers import map_on_cores
 
-_BYTES_A_SECOND = 4e6
+_BYTES_A_SECOND = 2e6
+_WITH_COMMENTS = (Kind.CODE, Kind.CONFIG, Kind.DEPENDENCIES)
 
 
 def product_paths(change: AnalysedChange, cache: Cache) -> set[str]:
@@ -28,43 +26,35 @@ def product_paths(change: AnalysedChange, cache: Cache) -> set[str]:
         if _may_hold_the_same_code(file)
     }
     results = zip(candidates.values(), cache.each(candidates, _compare), strict=True)
-    same = {file.path: Moves(*moves) for file, moves in results if moves}
-    # A function that left one of these files must arrive, unchanged, in another of them.
-    while True:
-        balance = Counter(digest for moves in same.values() for digest in moves.left)
-        balance.subtract(digest for moves in same.values() for digest in moves.arrived)
-        settled = {
-            path: moves for path, moves in same.items() if not any(map(balance.get, chain(*moves)))
-        }
-        if settled == same:
-            return {file.path for file in suspects} - same.keys()
-        same = settled
+    return {file.path for file in suspects} - {file.path for file, is_same in results if is_same}
 
 
 def is_harmless_kind(file: AnalysedFile) -> bool:
     """Whether it is a test, prose or excluded, on both sides of a rename."""
     rules = file.sources.rules
     return all(
-        rules.declared(path) or rules.kind(path).harmless for path in (file.file.old_path, file.path)
+        rules.declared(path) or rules.kind(path).harmless
+        for path in (file.file.old_path, file.path)
     )
 
 
 def _may_hold_the_same_code(file: AnalysedFile) -> bool:
     sides, edit = file.file, file.edit
-    if (
-        file.kind is not Kind.CODE
-        or not edit
-        or (sides.old_path, sides.old_mode) != (sides.path, sides.mode)
-    ):
+    is_in_place = (sides.old_path, sides.old_mode) == (sides.path, sides.mode)
+    if file.kind not in _WITH_COMMENTS or not is_in_place or sides.mode not in REGULAR_MODES:
         return False
+    if not edit:
+        return not is_lock_file(file.path) and None not in (file.old, file.new)
     # Wrapping lines anew can make units, but it keeps the letters.
     added, deleted = (b"".join(lines.values()) for lines in (edit.added, edit.deleted))
     return not file.units or (len(added) == len(deleted) and sorted(added) == sorted(deleted))
 
 
-def _compare(files: list[AnalysedFile]) -> Iterator[Moves | None]:
-    jobs = [(file.old, file.new, file.language) for file in files]
-    size = sum(len(content or b"") for old, new, _ in jobs for content in (old, new))
+def _compare(files: list[AnalysedFile]) -> Iterator[bool]:
+    from qa_gate.change.same_code import same_code
+
+    jobs = [(file.path, file.old or b"", file.new or b"", file.language) for file in files]
+    size = sum(len(old) + len(new) for _, old, new, _ in jobs)
     return map_on_cores(same_code, jobs, size / _BYTES_A_SECOND)
 
 

@@ -1,16 +1,10 @@
 """A unit of review: one function, or a file's lines outside functions."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
-from qa_gate.patterns import regex
-
 Spans = Sequence[Sequence[int]]
 """Inclusive ranges of lines."""
-
-_STRING = regex(rb'"[^"]*+"')
-_NAME = regex(rb"[A-Za-z_]\w*")
 
 
 class UnitEdit(NamedTuple):
@@ -86,14 +80,6 @@ def spans_of(lines: Iterable[int]) -> list[list[int]]:
         else:
             spans.append([line, line])
     return spans
-
-
-def without_strings(lines: Sequence[bytes]) -> bytes:
-    return _STRING.sub(b'""', b"\n".join(lines))
-
-
-def names_in(lines: Sequence[bytes]) -> Counter[bytes]:
-    return Counter(_NAME.findall(without_strings(lines)))
 
 
 def indentation(line: bytes) -> int:

@@ -23,5 +23,5 @@ def critical_flags(change: AnalysedChange, config: Config) -> Iterator[Flag]:
                 "critical",
                 file.path,
                 line,
-                "is a critical path" + ", and is deleted" * (not file.file.blob),
+                "is a critical path" + (", and is deleted" if not file.file.blob else ""),
             )

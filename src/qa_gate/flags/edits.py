@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from qa_gate.change.analysed import AnalysedChange
 from qa_gate.config.flags import FlagKind
+from qa_gate.flags.changed import Changed
 from qa_gate.flags.disables_code import disabled_code
 from qa_gate.flags.flag import Flag, Strength
-from qa_gate.flags.reading.changed import Changed
 from qa_gate.flags.removes_guard import removed_guards
 from qa_gate.flags.undoes_fix import undone_fixes, with_fix_cited
 from qa_gate.flags.weakens_test import weakened_tests

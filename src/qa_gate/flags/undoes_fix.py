@@ -1,25 +1,26 @@
-"""The change removes what a past fix added, or brings back what it took out."""
+"""The change removes what a past fix added, or brings back what it took out.
+
+History knows a fix by the lines of its hunks, so this compares lines too.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from qa_gate.change.comparison import Comparison, Side
+from qa_gate.change.comparison import Comparison, new_lines, old_lines
 from qa_gate.change.fix_traces import FixTrace, FixTraces
+from qa_gate.flags.changed import Changed
 from qa_gate.flags.flag import Flag, Strength, excerpt
-from qa_gate.flags.reading.changed import Changed
-from qa_gate.flags.reading.words import (
-    BRANCH,
-    IMPORT,
-    is_distinct,
-    says_something,
-    squeezed,
-    subjects,
-)
+from qa_gate.git.patches import Hunk
+from qa_gate.history.edits import Edit
 from qa_gate.history.fixes.titles import reverted_title
 from qa_gate.history.store.records import Change, Removal
 from qa_gate.patterns import regex
+from qa_gate.source.declarations import is_import
+from qa_gate.source.document import Document
+from qa_gate.source.lexing import count_decisions
+from qa_gate.source.lexing.words import is_distinct, says_something, squeezed, subjects
 
 _MOST = 0.6
 """The share of a fix that must go for the fix as a whole to be undone."""
@@ -37,11 +38,25 @@ _VERSION = regex(rb'(?i)(?<!min_)(?<!min)version\w*(?:\s+|\s*[:=]\s*)(?:\d+|"\w*
 _ACTS = regex(rb"[(=]|\breturn\b")
 
 
+class _EditedFile(Comparison):
+    @property
+    def edit(self) -> Edit:
+        assert self.file.edit  # product code has one
+        return self.file.edit
+
+    def added_by(self, hunks: Iterable[Hunk]) -> list[int]:
+        lines = (line for hunk in hunks for line in new_lines(hunk))
+        return [line for line in lines if line in self.edit.added or line in self.edit.moved_in]
+
+    def deleted_by(self, hunks: Iterable[Hunk]) -> list[int]:
+        return [line for hunk in hunks for line in old_lines(hunk) if line in self.edit.deleted]
+
+
 @dataclass(frozen=True)
 class _Undoing:
     """What one hunk takes back of one fix."""
 
-    file: Comparison
+    file: _EditedFile
     trace: FixTrace
     restored: list[int]
     """Lines of the head that hold code which the fix took out."""
@@ -61,7 +76,7 @@ class _Undoing:
 
 def undone_fixes(changed: Changed) -> Iterator[Flag]:
     by_fix: dict[Change, list[_Undoing]] = defaultdict(list)
-    for file in changed.product:
+    for file in (_EditedFile(each.file) for each in changed.product):
         traces = FixTraces(file.file)
         for trace in traces:
             if undoing := _undoing(file, trace, traces):
@@ -74,7 +89,7 @@ def undone_fixes(changed: Changed) -> Iterator[Flag]:
     yield from {(flag.path, flag.line, flag.quoted[0]): flag for flag, _ in found}.values()
 
 
-def _undoing(file: Comparison, trace: FixTrace, traces: FixTraces) -> _Undoing | None:
+def _undoing(file: _EditedFile, trace: FixTrace, traces: FixTraces) -> _Undoing | None:
     restored = sorted(
         {line for removal in trace.removals for line in _restored(file, trace, removal, traces)}
     )
@@ -95,7 +110,7 @@ def _undoing(file: Comparison, trace: FixTrace, traces: FixTraces) -> _Undoing |
     return _Undoing(file, trace, restored, is_clean, len(fresh))
 
 
-def _restored(file: Comparison, trace: FixTrace, removal: Removal, traces: FixTraces) -> list[int]:
+def _restored(file: _EditedFile, trace: FixTrace, removal: Removal, traces: FixTraces) -> list[int]:
     """The lines of a hunk that bring this code back, if what replaced it is gone."""
     edit, added = file.edit, file.added_by([trace.hunk])
     if not added:
@@ -131,7 +146,7 @@ def _run_of(code: bytes, keys: dict[int, bytes]) -> list[int]:
     return []
 
 
-def _reworks(file: Comparison, own: list[int], taken: list[int], fresh: list[int]) -> bool:
+def _reworks(file: _EditedFile, own: list[int], taken: list[int], fresh: list[int]) -> bool:
     """Whether new code stands in for a fix's lines, and not just for other lines of the hunk."""
     if not fresh:
         # git can put a line's new form in a hunk of its own.
@@ -175,7 +190,7 @@ def _is_upkeep(undoing: _Undoing) -> bool:
     lines = [*(old.code[at] for at in undoing.removed), *(new.code[at] for at in undoing.restored)]
     if all(map(_VERSION.search, lines)):
         return True
-    if not all(map(IMPORT.match, lines)):
+    if not all(map(is_import, lines)):
         return False
     names = (name for at in undoing.removed for name in _WORD.findall(old.lines[at])[-1:])
     return set(names).isdisjoint(_WORD.findall(new.stripped))
@@ -186,7 +201,7 @@ def _is_telling(undoing: _Undoing) -> bool:
     file = undoing.file
     side, lines = (file.new, undoing.restored) if undoing.restored else (file.old, undoing.removed)
     code = side.text(lines)
-    if undoing.fresh or not is_distinct(code) or IMPORT.match(code) or not _ACTS.search(code):
+    if undoing.fresh or not is_distinct(code) or is_import(code) or not _ACTS.search(code):
         return False
     if undoing.restored and undoing.removed:
         return True
@@ -203,14 +218,15 @@ def _is_telling(undoing: _Undoing) -> bool:
 def _turns_up(undoings: Sequence[_Undoing], changed: Changed) -> bool:
     """Whether most of the fix's code is written again, nearby or anywhere in the change."""
     restored = squeezed(b"".join(each.file.new.text(each.restored) for each in undoings))
-    again = total = 0
+    written, again, total = changed.written_lines, 0, 0
     for each in undoings:
         file, start = each.file, each.trace.hunk.old_start
         near = file.added_by(file.hunks_over(range(start - _NEARBY, start + _NEARBY)))
         nearby = {file.new.keys[line] for line in near if line not in each.restored}
         for key in filter(says_something, (file.edit.deleted[line] for line in each.removed)):
-            far = is_distinct(key) and changed.arrivals.count(key) > restored.count(squeezed(key))
-            again += len(key) * (far or key in nearby)
+            far = is_distinct(key) and written.count(squeezed(key)) > restored.count(squeezed(key))
+            if far or key in nearby:
+                again += len(key)
             total += len(key)
     return 2 * again > total
 
@@ -228,15 +244,15 @@ def _worded(undoing: _Undoing, fix: Change) -> Flag:
     return Flag("undoes-fix", file.path, line, sentence, (excerpt(code), *_cited(fix)), fix.commit)
 
 
-def _most_telling(side: Side, lines: list[int]) -> tuple[int, bytes]:
+def _most_telling(side: Document, lines: list[int]) -> tuple[int, bytes]:
     """The first condition or else the first line with something to read, and its whole text."""
     code = side.code
     first = max(
         lines,
         key=lambda line: (
             says_something(side.keys[line]),
-            not IMPORT.match(code[line]),
-            bool(BRANCH.search(code[line])),
+            not is_import(code[line]),
+            count_decisions(code[line], side.language) > 0,
         ),
     )
     last = first

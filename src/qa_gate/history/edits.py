@@ -13,7 +13,7 @@ from qa_gate.history.fixes.entries import declared_types, notes_in
 from qa_gate.history.fixes.titles import DeclaredType
 from qa_gate.patterns import regex
 from qa_gate.source.languages import Language
-from qa_gate.source.lexer import WHITESPACE, count_decisions, strip_fragments
+from qa_gate.source.lexing import WHITESPACE, count_decisions, strip_fragments
 
 # git's own threshold for calling a block moved.
 _MOVED_LETTERS = 20

@@ -5,13 +5,11 @@ from datetime import datetime
 from functools import cache, cached_property, partial
 from itertools import takewhile
 
+from qa_gate.change.same_code import same_code
 from qa_gate.git.blobs import Blobs
 from qa_gate.git.commits import commits_named, parents_of, rev_list
 from qa_gate.git.fingerprints import Fingerprinted, fingerprinted
 from qa_gate.git.repository import Repository
-from qa_gate.source.languages import PLAIN_TEXT, language_of
-from qa_gate.source.tokens import same_code
-from qa_gate.source.tokens.trees import Moves
 
 _COMMITS_SEARCHED = 50
 """Each costs a diff. An edit that is older is not known to be harmless."""
@@ -142,9 +140,7 @@ class Branch:
         if key not in self._same_blobs:
             old, new = blobs.read(one), blobs.read(other)
             self._same_blobs[key] = (
-                old is not None
-                and new is not None
-                and same_code(old, new, language_of(path) or PLAIN_TEXT) == Moves([], [])
+                old is not None and new is not None and same_code(path, old, new)
             )
         return self._same_blobs[key]
 

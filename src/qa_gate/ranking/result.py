@@ -81,6 +81,8 @@ class RankedUnit:
     """In a release: only moved, annotated, or changed by a rule that changed other places too."""
     written_by: tuple[str, ...] = ()
     """In a release: the commits of the merged changes behind its lines, the largest share first."""
+    cited_fix: str | None = None
+    """The commit of the past fix that its reasons may name."""
     assignee: str | None = None
 
     @property

@@ -13,12 +13,12 @@ from qa_gate.history.store.records import Change, day_of
 from qa_gate.ranking.budget import Costs, costs_of, select
 from qa_gate.ranking.experts import Experts
 from qa_gate.ranking.features import Floats
+from qa_gate.ranking.features.past import cited_fix
 from qa_gate.ranking.features.subjects import ReleasedUnit, UnitState
 from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.models.scoring import Model, Scores
 from qa_gate.ranking.reasons import drivers_of, reasons_for
 from qa_gate.ranking.result import PastFix, RankedFile, RankedUnit
-from qa_gate.ranking.triviality import is_routine, is_trivial
 
 _PAST_FIXES_SHOWN = 3
 
@@ -29,28 +29,25 @@ def features_for(change: AnalysedChange) -> tuple[str, ...]:
 
 
 def choose(
-    units: Sequence[Unit], scores: Scores, costs: Costs, budget: float, sunk: Collection[int] = ()
+    units: Sequence[Unit],
+    trivial: Sequence[bool],
+    scores: Scores,
+    costs: Costs,
+    budget: float,
+    sunk: Collection[int] = (),
 ) -> tuple[set[int], int]:
     """The units that the budget selects, and the main risk, which is listed in any case."""
     passed_over = {number for number, unit in enumerate(units) if unit.only_imports}.union(sunk)
-    riskiest = min(
-        range(len(units)), key=lambda n: (n in sunk or is_trivial(units[n]), -scores.expected[n])
-    )
+    riskiest = min(range(len(units)), key=lambda n: (n in sunk or trivial[n], -scores.expected[n]))
     return set(select(scores.priority, costs, budget, passed_over)), riskiest
 
 
-def sunk_units(units: Sequence[Unit], values: Floats, features: Sequence[str]) -> set[int]:
+def sunk_units(trivial: Sequence[bool], values: Floats, features: Sequence[str]) -> set[int]:
     """Those of a release that come last whatever their scores, as nobody would read them twice."""
     if "mechanical" not in features:
         return set()
-    mechanical, unmeasured = (
-        values[:, features.index(name)] for name in ("mechanical", "unmeasured")
-    )
-    return {
-        at
-        for at, unit in enumerate(units)
-        if mechanical[at] or is_routine(unit, not unmeasured[at])
-    }
+    mechanical = values[:, features.index("mechanical")]
+    return {at for at, is_trivial in enumerate(trivial) if is_trivial or mechanical[at]}
 
 
 def ranked_files(
@@ -65,10 +62,11 @@ def ranked_files(
         return []
     costs = costs_of([(of.file, of.unit) for of in subjects], config.effort == "lines")
     plain = [of.unit for of in subjects]
-    sunk = sunk_units(plain, values, features_for(change))
+    trivial = [of.trivial for of in subjects]
+    sunk = sunk_units(trivial, values, features_for(change))
     scores = model.score(values, costs).sinking(sunk).rounded()
     drivers = drivers_of(model, values, costs)
-    selected, riskiest = choose(plain, scores, costs, config.budget, sunk)
+    selected, riskiest = choose(plain, trivial, scores, costs, config.budget, sunk)
     critical = {
         file.path for file in change.matching(() if change.whole_tree else config.paths.critical)
     }
@@ -100,11 +98,12 @@ def ranked_files(
             lines=unit.changed_lines,
             priority=priorities[number],
             declares=tuple(unit.declares),
-            trivial=is_routine(unit, file.language.measured) if released else is_trivial(unit),
+            trivial=trivial[number],
             base_line=file.base_line(max(unit.changed_spans[0][0], unit.after_imports))
             if unit.changed_spans
             else None,
             after_imports=unit.after_imports,
+            cited_fix=fix.commit if (fix := cited_fix(subject)) else None,
             mechanical=bool(released and released.mechanical),
             written_by=tuple(by.commit for by, _ in released.authorship.writers)
             if released

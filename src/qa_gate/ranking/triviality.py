@@ -1,33 +1,27 @@
 """Units that are not worth a reader's time, whatever their scores."""
 
-import re
-from collections import Counter
+from collections.abc import Callable, Sequence
 
-from qa_gate.change.unit import Unit, without_strings
+from qa_gate.change.pairing import Pair
+from qa_gate.change.unit import Unit
 from qa_gate.patterns import regex
+from qa_gate.source.statements import Statement
 
 _WRAPPER_LINES = 3
 """A signature, one statement and a closing brace."""
 _DECLARATION_LINES = 20
-_COMPUTES = regex(rb"=[^\n]*[\w)\]](?:\(| [-+*/%|&] )|^[\w.]+\(", re.MULTILINE)
-
-_GIVES_A_VALUE = regex(
-    rb"(?<![=!<>])=(?![=>])|^[ \t]*#\s*(?:define|if|elif)|\bstatic_assert", re.MULTILINE
-)
-_ENDS_A_DECLARATION = regex(rb"(?:[;,{}(]|^\s*#.*|^[\w\s?:<>|\[\].*]++)\s*$")
-_NUMBER = regex(rb"\d+")
+_ARITHMETIC = frozenset(b"+ - * / % | &".split())
+_NUMBER = regex(rb"\W*v?\d[\w.+-]*\W*")
 _OF_A_VERSION = regex(rb"(?i)version|copyright|AC_INIT")
-
-# In these lines a string is one word, with `_` for each space and at the ends of its lines.
-_TEXT = regex(rb'(?:"|^)_[^\s"]*_(?:"|$)', re.MULTILINE)
 _ENGLISH = regex(
-    rb"(?i)_(?:the|an|to|be|are|was|will|can|cannot|could|should|must|you|your|that|has|have)_"
+    rb"(?i)\b(?:the|an|to|be|are|was|will|can|cannot|could|should|must|you|your|that|has|have)\b"
 )
-_QUERY = regex(rb"(?i)_(?:select_\w+_from|insert_into|delete_from|update_\w+_set|alter_table)_")
+_QUERY = regex(rb"(?is)\b(?:select .*? from|insert into|delete from|update \w+ set|alter table) ")
+_WORD = regex(rb"\b[A-Za-z]+\b")
 _FEWEST_WORDS = 5
 
 
-def is_trivial(unit: Unit) -> bool:
+def is_trivial(unit: Unit, pairs: Callable[[], Sequence[Pair]]) -> bool:
     """Imports, new declarations that compute nothing, or a function that only passes a call on."""
     edit = unit.edit
     if unit.only_imports:
@@ -36,50 +30,54 @@ def is_trivial(unit: Unit) -> bool:
         return False
     if unit.name:
         return unit.complexity == 1 and unit.size <= _WRAPPER_LINES
-    changed = without_strings([*edit.added, *edit.deleted])
     is_short = 0 < len(edit.added) + len(edit.deleted) <= _DECLARATION_LINES
-    return (
-        is_short and unit.complexity == 1 and bool(unit.declares) and not _COMPUTES.search(changed)
-    )
+    is_plain = is_short and unit.complexity == 1 and bool(unit.declares)
+    return is_plain and not any(_computes(pair.statement) for pair in pairs())
 
 
-def is_routine(unit: Unit, measured: bool) -> bool:
-    """What every release has plenty of. A pull request may be about just this, so there it counts.
-
-    `measured` is false for scripts and styles, whose statements stand outside functions.
-    """
-    added, deleted = unit.edit.added, unit.edit.deleted
-    if is_trivial(unit) or _only_rewords(unit):
+def is_routine(unit: Unit, pairs: Sequence[Pair]) -> bool:
+    """What every release has plenty of. In a pull request it counts, as it may be all."""
+    if is_trivial(unit, lambda: pairs):
         return True
-    if unit.name:
+    if not pairs or unit.edit.shifted:
         return False
-    if added and all(map(_OF_A_VERSION.search, added)) and len(added) == len(deleted):
-        old, new = (_NUMBER.sub(b"", without_strings(side)) for side in (deleted, added))
-        return old == new
-    if unit.complexity > 1 or not measured:
-        return False
-    # Prototypes, fields and types: the compiler checks them, and their uses are units themselves.
-    lines = without_strings([*added, *deleted])
-    return (
-        not _GIVES_A_VALUE.search(lines)
-        and b'""' not in lines
-        and all(map(_ENDS_A_DECLARATION.search, lines.split(b"\n")))
+    if all(map(_only_rewords, pairs)):
+        return True
+    # The compiler checks prototypes, fields and types, and their uses are units themselves.
+    return not unit.name and all(_bumps_a_version(pair) or _only_declares(pair) for pair in pairs)
+
+
+def _computes(statement: Statement) -> bool:
+    value = statement.tokens[statement.tokens.index(b"=") :] if b"=" in statement.tokens else ()
+    calls = statement.callees and not statement.has("annotation", "import")
+    return bool(calls or b"(" in value or _ARITHMETIC.intersection(value[2:]))
+
+
+def _bumps_a_version(pair: Pair) -> bool:
+    changed = (token for sides in pair.differences for side in sides for token in side)
+    is_edit = bool(pair.old and pair.new and _OF_A_VERSION.search(pair.new.text))
+    return is_edit and all(map(_NUMBER.search, changed))
+
+
+def _only_declares(pair: Pair) -> bool:
+    return all(
+        side.has("import", "annotation")
+        or (side.has("declaration", "type") and b"=" not in side.tokens)
+        for side in (pair.old, pair.new)
+        if side
     )
 
 
-def _only_rewords(unit: Unit) -> bool:
+def _only_rewords(pair: Pair) -> bool:
     """Whether all that changed is the text of help or of messages."""
-    old, new = (b"\n".join(side) for side in (unit.edit.deleted, unit.edit.added))
-    if unit.edit.shifted or _TEXT.sub(b"", old).split() != _TEXT.sub(b"", new).split():
+    if not pair.old or not pair.new:
         return False
-    before, after = (Counter(_TEXT.findall(side)) for side in (old, new))
-    changed = [*(before - after), *(after - before)]
-    whole = b"".join(changed)
-    # A short string on a line of code may be a key or a path. Among lines of help it is a word.
-    alone = [text for text in changed if text.count(b'"') == 2]
-    return all(map(_is_prose, [whole, *alone]))
+    strings = {p.tokens for side in (pair.old, pair.new) for p in side.find("string")}
+    changes = [(*old, *new) for old, new in pair.differences]
+    only_strings = all((token,) in strings for change in changes for token in change)
+    return only_strings and all(_is_prose(b" ".join(change)) for change in changes)
 
 
 def _is_prose(text: bytes) -> bool:
-    words = sum(map(bytes.isalpha, text.split(b"_")))
-    return words >= _FEWEST_WORDS and bool(_ENGLISH.search(text)) and not _QUERY.search(text)
+    is_long = len(_WORD.findall(text)) >= _FEWEST_WORDS
+    return is_long and bool(_ENGLISH.search(text)) and not _QUERY.search(text)

@@ -1,123 +1,118 @@
-"""Give the functions that lizard finds their whole declaration and a name that reads well."""
+"""Say what lines outside functions are part of: a constant, class, type or table, or an import.
+
+This reads indentation and the first words of a statement, so it serves every language.
+"""
 
 import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from qa_gate.patterns import regex
-from qa_gate.source.functions import Function, owners
-from qa_gate.source.languages import Language
+from qa_gate.source.document import Document
+from qa_gate.source.languages import Language, syntax
 
-_LONGEST_DECLARATION = 40
-_LONGEST_LINE = 300
-_ANONYMOUS = regex(r"\(anonymous\)|anonymous__\d+|")
-
-_ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
-_ANNOTATIONS = rf"(?:@[\w.:]++(?:{_ARGUMENTS})?\s*+)++"
-_RETURN_TYPE = r"(?!#|else\b|do\b)[\w<][\w \t*&:<>,.?\[\]=]*+(?<![:,=])"
-# What may stand on the lines above the one on which lizard starts a function.
-_C_PREAMBLE = rf"(?s:\[.*\])|__attribute__ ?\(.*\)|{_RETURN_TYPE}"
-_TYPE = regex(
-    r"([ \t]*+)(?:\w++ ){0,4}?"
-    r"(?:class|trait|object|struct|enum|extension|interface|contract) ++(\w+)"
+_LONGEST_HEAD = 300
+_IMPORT = regex(
+    r"(?:import\b(?! *[.=]|\()|import\($|from [\w.]+ import\b|(?:use|extern crate) [\w\\:{]"
+    r"|(?:global )?using (?:static )?[\w.]+ *[;=]|# *(?:include|import)\b|package [\w.]+;?$"
+    r"|(?:require|include)(?:_relative|_once)?[ (]+\"\w*\"\)?(?=;?$)|namespace [\w.\\]+;|<\?php$"
+    r"|(?:const|let|var) [\w$ {},:]+= *require\(\"\w*\"\)[\w.]*(?=;?$))[^;]*;?$"
 )
-_OPENER = regex(r"\b(?:function|func|fun|sub)\b")
-_ASSIGNED = regex(r"(\w+)\s*(?:<-|[:=])\s*$")
-_CALLED = regex(r"(\w+)(?:<[^()]*>)?\((?:[^()]|\([^()]*\))*$")
+_LISTED_IMPORT = regex(r'(?:[\w.]+\s+)?"\w+"')
+_ATTRIBUTES = r"(?:@(?!interface)[\w.:]+(?:\(.*?\))? *|#?\[.*?\] *)*+"
+_TYPE = regex(
+    rf"{_ATTRIBUTES}(?:template *<.*> *)?(?:[\w()[\]]+ )*?"
+    r"(?:(?:class|struct|enum|union|@?interface|trait|object|record|protocol|extension|actor"
+    r"|contract|message|module|type|typealias|macro_rules!) +)+(?:[A-Z]+_[A-Z_]+ )?(?:\w+::)*"
+    r"(?!extends\b)(?P<name>\w+)(?!\w| *\*| +\w+ *[=;\[])"
+    r"|impl\b(?:<.*?>)? +(?:.* for +)?[&\w]*?(?:\w+::)*(?P<target>\w+)(?:<.*)?(?: *\{| +where|$)"
+)
+_TABLE = regex(
+    r"(?i)(?:(?:create|alter|drop)\b[\w ]*?\b(?:table|view|index|type|function|procedure|trigger)"
+    r"|insert into|delete from|update) +(?:if (?:not )?exists +|only +)?[\"`\[]?(?P<name>[\w.]+)"
+)
+_VALUE = regex(
+    rf"{_ATTRIBUTES}(?:# *define +(?P<macro>\w+)"
+    r"|(?:[\w()[\]]+ )*?(?:(?:const|static) (?:mut )?(?=\w+ *:)|(?:val|var|let) )(?P<bound>\w+)"
+    r"|(?!(?:if|elif|else|for|while|return|with|try|finally|case|default|assert|await)\b)"
+    r"(?:[\w<*&][\w.:<>,?\[\]*& ]*?[ *&])??\$?(?P<name>[A-Za-z_][\w.]*)(?:\[[^]]*\])* *"
+    r"(?:\??:(?!:) *\S|[:+?]?=(?![=>~])|\{ *get\b))"
+)
+_ONLY_ATTRIBUTES = regex(_ATTRIBUTES)
+_CLOSES = regex(r"[])}>{]|(?:end|where)\b|\w+:$(?<!else:)(?<!try:)")
+_CONDITIONAL = regex(r"# *(?:if|el|endif)")
+_FIELD = regex(r"(?!use |return |throw )(?:[\w.<>,?\[\]*&]+ +)+[*&]*\$?(?P<name>\w+);$")
 
 
-def complete(found: list[Function], code: list[str], language: Language) -> list[Function]:
-    """`code` holds the stripped lines, after an unused one so that they count from 1."""
-    found = _fold_one_liners(sorted(found, key=lambda f: (f.start_line, -f.end_line)), len(code))
-    types = _enclosing_types(code) if language.name != "C" else {}
-    functions: list[Function] = []
-    around: list[Function] = []
-    for function in found:
-        while around and around[-1].end_line < max(function.end_line, function.start_line + 1):
-            around.pop()
-        name = _own_name(function, code)
-        if "." not in name:
-            owner, owner_line = types.get(function.start_line, ("", 0))
-            named = [outer for outer in around if not outer.name.endswith(">")] or around[:1]
-            if named and named[-1].start_line >= owner_line:
-                owner = named[-1].name
-            name = f"{owner}.{name}" if owner else name
-        start = _first_line(function.start_line, code, language)
-        functions.append(function._replace(name=name, start_line=start))
-        around.append(functions[-1])
-    return functions
+class _Statement(NamedTuple):
+    indent: int
+    name: str = ""
+    is_import: bool = False
+    is_open: bool = True
+    """Whether what stands in it may declare a name, as in a class and unlike in a table."""
 
 
-def _fold_one_liners(found: list[Function], line_count: int) -> list[Function]:
-    """A line such as `if any(rows, function(row) return row.bad end)` belongs to its function."""
-    inline = [f for f in found if f.start_line == f.end_line and _ANONYMOUS.fullmatch(f.name)]
-    kept = [f for f in found if f.start_line < f.end_line or not _ANONYMOUS.fullmatch(f.name)]
-    return credit(kept, [(f.start_line, f.complexity - 1) for f in inline], line_count)
+def is_import(code: bytes) -> bool:
+    """Whether a line of code imports. In a list of imports, that may be one string."""
+    text = code.strip().decode(errors="replace")
+    return bool(_IMPORT.match(text) or _LISTED_IMPORT.fullmatch(text))
 
 
-def credit(
-    functions: list[Function], decisions: list[tuple[int, int]], lines: int
-) -> list[Function]:
-    """Add decisions, given with their line, to the functions that hold them."""
-    owner = owners(functions, lines) if decisions else []
-    for line, count in decisions:
-        if count and (index := owner[line]) >= 0:
-            function = functions[index]
-            functions[index] = function._replace(complexity=function.complexity + count)
-    return functions
+def describe(document: Document, lines: Sequence[int]) -> tuple[list[str], list[int]]:
+    """The names that these lines belong to, in order, and those of them that are no imports."""
+    wanted = set(lines)
+    found = {
+        line: each for line, each in _statements(document, max(lines, default=0)) if line in wanted
+    }
+    names = dict.fromkeys(each.name for each in found.values() if each.name)
+    # A new class is named once, not once for each of its fields.
+    outermost = [name for name in names if name.rpartition(".")[0] not in names]
+    return outermost, [line for line, each in found.items() if not each.is_import]
 
 
-def _own_name(function: Function, code: list[str]) -> str:
-    if not _ANONYMOUS.fullmatch(function.name):
-        return function.name.replace("(anonymous).", "")
-    line = code[function.start_line][:_LONGEST_LINE]
-    openers = [opener.start() for opener in _OPENER.finditer(line)]
-    before = line[: openers[-1]] if openers else line
-    if assigned := _ASSIGNED.search(before):
-        return assigned[1]
-    if called := _CALLED.search(before):
-        return f"<{called[1]} callback>"
-    return "<closure>"
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _line_above(start: int, code: list[str]) -> int:
-    """The line that opens the brackets that `start` closes, or else the one before it."""
-    deepest = _indent(code[start])
-    for line in range(start - 1, max(0, start - _LONGEST_DECLARATION), -1):
-        text = code[line].lstrip()
-        if text and text[0] not in ")]}>" and _indent(code[line]) <= deepest:
-            return line
-    return start
-
-
-def _first_line(start: int, code: list[str], language: Language) -> int:
-    preamble = _C_PREAMBLE if language.name in ("C", "C++") else _ANNOTATIONS
-    for _ in range(_LONGEST_DECLARATION):
-        above = _line_above(start, code)
-        if above == start or _indent(code[above]) != _indent(code[start]):
-            break
-        text = "\n".join(code[above:start]).strip()
-        if code[above - 1].endswith("\\") or not re.fullmatch(preamble, text):
-            break
-        start = above
-    return start
-
-
-def _enclosing_types(code: list[str]) -> dict[int, tuple[str, int]]:
-    """For each line in a class or the like, its name and first line. Indentation tells its end."""
-    types: dict[int, tuple[str, int]] = {}
-    around: list[tuple[int, str, int]] = []
-    for number, line in enumerate(code):
-        text = line.lstrip()
-        if not text or text.startswith(("{", ")", ">", "_", "#")):
+def _statements(document: Document, last: int) -> Iterator[tuple[int, _Statement]]:
+    around, continued, in_string = [_Statement(-1)], False, False
+    waiting: list[int] = []
+    for number, line in enumerate(document.code):
+        if number > last and not waiting:
+            return
+        if not document.product_keys[number] or document.owners[number] >= 0:
             continue
-        indent = len(line) - len(text)
-        while around and indent <= around[-1][0]:
-            around.pop()
-        if around:
-            types[number] = around[-1][1:]
-        if header := _TYPE.match(line, 0, _LONGEST_LINE):
-            around.append((indent, header[2], number))
-    return types
+        text = line.strip()[:_LONGEST_HEAD].decode(errors="replace")
+        indent = len(line) - len(line.lstrip())
+        if not in_string and _CONDITIONAL.match(text):  # its indentation says nothing
+            yield number, _Statement(0)
+            continue
+        if not in_string and not continued:
+            closes = bool(_CLOSES.match(text))
+            while around[-1].indent >= indent + closes:
+                around.pop()
+            if not closes:
+                around.append(_statement(text, indent, around[-1], document.language))
+        in_string ^= line.count(b'"') % 2 == 1 and (in_string or line.endswith(b"_"))
+        is_sql = document.language.syntax is syntax.SQL
+        continued = not line.rstrip().endswith(b";") if is_sql else line.endswith(b"\\")
+        waiting.append(number)
+        if not _ONLY_ATTRIBUTES.fullmatch(text):  # else it belongs to what follows
+            yield from ((each, around[-1]) for each in waiting)
+            waiting = []
+    yield from ((each, around[-1]) for each in waiting)
+
+
+# The versions of a file share most of their statements.
+@lru_cache(maxsize=20_000)
+def _statement(text: str, indent: int, outer: _Statement, language: Language) -> _Statement:
+    if not outer.is_open:
+        return outer._replace(indent=indent)
+    if language.measured and not outer.name and _IMPORT.match(text):
+        return _Statement(indent, is_import=True, is_open=False)
+    is_type = _TYPE.match(text)
+    match = _TABLE.match(text) or is_type or _VALUE.match(text) or _FIELD.match(text)
+    if match and language.syntax not in (syntax.TEMPLATE, syntax.CSS, syntax.SASS):
+        own = match[match.lastgroup or 0]
+        name = f"{outer.name}.{own}" if outer.name else own
+        return _Statement(indent, name, is_open=bool(is_type))
+    # A namespace or an `if` holds declarations. A call's arguments do not.
+    is_call = text.count("(") > text.count(")") and not re.fullmatch(r"\w+ \(", text)
+    return _Statement(indent, outer.name, is_open=not is_call)

@@ -2,36 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import pairwise
 
 from qa_gate.patterns import regex
-from qa_gate.source.grammars import syntax_tree
+from qa_gate.source.document import Document
 from qa_gate.source.languages import Language
+from qa_gate.source.lexing.words import says_something
+from qa_gate.source.statements import Statement
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_BLOCKS = frozenset(
-    """block statement_block compound_statement statements statement_list constructor_body
-    lambda_literal indented_block switch_block_statement_group switch_case switch_default
-    switch_section case_statement body_statement block_body then else do begin ensure""".split()
-)
-"""Each child of these is a statement that runs."""
-_LISTS = frozenset(
-    """module program source_file translation_unit compilation_unit declaration_list class_body
-    field_declaration_list interface_body enum_body_declarations template_body match_block
-    preproc_if preproc_ifdef preproc_else preproc_elif""".split()
-)
-"""Each child of these is a statement, or a declaration that may never be compiled to code."""
-_LAMBDAS = frozenset(("arrow_function", "lambda_expression", "closure_expression"))
-_ACTIONS = frozenset(
-    """call call_expression method_invocation invocation_expression function_call_expression
-    member_call_expression scoped_call_expression new_expression object_creation_expression
-    assignment assignment_expression assignment_statement augmented_assignment operator_assignment
-    augmented_assignment_expression compound_assignment_expr return return_statement
-    return_expression raise_statement throw_statement throw_expression""".split()
-)
-_DECLARES = ("declaration", "definition", "_item")
+_ASSIGNS = regex(rb"(?:[-+*/%|&^:.]|<<|>>|\|\||&&|\?\?)?=")
 _WITH_UNWINDING = ("C", "C++", "Objective-C")
 """A header of C++ is named like one of C."""
 _DECISION = regex(rb"\b(?:if|for|while|catch|and|or)\b|&&|\|\||\?")
@@ -60,86 +39,50 @@ class Extent:
         return range(self.first, self.last + 1)
 
 
-def statement_extents(
-    content: bytes, language: Language, lines: Iterable[int]
-) -> list[Extent] | None:
+def statement_extents(document: Document, lines: Iterable[int]) -> list[Extent] | None:
     """Those of the statements that reach any of these lines. None without a syntax tree."""
-    if (root := syntax_tree(content, language)) is None:
+    if document.tree is None:
         return None
     wanted, extents = set(lines), list[Extent]()
-    _, pending = _cut(_Statement(root, is_local=False))
+    pending: list[tuple[Statement, Extent | None]] = [(document.root, None)]
     while pending:
-        if not wanted.isdisjoint(_lines_of((statement := pending.pop()).node)):
-            own, nested = _cut(statement)
-            extents += own
-            pending += nested
+        statement, opening = pending.pop()
+        own = list(_stretches(statement, opening))
+        extents += own
+        # An entry of a list runs when its statement does.
+        pending += (
+            (child, (opening or next(iter(own), None)) if child.has("item") else None)
+            for child in statement.children
+            if not wanted.isdisjoint(child.lines)
+        )
     return extents
 
 
-class _Statement(NamedTuple):
-    node: "Node"
-    is_local: bool
-    """Whether it stands in a block, where even a declaration runs."""
-
-
-def _cut(statement: _Statement) -> tuple[list[Extent], list[_Statement]]:
-    """A statement's own stretches, and the statements between them."""
-    runs = statement.is_local or not statement.node.type.endswith(_DECLARES)
-    whole = _lines_of(statement.node)
-    opening = Extent(whole.start, whole.start, whole)
-    extents, nested = [opening], list[_Statement]()
-    current: Extent | None = opening
-    for node in _walk(statement.node):
-        if isinstance(node, _Statement):
-            nested.append(node)
-            current = None
+def _stretches(statement: Statement, opening: Extent | None) -> Iterator[Extent]:
+    """Its own tokens, cut where other statements stand among them."""
+    tokens, spans = statement.tokens, statement.content.phrases
+    nested = {child.slot: child for child in statement.children if not child.is_a("annotation")}
+    # A declaration outside functions may never be compiled to code.
+    runs = not statement.has("function", "type", "import", "annotation") and (
+        statement.function.parent is not None or not statement.has("declaration", "hint")
+    )
+    acting = {phrase.start for role in ("callee", "exit") for phrase in statement.find(role)}
+    whole = opening.whole if opening else statement.lines
+    for start, stop in pairwise(sorted({0, *nested, len(tokens)})):
+        own = [
+            at for at in range(start, stop) if says_something(tokens[at]) and (at, at + 1) in spans
+        ]
+        if not own:
             continue
-        lines, acts = _lines_of(node), _acts(node)
-        if acts or not node.named_child_count or "string" in node.type:
-            if current is None:
-                # The line on which the nested statement ends may have been counted for that one.
-                first = max(lines.start, _lines_of(nested[-1].node).stop)
-                extents.append(current := Extent(first, first - 1, whole, opening))
-            current.acts |= runs and acts
-            current.last = max(current.last, lines.start if acts else lines[-1])
-    if not nested:
-        opening.last = whole[-1]
-    return [each for each in extents if each.lines], nested
-
-
-def _walk(statement: "Node") -> Iterator["Node | _Statement"]:
-    """Its nodes in order, and the statements among them. Those are not entered."""
-    pending: list[Node | _Statement] = [statement]
-    while pending:
-        if isinstance(node := pending.pop(), _Statement):
-            yield node
-            continue
-        children = [each for each in reversed(node.named_children) if "comment" not in each.type]
-        if node.type in _BLOCKS or node.type in _LISTS:
-            pending += (_Statement(each, node.type in _BLOCKS) for each in children)
-            continue
-        yield node
-        body = node.child_by_field_name("body") if node.type in _LAMBDAS else None
-        pending += (
-            _Statement(each, False) if _stands_alone(each, each == body) else each
-            for each in children
-        )
-
-
-def _acts(node: "Node") -> bool:
-    only_gives_a_type = node.child_by_field_name("type") and not node.child_by_field_name("right")
-    return node.type in _ACTIONS and not (node.type == "assignment" and only_gives_a_type)
-
-
-def _stands_alone(node: "Node", is_body_of_lambda: bool) -> bool:
-    """Whether it is a statement outside a block, as after an `if` without braces."""
-    return node.type not in _BLOCKS and (is_body_of_lambda or node.type.endswith("_statement"))
-
-
-def _lines_of(node: "Node") -> range:
-    (first, _), (last, column) = node.start_point, node.end_point
-    ends_with_its_line = column == 0 and last > first
-    return range(first + 1, last + (1 if ends_with_its_line else 2))
+        first = statement.line_at(spans[own[0], own[0] + 1][0])
+        last = statement.line_at(spans[own[-1], own[-1] + 1][1]) if nested else statement.lines[-1]
+        if start in nested:  # the line on which that one ends may have been counted for it
+            first = max(first, nested[start].lines.stop)
+        acts = any(at in acting or _ASSIGNS.fullmatch(tokens[at]) for at in range(start, stop))
+        extent = Extent(first, last, whole, opening, runs and acts)
+        opening = opening or extent
+        if extent.lines:
+            yield extent
 
 
 def written_branches(code: bytes, language: Language) -> int | None:

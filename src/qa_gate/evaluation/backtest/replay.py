@@ -139,7 +139,7 @@ class Replay:
         model = default_model(then, example.values, self.whole_tree, self.releases)
         costs, commit = example.costs, example.change.commit
         plain = [unit for _, unit in example.units]
-        sunk = sunk_units(plain, example.values, self._features)
+        sunk = sunk_units(example.trivial, example.values, self._features)
         scores = model.score(example.values, costs).sinking(sunk).rounded()
         columns = (
             costs.effort.astype(int),
@@ -160,7 +160,7 @@ class Replay:
         )
         told = list(range(len(units)))
         if not is_small(costs.effort.sum(), costs.lines.sum()):
-            selected, riskiest = choose(plain, scores, costs, self.budget, sunk)
+            selected, riskiest = choose(plain, example.trivial, scores, costs, self.budget, sunk)
             told = sorted({*selected, riskiest})
         risk, rate = scores.expected.sum(), None
         if isinstance(model, DefaultModel) and not self.releases:

@@ -97,7 +97,11 @@ def _renames(
     parents = parents_of(objects, commits.values()) if commits else {}
     lines = {at: [commit, parents[commit][0]] for at, commit in commits.items() if parents[commit]}
     candidates = [
-        [file for file in files if len(file.blobs) == 1] * any(not file.blob for file in files)
+        (
+            [file for file in files if len(file.blobs) == 1]
+            if any(not file.blob for file in files)
+            else []
+        )
         for files in changed_paths(objects, list(lines.values()))
     ]
     paired = dict(zip(lines, sort_out(objects, rules, candidates)[1], strict=True))

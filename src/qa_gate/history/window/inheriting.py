@@ -11,7 +11,7 @@ from qa_gate.history.store.records import HORIZON, Change, Past, Version, short_
 from qa_gate.history.window.line import Line
 from qa_gate.source.kinds import Kind, PathRules, content_kind
 from qa_gate.source.languages import Language
-from qa_gate.source.lexer import WHITESPACE, strip_comments
+from qa_gate.source.lexing import WHITESPACE, strip_comments
 
 _AGE_OF_OLD_LINES = HORIZON
 """At the anchor. With it, as many fixes are traced into a window as when all history is mined."""

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
-from qa_gate.change.unit import without_strings
 from qa_gate.patterns import regex
 from qa_gate.ranking.features.feature import Feature, Group
 from qa_gate.ranking.features.subjects import ChangedUnit, UnitState
-from qa_gate.source.lexer import count_decisions
+from qa_gate.source.lexing import count_decisions
+from qa_gate.source.lexing.words import without_strings
 from qa_gate.text import counted
 
 _NEARBY_LINES = 3

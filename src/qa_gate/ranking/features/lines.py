@@ -6,11 +6,12 @@ Their phrases quote the line, so that a reader can check each at a glance.
 import difflib
 import re
 
-from qa_gate.change.unit import lines_in, without_strings
+from qa_gate.change.unit import lines_in
 from qa_gate.patterns import regex
 from qa_gate.ranking.features.feature import Feature, Group
 from qa_gate.ranking.features.subjects import ChangedUnit, UnitState
-from qa_gate.source.lexer import count_decisions
+from qa_gate.source.lexing import count_decisions
+from qa_gate.source.lexing.words import without_strings
 from qa_gate.text import shortened
 
 _QUOTED_LETTERS = 60

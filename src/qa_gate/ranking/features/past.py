@@ -46,18 +46,23 @@ def _replaced_age(of: ChangedUnit) -> float:
     return min((of.days_since(writer.time) for writer in of.replaced), default=0)
 
 
-def _say_unit_fixes(of: UnitState) -> str | None:
-    """Names the latest fix that wrote the very lines which go or, in a whole tree, stand."""
-    unit, verb, writers = of.unit, "holds", of.writers
+def cited_fix(of: UnitState) -> Change | None:
+    """The latest fix that wrote the very lines which go or, in a whole tree, stand."""
+    writers = of.writers
     if isinstance(of, ChangedUnit):
         # A fix is not in a brace.
-        lines = zip(lines_in(unit.deleted_spans), unit.edit.deleted, strict=False)
-        spans = [(number, number) for number, line in lines if re.search(rb"\w", line)]
-        verb, writers = "rewrites" if unit.edit.added else "deletes", of.file.writers(spans)
-    fixes = [writer for writer, _ in writers if writer.fix_reason]
-    if not fixes:
+        lines = zip(lines_in(of.unit.deleted_spans), of.unit.edit.deleted, strict=False)
+        writers = of.file.writers([(at, at) for at, line in lines if re.search(rb"\w", line)])
+    return max((writer for writer, _ in writers if writer.fix_reason), default=None)
+
+
+def _say_unit_fixes(of: UnitState) -> str | None:
+    if not (fix := cited_fix(of)):
         return None
-    return f"{verb} lines of `{max(fixes).commit[:7]}` {quoted(max(fixes).title)}"
+    verb = "holds"
+    if isinstance(of, ChangedUnit):
+        verb = "rewrites" if of.unit.edit.added else "deletes"
+    return f"{verb} lines of `{fix.commit[:7]}` {quoted(fix.title)}"
 
 
 def _say_unit_changes(of: UnitState) -> str | None:

@@ -1,16 +1,20 @@
 """What features are measured on. Each kind of subject knows all that its parents do."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.change.mechanical import mechanical_units
+from qa_gate.change.pairing import Pair
 from qa_gate.change.provenance import Authorship, Provenance
-from qa_gate.change.unit import Unit, indentation, names_in, without_strings
+from qa_gate.change.unit import Unit, indentation
+from qa_gate.change.unit_pairs import pairs_by_unit
 from qa_gate.history.store.records import DAY, Change, EditSize, Past
 from qa_gate.patterns import regex
+from qa_gate.ranking.triviality import is_routine, is_trivial
+from qa_gate.source.lexing.words import names_in, without_strings
 from qa_gate.text import stems
 
 _LONG_NAME = regex(rb"[A-Za-z_]\w{2,}")
@@ -47,6 +51,12 @@ class UnitState(FileState):
 
     file: AnalysedFile
     unit: Unit
+    pairs: Callable[[], Sequence[Pair]]
+    """What became of the statements that the change touches in it. Finding that takes a parse."""
+
+    @property
+    def trivial(self) -> bool:
+        return is_trivial(self.unit, self.pairs)
 
     @cached_property
     def writers(self) -> list[tuple[Change, int]]:
@@ -125,6 +135,10 @@ class ReleasedUnit(ChangedUnit):
     authorship: Authorship
     mechanical: bool
 
+    @property
+    def trivial(self) -> bool:
+        return is_routine(self.unit, self.pairs())
+
 
 def own_name(unit: Unit) -> bytes:
     """Without that of its class."""
@@ -139,14 +153,26 @@ def subjects_of(change: AnalysedChange) -> list[UnitState]:
     """One for each of its units."""
     record = change.record
     if change.whole_tree:
-        return [UnitState(record, file.past, file.lines, file, unit) for file, unit in change.units]
+        return [
+            UnitState(record, file.past, file.lines, file, unit, list)
+            for file, unit in change.units
+        ]
     if change.provenance:
         return list(_released_units(change, change.provenance))
     whole = WholeChange([unit for _, unit in change.units], record.title)
     return [
-        ChangedUnit(record, file.past, file.lines, file, unit, file.edit_size, whole)
-        for file, unit in change.units
+        ChangedUnit(record, file.past, file.lines, file, unit, pairs, file.edit_size, whole)
+        for (file, unit), pairs in zip(change.units, _pairs_of_units(change), strict=True)
     ]
+
+
+def _pairs_of_units(change: AnalysedChange) -> Iterator[Callable[[], Sequence[Pair]]]:
+    def own(of_file: Callable[[], list[list[Pair]]], number: int) -> list[Pair]:
+        return of_file()[number]
+
+    for file in change.files:
+        of_file = cache(partial(pairs_by_unit, change, file))
+        yield from (partial(own, of_file, number) for number in range(len(file.units)))
 
 
 def _released_units(change: AnalysedChange, provenance: Provenance) -> Iterator[ReleasedUnit]:
@@ -157,12 +183,16 @@ def _released_units(change: AnalysedChange, provenance: Provenance) -> Iterator[
     for record, unit in zip(records, units, strict=True):
         parts[record].append(unit)
     wholes = {record: WholeChange(own, record.title) for record, own in parts.items()}
-    for (file, unit), record, authorship, mechanical in zip(
-        change.units, records, authorships, mechanical_units(change.units, authorships), strict=True
+    all_pairs = list(_pairs_of_units(change))
+    by_rule = mechanical_units(
+        list(zip(units, (own() for own in all_pairs), strict=True)), authorships
+    )
+    for (file, unit), pairs, record, authorship, mechanical in zip(
+        change.units, all_pairs, records, authorships, by_rule, strict=True
     ):
         past, size = file.past, file.edit_size
         if revision := provenance.revisions_of(file.path).get(record.position):
             past = revision.past
             size = revision.version.size if record.role == "work" else size
-        changed = (record, past, file.lines, file, unit, size, wholes[record])
+        changed = (record, past, file.lines, file, unit, pairs, size, wholes[record])
         yield ReleasedUnit(*changed, change.record, provenance, authorship, mechanical)

@@ -39,6 +39,7 @@ class Example:
     values: Floats
     costs: Costs
     defects: Floats
+    trivial: Sequence[bool]
     flags: Sequence[str] = ()
     """The kinds that it raises, of those that were looked for."""
 
@@ -128,17 +129,19 @@ def _measured(
     if not change.units and not change.whole_tree:
         return []
     flags = edit_flags(change, [kind for kind in FINDERS if kind not in kinds]) if kinds else []
+    subjects = subjects_of(change)
     return [
         [[file.path, unit.as_data()] for file, unit in change.units],
         len(features),
-        measured(subjects_of(change), features).tobytes().hex(),
+        measured(subjects, features).tobytes().hex(),
         [cost.tolist() for cost in costs_of(change.units, by_lines)],
+        [of.trivial for of in subjects],
         sorted({flag.kind for flag in flags}),
     ]
 
 
 def _example(record: Change, known: int, data: list[Any]) -> Example:
-    units, columns, values, costs, flags = data
+    units, columns, values, costs, trivial, flags = data
     return Example(
         record,
         known,
@@ -146,6 +149,7 @@ def _example(record: Change, known: int, data: list[Any]) -> Example:
         np.frombuffer(bytes.fromhex(values)).reshape(-1, columns),
         Costs(*(np.array(cost, float) for cost in costs)),
         np.zeros(len(units)),
+        trivial,
         flags,
     )
 

@@ -9,19 +9,13 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, String, Text, _TokenType
 from pygments.util import ClassNotFound
 
-from qa_gate.source.languages import language_of
+from qa_gate.source.languages import language_of, lexer_name
 from qa_gate.text import printable_code, shortened
 
 _CLASSES = (
     (Comment.Preproc, "k"), (Comment, "c"), (String, "s"), (Number, "n"), (Keyword, "k"),
     (Name.Function, "f"), (Name.Class, "f"),
 )  # fmt: skip
-_LEXERS = {
-    "JSX": "tsx", "Svelte": "html", "Notebook": "json", "Template": "html", "Sass": "scss",
-    "Autoconf": "sh", "Apex": "java", "PL/SQL": "sql", "Visual Basic": "vbnet", "Assembly": "gas",
-    "Shader": "glsl", "Protocol Buffers": "protobuf", "Fortran 77": "fortranfixed",
-}  # fmt: skip
-"""Where Pygments has another name for a language."""
 _LONGEST_LINE = 500
 """Beyond it, some lexers take minutes, and nobody reads on."""
 
@@ -30,7 +24,7 @@ def highlighted(lines: Sequence[str], path: str) -> list[str]:
     """One for each line. All of the code is escaped."""
     plain = "".join(f"{shortened(printable_code(line), _LONGEST_LINE)}\n" for line in lines)
     language = language_of(path)
-    lexer = _lexer(language.name) if language else None
+    lexer = _lexer(lexer_name(language)) if language else None
     tokens = [each[1:] for each in lexer.get_tokens_unprocessed(plain)] if lexer else []
     # A reader must see the code as it is, whatever a lexer makes of a fragment.
     if "".join(text for _, text in tokens) != plain:
@@ -45,9 +39,9 @@ def highlighted(lines: Sequence[str], path: str) -> list[str]:
 
 
 @cache
-def _lexer(language: str) -> Lexer | None:
+def _lexer(name: str) -> Lexer | None:
     try:
-        return get_lexer_by_name(_LEXERS.get(language, language.lower()), startinline=True)
+        return get_lexer_by_name(name, startinline=True)
     except ClassNotFound:
         return None
 

@@ -138,7 +138,6 @@ class _Places:
             )
             url = links.in_diff(unit.path, None, unit.start_line) or links.lines(*old)
         name = words.unit_name(unit)
-        cited = re.search(r"lines of `([0-9a-f]{7})`", why)
         return {
             "path": code(unit.path),
             "place": link(code(f"{unit.path}:{words.unit_line(unit)}"), url),
@@ -147,7 +146,7 @@ class _Places:
             "line_count": unit.lines,
             "effort": unit.effort,
             "risk": percent(unit.risk_share),
-            "why": self._with_commit_links(prose(why), cited[1] if cited else ""),
+            "why": self._with_commit_links(prose(why), unit.cited_fix or ""),
         }
 
     def file(self, file: RankedFile) -> dict[str, Any]:

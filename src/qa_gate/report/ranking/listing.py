@@ -32,7 +32,11 @@ def _listing(excerpt: Excerpt) -> str:
 
 def _rows(rows: Sequence[Row], path: str) -> Iterator[str]:
     """Each side is highlighted apart, since only then is it code."""
-    old = [row.text for row in rows if row.sign != "+"] * any(row.sign == "-" for row in rows)
+    old = (
+        [row.text for row in rows if row.sign != "+"]
+        if any(row.sign == "-" for row in rows)
+        else []
+    )
     new = [row.text for row in rows if row.sign != "-"]
     before, after = iter(highlighted(old, path)), iter(highlighted(new, path))
     for row in rows:

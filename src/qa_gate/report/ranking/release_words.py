@@ -60,7 +60,7 @@ def source(item: RankedUnit | Flag, ranking: Ranking) -> str:
     changes = changes_behind(item, ranking)
     if not changes:
         return ""
-    more = f" and {counted(len(changes) - 1, 'other change')}" * (len(changes) > 1)
+    more = f" and {counted(len(changes) - 1, 'other change')}" if len(changes) > 1 else ""
     return f"from {change_name(changes[0], ranking.links)} by {changes[0].author}{more}"
 
 
@@ -68,15 +68,17 @@ def why_look_again(change: MergedChange, ranking: Ranking) -> str:
     """Besides its share of the risk."""
     places = sum(change.commit in unit.written_by for unit in ranking.to_read)
     flags = sum(flag.change == change.commit for flag in ranking.flags)
-    parts = [counted(flags, "flag")] * bool(flags) + [f"{counted(places, 'place')} to read"] * bool(
-        places
+    parts = ([counted(flags, "flag")] if flags else []) + (
+        [f"{counted(places, 'place')} to read"] if places else []
     )
     return ", ".join(parts)
 
 
 def already_fixed(change: MergedChange) -> str:
-    return f"already followed by {counted(len(change.fixed_by), 'fix', 'fixes')}" * bool(
-        change.fixed_by
+    return (
+        f"already followed by {counted(len(change.fixed_by), 'fix', 'fixes')}"
+        if change.fixed_by
+        else ""
     )
 
 
@@ -85,7 +87,7 @@ def share_of(name: str, ranking: Ranking) -> str:
     flags = sum(flag.assignee == name for flag in ranking.flags)
     if not units and not flags:
         return "nothing to read"
-    parts = [counted(flags, "flag")] * bool(flags) + [counted(len(units), "place")]
+    parts = ([counted(flags, "flag")] if flags else []) + [counted(len(units), "place")]
     lines = counted(sum(unit.lines for unit in units), "line")
     cost, whole = (sum(unit.reading_cost for unit in some) for some in (units, ranking.to_read))
     return f"{', '.join(parts)}, {lines} ({percent(cost / (whole or 1))} of the reading)"

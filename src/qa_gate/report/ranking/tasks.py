@@ -63,9 +63,9 @@ class _Tasks:
                 yield f"### {code(name)}: {release_words.share_of(name, ranking)}"
                 yield self._list([*flags, *places])
             else:
-                yield "### Check" * bool(flags)
+                yield ("### Check" if flags else "")
                 yield self._list(flags)
-                yield "### Read" * bool(places)
+                yield ("### Read" if places else "")
                 yield self._list(places)
         if changes := ranking.second_look:
             yield "### Changes worth a second look"
@@ -102,7 +102,7 @@ class _Tasks:
             by_file[unit.path].append(unit)
         for path, own in by_file.items():
             names = ", ".join(code(words.unit_name(unit)) for unit in own[:_NAMES_IN_A_TASK])
-            more = f" and {len(own) - _NAMES_IN_A_TASK} more" * (len(own) > _NAMES_IN_A_TASK)
+            more = f" and {len(own) - _NAMES_IN_A_TASK} more" if len(own) > _NAMES_IN_A_TASK else ""
             yield f"{self._linked(path, words.unit_url(own[0], self.ranking))}: {names}{more}"
 
     def _place(self, unit: RankedUnit) -> str:
@@ -136,4 +136,6 @@ class _Tasks:
 
 
 def _more(number: int) -> str:
-    return f"…and {number:,} more. `qa-gate rank --format html` lists them all." * (number > 0)
+    return (
+        f"…and {number:,} more. `qa-gate rank --format html` lists them all." if number > 0 else ""
+    )

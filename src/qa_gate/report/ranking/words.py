@@ -14,7 +14,7 @@ _REASONS_IN_A_ROW = 3
 
 
 def unit_name(unit: RankedUnit) -> str:
-    declared = ", ".join(unit.declares[:_NAMED]) + ", …" * (len(unit.declares) > _NAMED)
+    declared = ", ".join(unit.declares[:_NAMED]) + (", …" if len(unit.declares) > _NAMED else "")
     return (unit.name or declared or OUTSIDE_FUNCTIONS) + (" (deleted)" if unit.deleted else "")
 
 
@@ -106,8 +106,10 @@ def whole_task(ranking: Ranking) -> str:
     """The headline of a format that holds every flag and the whole selection."""
     if not ranking.flags:
         return headline(ranking, ranking.to_read)
-    reading = f", and {counted_units(ranking.to_read)} to read" * (
-        bool(ranking.files) and not ranking.small
+    reading = (
+        f", and {counted_units(ranking.to_read)} to read"
+        if ranking.files and not ranking.small
+        else ""
     )
     return f"{counted(len(ranking.flags), 'thing')} to check{reading}"
 
@@ -176,7 +178,9 @@ def sentence(words: str) -> str:
 
 def scope(ranking: Ranking) -> str:
     commits = "..".join(commit[:7] for commit in (ranking.base, ranking.head) if commit)
-    return f"Ranked {ranking.range} ({commits}{' + uncommitted work' * ranking.uncommitted})."
+    return (
+        f"Ranked {ranking.range} ({commits}{' + uncommitted work' if ranking.uncommitted else ''})."
+    )
 
 
 def model_note(ranking: Ranking) -> str:

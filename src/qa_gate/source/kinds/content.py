@@ -63,11 +63,13 @@ _FRAMEWORK = regex(
     rb"|(?:[<(:]|extends) ?[\w.:\\]*(?:TestCase|::Test|IntegrationTest)\b"
 )
 _TEST = regex(
-    rb"(?m)^[ \t]*+(?:(?:async )?def test|(?:RSpec\.|Deno\.)?[xf]?(?:describe|it|test)\b[.( ]"
-    rb"|@(?:Parameterized)?Test\b|\[(?:Test|TestMethod|TestCase|Fact|Theory)\b|\#\[(?:\w+::)?test"
-    rb"|TEST(?:_\w+)?\(|func Test|(?:public )?function test|@test |test_expect_|Scenario\b)"
+    rb"(?m)^[ \t]*+(?:@(?:Parameterized)?Test\b|\[(?:Test|TestMethod|TestCase|Fact|Theory)\b"
+    rb"|\#\[(?:\w+::)?test|TEST(?:_\w+)?\(|func Test|@test |test_expect_|Scenario\b|RSpec\."
+    rb"|(?:Deno\.)?[xf]?(?:describe|it|test)(?:\.\w+)*[ (]+['\"`\[])"
 )
-_ASSERTION = regex(rb"(?i)assert|expect|should|raises|verify|\bthen\b|\bt\.\w+\(|\bcy\.")
+# The product may have such a function too, so it counts only beside an assertion.
+_NAMED_TEST = regex(rb"(?m)^[ \t]*+(?:(?:async )?def|(?:public )?function|func|void) test")
+_ASSERTION = regex(rb"(?i)assert|\bexpect|raises")
 
 
 def uses_test_framework(content: bytes) -> bool:
@@ -79,4 +81,5 @@ def is_test(path: str, content: bytes) -> bool:
     # Pytest runs any test_*.py, so only functions and classes that test nothing speak against it.
     if _PYTEST_FILE.search(path) and not _DEFINITION.search(content):
         return True
-    return bool(_TEST.search(content) and _ASSERTION.search(content)) or uses_test_framework(content)
+    defines = _TEST.search(content) or (_NAMED_TEST.search(content) and _ASSERTION.search(content))
+    return bool(defines) or uses_test_framework(content)

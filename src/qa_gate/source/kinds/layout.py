@@ -17,11 +17,15 @@ _BUILDS_ALL_BELOW = (".csproj", ".vbproj")
 _TEST_ROOTS = ("test", "tests")
 # Build tools and test runners keep these for tests, wherever they stand.
 _RESERVED = regex(r"(?<![^/])(?:__(?:tests|mocks|fixtures|snapshots)__|testdata)/$")
-_SOURCE_SET = regex(r"(?<![^/])src/(?:\w+Test|test)(?:[A-Z]\w*)?/(?=java|kotlin|scala|groovy|res|asse)")
+_SOURCE_SET = regex(
+    r"(?<![^/])src/(?:\w+Test|test)(?:[A-Z]\w*)?/(?=java|kotlin|scala|groovy|res|asse)"
+)
 _TEST_TARGET = regex(r"[a-z.]Tests$")
 _TRIALS = regex(r"bench\w*|fuzz|playgrounds?")
 """Like examples, these use the product and are no part of it."""
-_NOTES = regex(r"\.changes\w*|change(?:s|logs?|log\.d)|news(?:fragments)?|rel(?:ease)?-?notes|rfcs?")
+_NOTES = regex(
+    r"\.changes\w*|change(?:s|logs?|log\.d)|news(?:fragments)?|rel(?:ease)?-?notes|rfcs?"
+)
 _HOST_FOLDERS = (".github", ".gitlab")
 # A framework serves or loads what lies here, so nothing needs to name it.
 _LOADED_BY_PLACE = regex(
@@ -66,11 +70,11 @@ class Layout:
             return None
         parent = folder[: folder.rfind("/", 0, -1) + 1]
         outer, own = self._home_of_folder(parent), self._own_home(parent, folder)
-        if outer and own and own.is_root:
-            # The tests and examples of a manual, or a test root below a folder that proves nothing.
-            if not outer.is_root or (outer.kind is Kind.DOCS and own.kind is not Kind.DOCS):
-                return own
-        return outer or own
+        if not (outer and own and own.is_root):
+            return outer or own
+        # The tests and examples of a manual, or a test root below a folder that proves nothing.
+        is_in_a_manual = outer.kind is Kind.DOCS and own.kind is not Kind.DOCS
+        return own if is_in_a_manual or not outer.is_root else outer
 
     def _own_home(self, parent: str, folder: str) -> Home | None:
         name, outer = folder[len(parent) : -1].lower(), self._home_of_folder(parent)

@@ -9,7 +9,9 @@ from qa_gate.source.kinds.names import product_kind
 
 _MARKUP = r"md|markdown|rst|adoc|asciidoc|rdoc|pod|tex|org"
 _PICTURES = r"png|jpe?g|gif|webp|svg|ico|pdf|mp4|drawio|puml|mmd|dot"
-_IN_A_MANUAL = regex(rf"(?i)[^.]*|.*\.(?:{_MARKUP}|mdx|txt|[1-9]|\d+|{_PICTURES}|\w*fix|feature|misc)")
+_IN_A_MANUAL = regex(
+    rf"(?i)[^.]*|.*\.(?:{_MARKUP}|mdx|txt|[1-9]|\d+|{_PICTURES}|\w*fix|feature|misc)"
+)
 _AT_THE_TOP = regex(rf"(?i)[^/]*\.(?:{_MARKUP})")
 # By custom, the documents that stand among code are named in capitals.
 _AMONG_CODE = regex(
@@ -17,10 +19,16 @@ _AMONG_CODE = regex(
     r"|(?i:readme|licen[cs]e|copying|notice|authors|changes|changelog|news|thanks|todo|install"
     r"|contributors|maintainers|release-notes)(?:-[-A-Z\d.]+)?(?:\.txt)?"
 )
-_PROMPT = regex(r"(?i)(?<![a-z])(?:prompts?|instructions|skills?)(?![a-z])|(?-i:(?:AGENTS|CLAUDE)\.)")
+_PROMPT = regex(
+    r"(?i)(?<![a-z])(?:prompts?|instructions|skills?)(?![a-z])|(?-i:(?:AGENTS|CLAUDE)\.)"
+)
 _PAGE = regex(r"(?<![^/])(?:page\.mdx?$|src/pages/)")
 _TEXT = (Kind.SHIPPED_TEXT, Kind.BINARY, Kind.DATA, Kind.UNKNOWN)
 _SCRIPT, _FRONT_MATTER = b"#!", (b"---\n", b"---\r\n", b"+++")
+
+
+def is_markup(path: str) -> bool:
+    return bool(_AT_THE_TOP.fullmatch(posixpath.basename(path)))
 
 
 def belongs_to_a_manual(path: str, versions: Iterable[bytes]) -> bool:

@@ -1,0 +1,115 @@
+"""The ways in which two statements can be alike."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from operator import ne
+
+from qa_gate.source.statements import Statement
+
+Criterion = Callable[[Statement], Hashable]
+"""Statements match if it gives them the same value, other than None."""
+Statements = Sequence[Statement]
+
+ALIKE_IN_PLACE, ALIKE_ELSEWHERE = 0.55, 0.75
+"""The share of tokens by which a statement is known again where it stood, and away from there."""
+_ALIKE_INSIDE = 0.4
+"""The share of words by which a definition is known again, if its name or its body is the same."""
+DISTINCT_LETTERS = 20
+"""Shorter code turns up by chance. It is git's own threshold for calling a block moved."""
+
+
+def by_text(statement: Statement) -> Hashable:
+    return statement.text
+
+
+def by_key(statement: Statement) -> Hashable:
+    return statement.key
+
+
+def by_name(statement: Statement) -> Hashable:
+    return statement.name or None
+
+
+def by_first_half(statement: Statement) -> Hashable:
+    tokens = statement.tokens
+    return tokens[: len(tokens) // 2] if letters(statement) >= DISTINCT_LETTERS else None
+
+
+def by_second_half(statement: Statement) -> Hashable:
+    tokens = statement.tokens
+    return tokens[len(tokens) // 2 :] if letters(statement) >= DISTINCT_LETTERS else None
+
+
+def letters(statement: Statement) -> int:
+    return sum(len(token) for token in statement.tokens if len(token) > 1 or token.isalnum())
+
+
+def _groups(gone: Statements, come: Statements, by: Criterion) -> Iterable[tuple[Statements, ...]]:
+    groups: dict[Hashable, tuple[list[Statement], ...]] = defaultdict(lambda: ([], []))
+    for side, statements in enumerate((gone, come)):
+        for statement in statements:
+            groups[by(statement)][side].append(statement)
+    groups.pop(None, None)
+    return groups.values()
+
+
+def unique(gone: Statements, come: Statements, by: Criterion) -> list[tuple[Statement, Statement]]:
+    return [(old[0], new[0]) for old, new in _groups(gone, come, by) if len(old) == 1 == len(new)]
+
+
+def in_turn(gone: Statements, come: Statements, by: Criterion) -> list[tuple[Statement, Statement]]:
+    return [pair for old, new in _groups(gone, come, by) for pair in zip(old, new, strict=False)]
+
+
+def likeness(old: Statement, new: Statement) -> float:
+    """From 0 to 1. The headings of two definitions are alike in any case, so their bodies tell."""
+    if old.key == new.key:
+        return 1
+    if old.name != new.name and (old.children or new.children):
+        return _likeness_inside(old, new) if old.name and new.name else 0
+    if len(old.tokens) == len(new.tokens) and sum(map(ne, old.tokens, new.tokens)) == 1:
+        return max(ALIKE_IN_PLACE, _shared(old.tokens, new.tokens))
+    return _shared(old.tokens, new.tokens)
+
+
+def is_alike_inside(old: Statement, new: Statement) -> bool:
+    return _likeness_inside(old, new) >= _ALIKE_INSIDE
+
+
+def _likeness_inside(old: Statement, new: Statement) -> float:
+    words = ([t for each in side.walk() for t in each.tokens if len(t) > 1] for side in (old, new))
+    return _shared(*words)
+
+
+def _shared(old: Sequence[bytes], new: Sequence[bytes]) -> float:
+    """Dice's coefficient."""
+    return 2 * (Counter(old) & Counter(new)).total() / max(1, len(old) + len(new))
+
+
+def is_same_construct(old: Statement, new: Statement) -> bool:
+    """Whether two statements that enclose the same code are one, however its heading changed."""
+    if old.name or new.name:
+        return likeness(old, new) >= _ALIKE_INSIDE
+    return old.tokens[:1] == new.tokens[:1] or likeness(old, new) >= ALIKE_IN_PLACE
+
+
+def same_branch(old: Statement, new: Statement, before: list[int], after: list[int]) -> bool:
+    if old.parent and new.parent and old.parent.key == new.parent.key:
+        return old.slot == new.slot
+    return before.index(old.slot) == after.index(new.slot)
+
+
+def longest_rising(items: Sequence[tuple[int, Statement]]) -> Iterator[Statement]:
+    """The longest run of them, not all side by side, whose numbers rise. It is patience sorting."""
+    tops: list[int] = []
+    ends: list[int] = []
+    previous: list[int | None] = []
+    for at, (number, _) in enumerate(items):
+        pile = bisect_left(tops, number)
+        tops[pile : pile + 1], ends[pile : pile + 1] = [number], [at]
+        previous.append(ends[pile - 1] if pile else None)
+    last = ends[-1] if ends else None
+    while last is not None:
+        yield items[last][1]
+        last = previous[last]

@@ -1,1 +1,0 @@
-"""The ways in which a change disables code, one to a file."""

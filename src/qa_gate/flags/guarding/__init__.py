@@ -1,1 +1,0 @@
-"""The ways in which a change takes a guard away, one to a file."""

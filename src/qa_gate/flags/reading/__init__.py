@@ -1,1 +1,0 @@
-"""What the kinds of flag share: the change as text, and questions about syntax."""

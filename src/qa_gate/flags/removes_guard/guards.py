@@ -1,0 +1,169 @@
+"""Recognise a statement that protects others: a check, a lock, a clean-up or a guard of access."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from qa_gate.patterns import regex
+from qa_gate.source.statements import Phrase, Statement
+
+_LONGEST_REFUSAL = 5
+"""In statements. A longer branch does work of its own, and is no mere check."""
+
+ACCESS = regex(
+    rb"(?i)auth(?!or(?![iI]))|login|permission|csrf|forgery|antiforgery|secured"
+    rb"|roles?_?(?:allowed|req)|requires?_?(?:role|admin|user|scope|https|post)"
+    rb"|(?:admin|staff|member|jwt|token)_?required|user_passes_test|use_?guards|is_?granted"
+    rb"|deny_?(?:all|access)|rate_?limit|throttle|is_?admin"
+)
+_OPENS_ACCESS = regex(rb"(?i)exempt|anonymous|permit_?all|skip|ignore|not_?required|no_?auth")
+_FILTERS = (b"before_action", b"before_filter", b"protect_from_forgery", b"middleware")
+# The names of calls, by what they do.
+_LOCKS = regex(
+    rb"[sS]ynchronized?|[wW]ithLock|(?:\w+_)?R?[lL]ock(?:_irq\w*|_bh)?|acquire|flock|Enter"
+)
+CLEANS_UP = regex(
+    rb"(?:\w+_)?(?:f?[cC]lose|(?:safe|k)?free|R?[uU]nlock|[rR]elease|[dD]ispose|[rR]ollback|destroy"
+    rb"|clean_?up|unref|clearTimeout|clearInterval|removeEventListener|unsubscribe)!?|FREE_AND_NULL"
+)
+_CHECKS = regex(
+    # `ensureCapacity` makes something so, where `ensureOpen` refuses if it is not.
+    rb"(?!_*[eE]nsure(?=\w)(?!_?(?i:not|is|has|can)[A-Z_]|\w*(?i:valid|auth|logged|signed|admin"
+    rb"|owner|permi|access|allow|safe|open|success)))"
+    rb"(?:_*(?:check|verify|validate|ensure|authorize|authenticate|require(?!_relative|_once)|assert)"
+    rb"|Check|Verify|Validate|Ensure|Authorize|ThrowIf|Against|abort_(?:if|unless)|denyAccess"
+    rb"|precondition)(?:[A-Z_]\w*)?!?"
+)
+_REPORTS_AN_ERROR = regex(
+    rb"(?i:err|fail|invalid|denied|deny|forbid|reject|unauth|redirect|bad|status|not_?found)"
+    rb"|\b[45]\d\d\b|-\s*(?:1|E[A-Z]+)\b"
+)
+_PLAIN_RESULT = regex(rb"\w+[^(]*(?:\w+\((?:\(\))?\))?\W*")
+_OR_ELSE = (b"?:", b"??", b"or", b"||")
+
+
+class Role(Enum):
+    """Each value is what a flag calls it."""
+
+    CHECK = "the check"
+    LOCK = "the lock"
+    CLEAN_UP = "the clean-up"
+    ADMISSION = "the guard"
+
+
+@dataclass(frozen=True)
+class Guard:
+    role: Role
+    statement: Statement
+    heading: bytes
+    """How it starts, as written."""
+    test: Phrase
+    """The code that says what it is about, such as its condition."""
+    own: tuple[Statement, ...]
+    """Its statements, without those of the code that it wraps."""
+    outcome: Statement | None = None
+    """The statement by which a check refused."""
+    covers: Statement | None = None
+    """What it protects, where that is not the rest of its function."""
+
+    @property
+    def lines(self) -> set[int]:
+        inner = (line for each in self.own[1:] for line in each.lines)
+        last = self.statement.line + self.heading.count(b"\n")
+        return {*range(self.statement.line, last + 1), *inner}
+
+    @property
+    def is_about_access(self) -> bool:
+        words = (*self.test.names, *(self.outcome.names if self.outcome else ()))
+        return any(map(ACCESS.search, words))
+
+    @property
+    def refuses(self) -> bool:
+        """Whether it reports an error, and does not just leave early."""
+        return bool(self.outcome and _refuses(self.outcome))
+
+
+def guard_of(statement: Statement) -> Guard | None:
+    if statement.is_a("annotation"):
+        return _annotation(statement)
+    if statement.is_a("if"):
+        return _check(statement)
+    if statement.has("function", "type", "import", "handler", "item"):
+        return None
+    called = _called(statement)
+    if statement.has("lock") or any(map(_LOCKS.fullmatch, called)):
+        return _wrapper(Role.LOCK, statement)
+    if statement.has("closes") and statement.has("cleanup"):
+        return _wrapper(Role.CLEAN_UP, statement)
+    if statement.has("cleanup") or any(map(CLEANS_UP.fullmatch, called)):
+        return _whole(Role.CLEAN_UP, statement)
+    if any(name in _FILTERS for name in called) and ACCESS.search(statement.text):
+        return _whole(Role.ADMISSION, statement)
+    leaves = (exit.start for exit in statement.find("exit") if exit.start)
+    is_or_else = any(statement.tokens[start - 1] in _OR_ELSE for start in leaves)
+    if is_or_else or statement.tokens[:1] == (b"assert",) or any(map(_CHECKS.fullmatch, called)):
+        return _whole(Role.CHECK, statement)
+    return None
+
+
+def calls_a_check(statement: Statement) -> bool:
+    return statement.tokens[:1] == (b"assert",) or any(map(_CHECKS.fullmatch, statement.callees))
+
+
+def _called(statement: Statement) -> list[bytes]:
+    """What it calls for the effect: not for a result that it keeps, and not as an argument."""
+    if statement.has("target", "condition", "exit"):
+        return []
+    tokens = statement.tokens
+    callees = statement.find("callee")[:3]
+    return [
+        callee.tokens[-1]
+        for callee in callees
+        if b"".join(tokens[: callee.start]).replace(b"()", b"").count(b"(") == 0
+    ]
+
+
+def _check(statement: Statement) -> Guard | None:
+    if not (conditions := statement.find("condition")):
+        return None
+    condition, calls = conditions[0], statement.find("initializer")
+    # In `if err := f(); err != nil`, the call goes with its check.
+    if calls and b"err" in condition.text and not calls_a_check(statement):
+        return None
+    for body in statement.branches:
+        if _leaves_at_once(body):
+            end = condition.span[1] + statement.source.startswith(b")", condition.span[1])
+            heading, own = statement.source[statement.start : end], (statement, *body)
+            return Guard(Role.CHECK, statement, heading, [*calls, condition][0], own, body[-1])
+    return None
+
+
+def _leaves_at_once(body: list[Statement]) -> bool:
+    """Whether a branch refuses or gives up. One that works out a result is another way to go."""
+    if not body or len(body) > _LONGEST_REFUSAL or not body[-1].is_a("exit"):
+        return False
+    if _refuses(body[-1]) or any(_REPORTS_AN_ERROR.search(each.text) for each in body):
+        return True
+    stores = any(b"=" in each.text.partition(b"(")[0] for each in body[:-1])
+    return len(body) <= 2 and not stores and bool(_PLAIN_RESULT.fullmatch(body[-1].text))
+
+
+def _refuses(exit: Statement) -> bool:
+    return exit.has("raise") or not exit.has("jump") or bool(_REPORTS_AN_ERROR.search(exit.text))
+
+
+def _annotation(statement: Statement) -> Guard | None:
+    name = statement.text.partition(b"(")[0]
+    is_lock = any(map(_LOCKS.fullmatch, statement.tokens[1:2]))
+    if not (ACCESS.search(name) or is_lock) or _OPENS_ACCESS.search(name):
+        return None
+    role, own = Role.LOCK if is_lock else Role.ADMISSION, (statement,)
+    return Guard(role, statement, statement.text, statement.whole, own, covers=statement.parent)
+
+
+def _whole(role: Role, statement: Statement) -> Guard:
+    return Guard(role, statement, statement.text, statement.whole, tuple(statement.walk()))
+
+
+def _wrapper(role: Role, statement: Statement) -> Guard:
+    covers = statement if statement.children else None
+    return Guard(role, statement, statement.heading, statement.whole, (statement,), covers=covers)

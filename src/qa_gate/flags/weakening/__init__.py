@@ -1,1 +1,0 @@
-"""The ways in which a change weakens a test, one to a file."""

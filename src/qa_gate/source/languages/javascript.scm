@@ -1,0 +1,2 @@
+;;; Outline
+(field_definition property: (_) @target) @binding

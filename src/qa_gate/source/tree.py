@@ -1,0 +1,82 @@
+"""A syntax tree, and what its language's query says that the nodes mean."""
+
+import time
+from collections import defaultdict
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Literal
+
+import tree_sitter
+from tree_sitter import Node, Query, QueryCursor
+
+from qa_gate.source.deadline import TOO_SLOW, UnparsableError, deadline_for
+from qa_gate.source.languages import Language
+
+Section = Literal["Outline", "Statements", "Tests"]
+
+_QUERIES = Path(__file__).with_name("languages")
+_BYTES_A_READ = 1024
+_SMALL_NODE = 2_000
+"""In bytes. A query takes no deadline, so it runs whole only on nodes up to this size."""
+
+
+class Tree:
+    def __init__(self, text: bytes, language: Language, with_tests: bool, is_exact: bool) -> None:
+        """It may hold error nodes. Errors, and runs of comments, can take quadratic time."""
+        deadline: float | None = deadline_for(text)
+        late = False
+
+        def read(offset: int, _: object) -> bytes:
+            nonlocal late
+            late = late or (deadline is not None and time.thread_time() > deadline)
+            return b"" if late else text[offset : offset + _BYTES_A_READ]
+
+        self.root = tree_sitter.Parser(_grammar(language)).parse(read).root_node
+        if late:
+            raise UnparsableError(TOO_SLOW)
+        deadline = None  # a query's predicates read text in the same way
+        self.text, self.language, self.is_exact = text, language, is_exact
+        self._sections: list[Section] = ["Outline", "Statements"]
+        if with_tests:
+            self._sections.append("Tests")
+        self.roles: dict[int, set[str]] = defaultdict(set)
+        """The captures that `learn` has found, by the id of their node."""
+
+    def learn(self, node: Node) -> bool:
+        """Find the roles of a node and its children, and say whether all below them were found."""
+        is_small = node.end_byte - node.start_byte <= _SMALL_NODE
+        for section in self._sections:
+            cursor = QueryCursor(query_of(self.language, section))
+            if not is_small:
+                cursor.set_max_start_depth(1)
+            for role, nodes in cursor.captures(node).items():
+                for each in nodes:
+                    self.roles[each.id].add(role)
+        return is_small
+
+    def lost_lines(self) -> set[int]:
+        """Those of the errors that span several. An error on one line costs no function."""
+        lost: set[int] = set()
+        pending = [self.root]
+        while pending:
+            node = pending.pop()
+            if not node.is_error:
+                pending += [child for child in node.children if child.has_error]
+            elif node.start_point[0] < node.end_point[0]:
+                lost.update(range(node.start_point[0] + 1, node.end_point[0] + 2))
+        return lost
+
+
+@cache
+def query_of(language: Language, section: Section) -> Query:
+    texts = ((_QUERIES / f"{name}.scm").read_text("utf-8") for name in language.queries.split())
+    parts = (text.partition(f";;; {section}")[2].partition(";;; ")[0] for text in texts)
+    return Query(_grammar(language), "\n".join(parts))
+
+
+@cache
+def _grammar(language: Language) -> tree_sitter.Language:
+    module, _, function = language.grammar.partition(".")
+    wheel = import_module(f"tree_sitter_{module}")
+    return tree_sitter.Language(getattr(wheel, function or "language")())
