@@ -34,7 +34,7 @@ _CONSTANT = regex(
     rb"|(?:^|[(=,]|return)[ \t]*%b\s*(?:&&|\|\||and\b|or\b|\?)|\(\s*%b\s*\)\s*:" % ((_VALUE,) * 3),
     re.MULTILINE,
 )
-_JUMP = regex(rb"(?:^|[{;])[ \t]*(?:return|raise|throw|continue|break|next)\b")
+_JUMP = regex(rb"(?:^|[{;]|\bdo )[ \t]*(?:return|raise|throw|continue|break|next)\b")
 _HANDLER = regex(rb"except|catch|rescue|suppress|err\w* != nil|\berr\(")
 _HEEDS = regex(rb"\berr|\?|unwrap|expect")
 _LEFT_OPEN = regex(rb"(?m)^[ \t]*(?:/\*(?![*].|\*$|.*\*/)|(?:\"{3}|'{3})\s*$|=begin|--\[\[)")
