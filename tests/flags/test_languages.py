@@ -19,7 +19,7 @@ FIXTURES = {
 EXPECTED = {
     "guard": ("removes-guard", "removes the check `.*[vV]alid"),
     "branch": None,
-    "exit": ("disables-code", r"adds `return.*`, so that the code from `charge\(.*` on cannot run"),
+    "exit": ("disables-code", r"adds `.*return.*`, so that the code from `charge.*` on cannot run"),
     "rethrow": (
         "disables-code|removes-guard",
         "now only logs the error|removes `.*` from the check",

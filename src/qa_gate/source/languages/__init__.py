@@ -165,7 +165,7 @@ LANGUAGES = (
     Language("Dart", "dart", syntax.GROOVY, _C),
     Language("Solidity", "sol", syntax.GROOVY, _C),
     Language("Zig", "zig", syntax.ZIG, "if for while catch try orelse and or =>"),
-    Language("Lua", "lua", syntax.LUA),
+    Language("Lua", "lua", syntax.LUA, grammar="lua", queries="lua", zero_is_true=True),
     Language("Perl", "pl pm perl", syntax.PERL, _WORDS + " ?"),
     Language("R", "r", syntax.HASH, "if for while repeat switch ifelse tryCatch && ||"),
     Language("Erlang", "erl hrl es escript", syntax.ERLANG, _WORDS + " andalso orelse"),
