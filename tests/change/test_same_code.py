@@ -28,6 +28,7 @@ SAME = [
     ("a.py", "# old note\nx = 1\n", "# counts the rows\nx = 1\n"),
     ("a.py", '@login_required\ndef f():\n    "Old."\n', '@login_required\ndef f():\n    "New."\n'),
     ("a.js", "f() //first we call it\n", "// FIXME(ana): x = 1 here\nf()\n"),
+    ("a.py", "#: See :ref:`a`.\nx = 1\n", "#: :attr:`b` has more.\nx = 1\n"),
     ("a.yml", "# Why.\na: 1\n", "\n# The reason.\na: 1\n"),
     ("a.html", "<p>It's</p>\n", "<!-- A word. -->\n<p>It's</p>\n"),
 ]

@@ -182,7 +182,11 @@ def test_under_a_percentile_only_what_is_routine_passes(repo):
     )
     bump = repo.run("check", "--format=markdown")
     assert (bump.status, "package-lock.json" in bump.out) == (0, True)
-    repo.git("reset", "--hard", "HEAD~")
+    manifests = {f"part{n}/package.json": '{"a": "^1.%d.0"}\n' for n in range(30)}
+    base = repo.commit("Add", {path: text % 1 for path, text in manifests.items()})
+    repo.commit("Bump", {path: text % 2 for path, text in manifests.items()})
+    assert check(repo, "--base", base).json["verdict"] == "passed"
+    repo.git("reset", "--hard", "HEAD~3")
     for files in (
         {"data.json": "2\n" * 3000},
         {"auth/policy.yml": "a: 2\n"},

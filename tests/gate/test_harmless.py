@@ -151,3 +151,22 @@ def test_any_way_to_write_a_path_leads_to_it_and_to_no_other(seed):
         assert parts[1:] in [each.below(f"{parts[0]}/") for each in found], line
         assert {each.below("other/") for each in found} == {None}
         assert not list(references_in(source, f"# {line}"))
+
+
+def test_a_change_cannot_excuse_a_route_by_bringing_a_test_for_its_folder(repo):
+    route = "src/app/test/route.ts"
+    repo.commit("Start", {route: GUARDED})
+    repo.commit(
+        "Change", edited({route: GUARDED}) | {"src/app/test/a.test.ts": "import './route'\n" + JEST}
+    )
+    verdict = api.check(api.Project.open(repo.path), "HEAD~", "HEAD")
+    assert verdict.case.exposure.product == (route,)
+
+
+def test_a_file_that_the_clone_lacks_does_not_stop_the_search(repo):
+    repo.commit("Start", {"big.py": "lost = 1\n", "app.py": "import tests.a\n", "tests/a.py": CODE})
+    repo.commit("Change", edited({"tests/a.py": CODE}))
+    blob = repo.git("rev-parse", "HEAD:big.py")
+    (repo.path / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
+    verdict = api.check(api.Project.open(repo.path), "HEAD~", "HEAD")
+    assert verdict.case.exposure.product == ("tests/a.py",)

@@ -19,7 +19,6 @@ from qa_gate.history.store.origins import Origins
 from qa_gate.history.store.records import Change, EditSize, Past, Version
 from qa_gate.source.document import Document
 from qa_gate.source.kinds import Kind, PathRules, path_matcher
-from qa_gate.source.kinds.names import is_lock_file
 from qa_gate.source.languages import Language
 
 if TYPE_CHECKING:
@@ -149,8 +148,6 @@ class AnalysedFile:
         edit = self.edit
         if edit and self.units:
             return EditSize(len(edit.added), len(edit.deleted), edit.decisions, len(self.hunks))
-        if is_lock_file(self.path):  # a tool writes it, and its size tells nothing of the risk
-            return EditSize(1, 0, 0, 1)
         # Where we cannot tell code from the rest, every line counts; and with no lines, one.
         added = sum(hunk.new_count for hunk in self.hunks)
         deleted = sum(hunk.old_count for hunk in self.hunks)

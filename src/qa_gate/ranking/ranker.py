@@ -9,6 +9,7 @@ from pathlib import Path
 
 from qa_gate.cache.keys import Stage
 from qa_gate.change.scope import Scope
+from qa_gate.change.settings import settings_size
 from qa_gate.config import Config
 from qa_gate.flags import flags_of
 from qa_gate.flags.flag import Flag
@@ -21,7 +22,9 @@ from qa_gate.ranking.models.scoring import DefaultModel, Model, default_model
 from qa_gate.ranking.result import Ranking, SkippedFile
 from qa_gate.ranking.selection import features_for, ranked_files
 from qa_gate.ranking.stored import pack, unpack
-from qa_gate.source.kinds import path_matcher
+from qa_gate.source.kinds import Kind, path_matcher
+
+_SETTINGS = (Kind.CONFIG, Kind.DEPENDENCIES, Kind.SHIPPED_TEXT)
 
 
 def rank_scope(scope: Scope, config: Config, coverage: Sequence[Path | str]) -> Ranking:
@@ -130,12 +133,14 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
 def _edits(scope: Scope) -> list[FileEdit]:
     """What may be the product and cannot be ranked adds to the risk by its size."""
     files = [file for file in scope.files if file.units or file.path in scope.product]
+    settings = [file for file in files if file.kind in _SETTINGS]
+    sized = [(file, file.edit_size) for file in files if file.kind not in _SETTINGS]
+    # One bump may touch many files, so they are one edit. Beside code, a mere bump is none.
+    if settings and ((size := settings_size(settings)).hunks or not sized):
+        sized.append((settings[0], size._replace(added=size.added or 1, hunks=1)))
     record = scope.change.record
-    for file in files:
+    for file, size in sized:
         if not file.edit:
-            added, deleted = (
-                record.added + file.edit_size.added,
-                record.deleted + file.edit_size.deleted,
-            )
+            added, deleted = record.added + size.added, record.deleted + size.deleted
             record = record._replace(files=record.files + 1, added=added, deleted=deleted)
-    return [FileEdit(record, file.past, file.lines, file.edit_size) for file in files]
+    return [FileEdit(record, file.past, file.lines, size) for file, size in sized]

@@ -10,7 +10,7 @@ from collections import Counter
 from qa_gate.patterns import regex
 
 _OPENER = regex(
-    rb"(?:<!--|\{\#|\{\{!-*|<\#|\(\*|\{-|//[/!](?=\s)|/\*\*?|//|--|=begin|[\#;%'!*]+(?![!\w])|[\#;%*])"
+    rb"(?:<!--|\{\#|\{\{!-*|<\#|\(\*|\{-|(?://[/!]|\#:)(?=\s|$)|/\*\*?|//|--|=begin|[\#;%'!*]+(?![!\w])|[\#;%*])"
 )
 _CLOSER = regex(rb"\s*(?:-->|\*/|\#\}|-*\}\}|\#>|\*\)|-\}|=end)\s*\Z")
 _RULE = regex(rb"\W*")
@@ -23,7 +23,7 @@ _DOC_TAG = regex(
     rb"|todo|example|description|deprecated|link|code|file|type|typedef|template|var|property"
     rb"|default|retval|inheritdoc|yields?|option|private|public|summary|remarks|copyright"
     rb"|experimental)\b|(?-i:</?(?:summary|param|returns|remarks|exception|para|see|p|ul|ol|li|pre)\b)"
-    rb"|<inheritdoc|:(?:param|type|returns?|rtype|raises?)\b"
+    rb"|<inheritdoc|:\w+(?: [\w.]+)?:(?: |`)"
 )
 _MARK = regex(
     rb"""[-+$!=@:\[<%{|~^&/\\?][\w:\[%{<@=!$/?] | [=$%] | -\*-  # a sign where a word would start
@@ -45,7 +45,7 @@ _ANYWHERE = regex(
 _SENTENCE_WORDS = 4
 _GRAMMAR_RULE = regex(rb"\w+\s+(?::|::=|=|->)\s+\S")
 _READS_ITSELF = regex(
-    rb"__doc__|\bgetdoc\b|\bgetsource|MAKEFILE_LIST|\b(?:sed|grep|awk|head)\b.*\$\{?0"
+    rb"__doc__|\bgetdoc\b|MAKEFILE_LIST|\b(?:sed|grep|awk|head)\b.*\$\{?0"
     rb"|\b(?:open|read\w*)\(\s*(?:__(?i:file)__|__filename)"
     # These hold a script's dependencies, and C code for Go.
     rb"|^\# /// \w|^[ \t]*(?:import\s*\(?\s*)?\"C\"",

@@ -47,13 +47,13 @@ class Home(NamedTuple):
 
 class Layout:
     def __init__(self, paths: Collection[str]) -> None:
-        self._paths = paths
+        self.paths = paths
         self._home_of_folder = cache(self._find_home)
 
     @cached_property
-    def _projects(self) -> set[str]:
+    def projects(self) -> set[str]:
         """The folders that hold a manifest, but for those in which all code is compiled."""
-        split = [path.rpartition("/") for path in self._paths]
+        split = [path.rpartition("/") for path in self.paths]
         found = {folder + slash for folder, slash, name in split if _MANIFEST.fullmatch(name)}
         whole = {f + slash for f, slash, name in split if name.endswith(_BUILDS_ALL_BELOW)}
         return (found | {""}) - whole
@@ -78,7 +78,7 @@ class Layout:
 
     def _own_home(self, parent: str, folder: str) -> Home | None:
         name, outer = folder[len(parent) : -1].lower(), self._home_of_folder(parent)
-        at_top = parent in self._projects or bool(outer and outer.kind is Kind.DOCS)
+        at_top = parent in self.projects or bool(outer and outer.kind is Kind.DOCS)
         if not at_top and is_loaded_by_place(parent) and not name.startswith("__"):
             return None
         if _RESERVED.search(folder) or (at_top and name in _TEST_ROOTS):
@@ -98,7 +98,7 @@ class Layout:
     @cached_property
     def _by_home(self) -> dict[Home | None, list[str]]:
         found: dict[Home | None, list[str]] = {}
-        for path in self._paths:
+        for path in self.paths:
             found.setdefault(self.home(path), []).append(path)
         return found
 

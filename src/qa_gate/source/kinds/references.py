@@ -27,7 +27,8 @@ _SHIPPED_IN_JSON = regex(r'"(?:main|bin|start|(?:pre|post)?install|\w*deploy\w*)
 # The names of settings, and the words in them, that are about checking the product.
 _CHECKS = regex(
     r"(?i)test|spec|lint|cover|check|ignore|exclude|format|prettier|jest|mocha|cypress|playwright|tox"
-    r"|nox|mypy|pyproject|setup\.cfg|tsconfig|lock|\.sln|workspace|attributes|owners|label|bench|\bci\b"
+    r"|nox|mypy|pyproject|setup\.cfg|tsconfig|lock|\.sln|workspace|attributes|owners|label|bench"
+    r"|\bci\b|workflows/(?!.*(?:deploy|release|publish))"
 )
 _PATH_WITH_SLASH = regex(r"\S*/\S*")
 _COMMENT = regex(r"\s*(?:\#(?!\s*include)|//|/?\*|--\s|<!--|\{\#)|.*\bdoc *= *include")
@@ -120,7 +121,8 @@ def references_in(source: str, line: str) -> Iterator[Reference]:
             # A framework imports what a dotted name stands for, as in include("shop.urls").
             yield Reference(source, target, is_import or bool(_DOTTED_NAME.fullmatch(target)))
     elif not (_COMMENT.match(line) or _CHECKS.search(source) or is_program(source)):
-        paths = [path for path in _PATH.findall(line.replace("\\", "/")) if "/" in path]
+        paths = [path for path in _PATH.findall(line.replace("\\", "/")) if "/" in path.strip("/")]
+        paths = [path for path in paths if not path.startswith("//")]  # the rest of a web address
         if not _CHECKS.search(_PATH_WITH_SLASH.sub("", line)):
             yield from (Reference(source, path, False, is_mention=True) for path in paths)
 
