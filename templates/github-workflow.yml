@@ -2,7 +2,7 @@ name: qa-gate
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled, review_requested, review_request_removed]
   pull_request_review:
     types: [submitted, edited, dismissed]
   # Warms the cache. Keep it to the default branch: a push is never gated.
