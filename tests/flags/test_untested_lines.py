@@ -220,7 +220,7 @@ RAN = {1: 1, 4: 1, 6: 1}
             lcov("b.py", {1: 1}),
             "measures b.py (line 6).",
         ),
-        ({"b.lua": "x = 1\nfunction b(x)\n  go(x)\nend\n"}, lcov("b.lua", {1: 1}), "(lines 2-4)."),
+        ({"b.pl": "$x = 1;\nsub b {\n  go($x);\n}\n"}, lcov("b.pl", {1: 1}), "(lines 2-4)."),
     ],
     ids="ran comment deleted none unloaded foreign stale script generated hint no-grammar".split(),
 )

@@ -6,6 +6,9 @@ import subprocess
 
 import pytest
 
+from qa_gate.change.analyser import open_analyser
+from qa_gate.git.diffs import hunks_between
+from qa_gate.history.project import Project
 from tests.samples import module, ranked, skipped
 from tests.support import Repo, run
 
@@ -127,3 +130,11 @@ def test_odd_paths_are_ranked_under_their_names(repo):
     for output in ("text", "csv", "markdown"):
         assert repo.run("rank", "--format", output).status == 0
     assert repo.run("explain", "--", "-x.py").status == 0
+
+
+def test_an_external_diff_program_is_not_asked_for_hunks(two_commits, monkeypatch):
+    blobs = [two_commits.git("rev-parse", f"{commit}:app.py") for commit in ("HEAD~", "HEAD")]
+    monkeypatch.setenv("GIT_EXTERNAL_DIFF", "true")
+    project = Project.open(two_commits.path)
+    with open_analyser(project, project.repository.resolve("HEAD")) as analyser:
+        assert hunks_between(analyser.history.objects, *blobs)

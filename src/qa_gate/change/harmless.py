@@ -130,18 +130,11 @@ class Evidence:
 
     def _only_tests_load(self, path: str, home: Home, at_base: bool) -> bool:
         """Whether the tests beside its folder name this data, and no other file does."""
-        beside = self._by_folder.get(posixpath.dirname(home.folder[:-1]), [])
+        beside = self._layout.by_folder.get(home.folder[: home.folder.rfind("/", 0, -1) + 1], [])
         tests = tuple(filter(names.is_named_like_a_test, beside))
         others = tuple(each for each in beside if not names.is_named_like_a_test(each))
         name = posixpath.basename(path).lower()
         return name in self._text_of(tests, at_base) and name not in self._text_of(others, False)
-
-    @cached_property
-    def _by_folder(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in self._at_head:
-            found.setdefault(posixpath.dirname(path), []).append(path)
-        return found
 
     def _read_all(self, paths: tuple[str, ...], at_base: bool) -> str:
         """In lower case."""

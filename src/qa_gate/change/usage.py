@@ -1,12 +1,15 @@
 """Whether the product imports, loads or ships a file that looks harmless."""
 
+import hashlib
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from itertools import chain
 
 from qa_gate.cache.databases import Cache
 from qa_gate.cache.keys import Stage
-from qa_gate.git.objects import UNREAD, Entry, Objects
+from qa_gate.git.blobs import Blobs
+from qa_gate.git.objects import Entry, Objects
 from qa_gate.git.patches import PathChange
 from qa_gate.git.searching import lines_with
 from qa_gate.source.kinds import Kind, PathRules, names, prose
@@ -57,7 +60,7 @@ class Usage:
     def sweeps_up(self, document: str) -> bool:
         """Whether a program takes in all of the folder around it, or all with its extension."""
         folder, extension = posixpath.dirname(document), posixpath.splitext(document)[1].lower()
-        if folder and not self._layout.home(document) and f"{folder}/" not in self._layout.projects:
+        if folder and not self._layout.home(document) and not self._layout.is_project(f"{folder}/"):
             for reference, rest in self._leading_into(folder):
                 if not rest and not reference.is_import and is_program(reference.source):
                     return True
@@ -83,39 +86,41 @@ class Usage:
     def _find_references(self, word: str) -> list[Reference]:
         """Those of the product at head that hold a word. The base's are kept for the next push."""
 
-        def search(blobs: dict[str, str]) -> list[Reference]:
-            lines = lines_with(self._objects, blobs, word) if blobs else []
-            found = (each for path, line in lines for each in references_in(path, line))
-            return [each for each in dict.fromkeys(found) if word in each.target.lower()]
+        def search_the_base() -> list[Reference]:
+            blobs = {path: blob for path, _, blob in self._base if self._may_hold_references(path)}
+            return _references(lines_with(self._objects, blobs, word) if blobs else [], word)
 
-        old, new, key = self._product
-        kept = self._results.memoised(Stage.ANALYSIS.key(key, word), lambda: search(old))
+        kept = self._results.memoised(Stage.ANALYSIS.key(self._base_key, word), search_the_base)
         edited = {file.path for file in self._edited}
-        return [
-            *(Reference(*each) for each in kept if each[0] not in edited),
-            *search(new),
-            *self._links,
-        ]
+        found = [Reference(*each) for each in kept if each[0] not in edited]
+        lines = ((path, line) for path, own in self._written.items() for line in own)
+        found += _references((each for each in lines if word in each[1].lower()), word)
+        return [each for each in found if self._may_refer(each.source)] + self._links
 
     @cached_property
-    def _product(self) -> tuple[dict[str, str], dict[str, str], str]:
-        """The blobs that may refer to others: at the base, and as the change writes them."""
-        old = {path: blob for path, _, blob in self._base if self._may_refer(path)}
-        new = {
-            f.path: f.blob
-            for f in self._edited
-            if f.blob not in ("", UNREAD) and self._may_refer(f.path)
-        }
-        return old, new, Stage.ANALYSIS.key("references", old)
+    def _base_key(self) -> str:
+        entries = "\0".join(chain.from_iterable(self._base)).encode(errors="replace")
+        return f"references {self._rules.fingerprint} {hashlib.sha256(entries).hexdigest()}"
+
+    @cached_property
+    def _written(self) -> dict[str, list[str]]:
+        """The lines of the product's files that the change edits, which may not be committed."""
+        files = [file for file in self._edited if file.blob and self._may_refer(file.path)]
+        blobs = Blobs(self._objects, (file.blob for file in files))
+        texts = {file.path: blobs.read(file.blob) or b"" for file in files}
+        return {path: text.decode(errors="replace").split("\n") for path, text in texts.items()}
+
+    def _may_hold_references(self, path: str) -> bool:
+        kind = self._rules.kind(path)
+        if kind is Kind.DOCS and not self._rules.declared(path):  # it may be code among documents
+            kind = names.product_kind(path)
+        is_settings = kind is Kind.DATA and path.endswith((".json", ".xml", ".props", ".targets"))
+        return (is_settings or kind in _MAY_REFER) and not names.is_named_like_a_test(path)
 
     def _may_refer(self, path: str) -> bool:
-        home, kind = self._layout.home(path), self._rules.kind(path)
-        if home and home.kind is Kind.DOCS:  # code among documents is no document
-            return not self._rules.declared(path) and names.product_kind(path) in _MAY_REFER
-        is_settings = kind is Kind.DATA and path.endswith((".json", ".xml", ".props", ".targets"))
-        if not (is_settings or kind in _MAY_REFER) or names.is_named_like_a_test(path):
-            return False
-        return not home or self._layout.is_product(home)
+        home = self._layout.home(path)
+        is_product = not home or home.kind is Kind.DOCS or self._layout.is_product(home)
+        return is_product and self._may_hold_references(path)
 
     @cached_property
     def _links(self) -> list[Reference]:
@@ -129,3 +134,8 @@ class Usage:
             Reference(path, targets.get(blob, b"").decode(errors="replace"), False)
             for path, _, blob in links
         ]
+
+
+def _references(lines: Iterable[tuple[str, str]], word: str) -> list[Reference]:
+    found = (each for path, line in lines for each in references_in(path, line))
+    return [each for each in dict.fromkeys(found) if word in each.target.lower()]

@@ -19,7 +19,7 @@ def flags_of(scope: Scope, config: Config, coverage: Sequence[Path | str]) -> Fl
     from qa_gate.flags.edits import edit_flags
 
     ignored, notes, unmeasured = config.flags.ignore, list[str](), list[str]()
-    flags = edit_flags(change, ignored)
+    flags = edit_flags(change, ignored, scope.analyser.parser.cache)
     gates_coverage = "untested" in config.flags.inspect
     if (coverage or gates_coverage) and "untested" not in ignored:
         from qa_gate.flags.untested.flagging import untested_code

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
@@ -69,8 +69,8 @@ class PairedFile(Comparison):
 
 
 class Changed:
-    def __init__(self, change: AnalysedChange) -> None:
-        self.title = change.record.title
+    def __init__(self, change: AnalysedChange, cleared: Collection[str] = ()) -> None:
+        self.title, self.cleared = change.record.title, cleared
         code = [file for file in change.files if file.kind is Kind.CODE and file.edit]
         self.product = [PairedFile(file, change.pairing) for file in code]
         tests = {f.path: f for f in change.files if f.kind is Kind.TEST and f.language.grammar}
@@ -81,7 +81,11 @@ class Changed:
     def edited(self, is_suspect: Callable[[Comparison], bool]) -> list[PairedFile]:
         """The suspect files of product code that have statements both before and after."""
         both = (each for each in self.product if len(each.file.file.blobs) == 2)
-        return [each for each in both if is_suspect(each) and each.is_parsed]
+        return [
+            each
+            for each in both
+            if each.path not in self.cleared and is_suspect(each) and each.is_parsed
+        ]
 
     @cached_property
     def written(self) -> "Written":

@@ -49,11 +49,10 @@ class Repository:
     def find(self, revision: str) -> str | None:
         """The full hash of a commit, if there is one by this name."""
         try:
-            # Peeling apart keeps revisions such as `:/message` whole.
-            name = self.git.text("rev-parse", "--verify", "--quiet", "--end-of-options", revision)
-            if name.startswith("^"):
-                return None
-            return self.git.text("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+            verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")
+            # A suffix would become a part of a revision such as `:/message`.
+            name = self.git.text(*verify, revision) if ":" in revision else revision
+            return None if name.startswith("^") else self.git.text(*verify, f"{name}^{{commit}}")
         except GitError:
             return None
 

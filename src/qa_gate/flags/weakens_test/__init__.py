@@ -11,16 +11,17 @@ from qa_gate.flags.weakens_test.excuses import Excuses
 from qa_gate.flags.weakens_test.losses import losses
 from qa_gate.flags.weakens_test.switches import switched_off
 from qa_gate.flags.weakens_test.tests import assertions, test_around
+from qa_gate.source.kinds import Kind
 
 
 def weakened_tests(changed: Changed) -> Iterator[Flag]:
-    inline = [
-        f
-        for f in changed.product
-        if f.language.holds_tests and (f.old.inline_tests or f.new.inline_tests)
-    ]
-    files = [file for file in (*changed.tests, *inline) if file.hunks]
-    suspects = [file for file in files if may_weaken_a_test(file) and file.is_parsed]
+    inline = [file for file in changed.product if file.language.holds_tests]
+    files = [*changed.tests, *inline]
+    unknown = (file for file in files if file.path not in changed.cleared)
+    with_tests = (
+        f for f in unknown if f.file.kind is Kind.TEST or f.old.inline_tests or f.new.inline_tests
+    )
+    suspects = [file for file in with_tests if may_weaken_a_test(file) and file.is_parsed]
     yield from losses(suspects, Excuses(changed.product, files))
     for file in suspects:
         yield from switched_off(file)

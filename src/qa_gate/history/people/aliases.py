@@ -23,6 +23,7 @@ _NOBODYS_ADDRESS = regex(
     r"|dev|devs|developers?|devnull|team|info|contact|support|opensource|oss|build|ci|test)@"
     r"|[^@]*$"
 )
+_WORD = regex(r"[^\W_]+")
 _HOSTS_ADDRESS = regex(r"(?:\d+[+-])?(.+)@users\.noreply\..+")
 
 
@@ -35,15 +36,7 @@ class Alias(NamedTuple):
 
     @classmethod
     def of(cls, signature: str) -> Self:
-        name, address = split_signature(signature)
-        family, _, given = name.partition(",")
-        words = re.findall(r"[^\W_]+", plain(f"{given} {family}")) or name.split()
-        # Only spaces make a full name: `ana-dev` is a handle.
-        parts = tuple(words) if " " in name else ("".join(words),)
-        address = address.casefold()
-        if hosted := _HOSTS_ADDRESS.fullmatch(address):
-            address = address[hosted.start(1) :]
-        return cls(parts, address, is_machine(signature))
+        return cls(*_parts(signature), is_machine(signature))
 
     @property
     def name(self) -> str:
@@ -63,8 +56,26 @@ class Alias(NamedTuple):
         return [link for link in (self.name, self.address and f"<{self.address}", account) if link]
 
 
+def possible_links(signature: str) -> list[str]:
+    """Its links if it is a person's. Finding out costs more than all the rest."""
+    return Alias(*_parts(signature), is_machine=False).links
+
+
+def _parts(signature: str) -> tuple[tuple[str, ...], str]:
+    name, address = split_signature(signature)
+    family, _, given = name.partition(",")
+    words = _WORD.findall(plain(f"{given} {family}")) or name.split()
+    address = address.casefold()
+    if hosted := _HOSTS_ADDRESS.fullmatch(address):
+        address = address[hosted.start(1) :]
+    # Only spaces make a full name: `ana-dev` is a handle.
+    return tuple(words) if " " in name else ("".join(words),), address
+
+
 def plain(text: str) -> str:
     """Without case or accents."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text).casefold()
     return "".join(each for each in letters if not unicodedata.combining(each))
 

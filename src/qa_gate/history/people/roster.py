@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from qa_gate.git.signatures import Mailmap, split_signature
-from qa_gate.history.people.aliases import Alias, same_person
+from qa_gate.history.people.aliases import Alias, possible_links, same_person
 
 Signed = dict[str, list[int]]
 """The positions of each signature's changes, in order."""
@@ -32,6 +32,8 @@ class Roster:
             self._link(signature)
         linked, first_uses = self._linked[signature]
         known = bisect_right(first_uses, position)
+        if linked == [signature]:
+            return linked[:known]
         if (signature, known) not in self._own:
             own = same_person(self.alias(signature), map(self.alias, linked[:known]))
             self._own[signature, known] = [s for s in linked[:known] if self.alias(s) in own]
@@ -45,15 +47,18 @@ class Roster:
     def proper(self, signature: str) -> str:
         return self.mailmap.apply([signature])[signature]
 
+    def _links(self, signature: str) -> list[str]:
+        return possible_links(self.proper(signature))
+
     def _link(self, signature: str) -> None:
         """Find all that a chain of names and addresses leads to, in the order of first use."""
         users, found = self._users, set[str]()
-        pending, tried = self.alias(signature).links, set()
+        pending, tried = self._links(signature), set()
         while pending:
             if (link := pending.pop()) not in tried:
                 tried.add(link)
                 found.update(users.get(link, ()))
-                pending += [each for user in users.get(link, ()) for each in self.alias(user).links]
+                pending += [each for user in users.get(link, ()) for each in self._links(user)]
         linked = sorted(found, key=lambda each: (self.signed[each][0], each))
         entry = linked, [self.signed[each][0] for each in linked]
         # One that history lacks may join two chains, so its result serves no other.
@@ -63,8 +68,8 @@ class Roster:
     @cached_property
     def _users(self) -> dict[str, list[str]]:
         users = defaultdict(list)
-        for signature in self.mailmap.apply(self.signed):
-            for link in self.alias(signature).links:
+        for signature, proper in self.mailmap.apply(self.signed).items():
+            for link in possible_links(proper):
                 users[link].append(signature)
         return users
 

@@ -1,5 +1,6 @@
 """Where a tree keeps its tests, examples and documents, as opposed to its product."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -49,14 +50,21 @@ class Layout:
     def __init__(self, paths: Collection[str]) -> None:
         self.paths = paths
         self._home_of_folder = cache(self._find_home)
+        self.is_project = cache(self._is_project)
 
     @cached_property
-    def projects(self) -> set[str]:
-        """The folders that hold a manifest, but for those in which all code is compiled."""
-        split = [path.rpartition("/") for path in self.paths]
-        found = {folder + slash for folder, slash, name in split if _MANIFEST.fullmatch(name)}
-        whole = {f + slash for f, slash, name in split if name.endswith(_BUILDS_ALL_BELOW)}
-        return (found | {""}) - whole
+    def by_folder(self) -> dict[str, list[str]]:
+        """The paths right in each folder, which ends in a slash unless it is the top."""
+        found = defaultdict(list)
+        for path in self.paths:
+            found[path[: path.rfind("/") + 1]].append(path)
+        return found
+
+    def _is_project(self, folder: str) -> bool:
+        """Whether it holds a manifest, and is not one in which all code is compiled."""
+        own = [path[len(folder) :] for path in self.by_folder.get(folder, ())]
+        has_manifest = not folder or any(map(_MANIFEST.fullmatch, own))
+        return has_manifest and not any(name.endswith(_BUILDS_ALL_BELOW) for name in own)
 
     def home(self, path: str) -> Home | None:
         """The outermost folder of that sort on its path."""
@@ -78,7 +86,7 @@ class Layout:
 
     def _own_home(self, parent: str, folder: str) -> Home | None:
         name, outer = folder[len(parent) : -1].lower(), self._home_of_folder(parent)
-        at_top = parent in self.projects or bool(outer and outer.kind is Kind.DOCS)
+        at_top = self.is_project(parent) or bool(outer and outer.kind is Kind.DOCS)
         if not at_top and is_loaded_by_place(parent) and not name.startswith("__"):
             return None
         if _RESERVED.search(folder) or (at_top and name in _TEST_ROOTS):
@@ -98,8 +106,8 @@ class Layout:
     @cached_property
     def _by_home(self) -> dict[Home | None, list[str]]:
         found: dict[Home | None, list[str]] = {}
-        for path in self.paths:
-            found.setdefault(self.home(path), []).append(path)
+        for paths in self.by_folder.values():
+            found.setdefault(self.home(paths[0]), []).extend(paths)
         return found
 
     def is_product(self, home: Home) -> bool:
