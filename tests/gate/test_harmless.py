@@ -46,6 +46,7 @@ PROJECTS = {
         {
             "package.json": '{"scripts": {"start": "next start", "test": "vitest __tests__"}}\n',
             "app/news/page.tsx": "import a from '@/e2e/keys'\nread('CHANGELOG.md', 'utf8')\n",
+            "lib/scan.ts": "const ignore = ['**/__tests__/**', '**/coverage/**']\n",
             "app/page.tsx": "import { test } from 'x/test'\nconst a = <a href='/docs/intro' />\n",
         },
         dict.fromkeys(["app/api/test/route.ts", "app/examples/page.ts", "e2e/keys.ts"], GUARDED)
@@ -161,6 +162,15 @@ def test_a_change_cannot_excuse_a_route_by_bringing_a_test_for_its_folder(repo):
     )
     verdict = api.check(api.Project.open(repo.path), "HEAD~", "HEAD")
     assert verdict.case.exposure.product == (route,)
+
+
+def test_a_link_elsewhere_does_not_load_the_factories_of_tests(repo):
+    (repo.path / "public").mkdir()
+    (repo.path / "public/icon.png").symlink_to("logo.png")
+    files = {"spec/factories/plans.rb": CODE, "spec/a_spec.rb": "RSpec.describe one\n"}
+    repo.commit("Start", files | {"app/a.rb": CODE})
+    repo.commit("Change", edited(files))
+    assert api.check(api.Project.open(repo.path), "HEAD~", "HEAD").case.harmless
 
 
 def test_a_file_that_the_clone_lacks_does_not_stop_the_search(repo):

@@ -47,7 +47,11 @@ class Usage:
         """Whether the product uses a folder that holds it, or its settings name it."""
         own, references = self._leading_towards(path)
         is_code = names.kind_by_extension(path) is Kind.CODE
+        home = self._layout.home(path)
+        is_test_root = bool(home and home.is_root and home.kind is Kind.TEST)
         for reference, rest in references:
+            if is_test_root and not rest and reference.target.startswith("**/"):
+                continue  # a pattern for all tests, wherever they are, is how a program skips them
             is_inside = own[: len(rest)] == rest
             if reference.is_mention:
                 is_inside = is_inside and bool(rest) and not prose.is_markup(path)
@@ -55,7 +59,7 @@ class Usage:
             if is_inside or (is_code and reference.is_import):
                 return True
         loader = loader_of(path)
-        return bool(loader and self._references_with(loader))
+        return bool(loader) and any(each.target == loader for each in self._references_with(loader))
 
     def sweeps_up(self, document: str) -> bool:
         """Whether a program takes in all of the folder around it, or all with its extension."""
