@@ -1,5 +1,5 @@
 ;;; Tests
-; The marks that Java, Kotlin and Scala share.
-((annotation) @test.mark (#match? @test.mark "^@(?:\\w+\\.)*(?:Parameterized|Repeated)?Test(?:Factory)?\\b"))
-((annotation) @skip (#match? @skip "^@(?:\\w+\\.)*(?:Disabled|Ignore)\\b|^@Test\\(.*\\benabled\\s*=\\s*false"))
+; The marks that Java, Kotlin and Scala share. Kotlin may group them, as in `@[Slow Test]`.
+((annotation) @test.mark (#match? @test.mark "^@(?:\\[(?:\\S+\\s+)*)?(?:\\w+\\.)*(?:Parameterized|Repeated)?Test(?:Factory)?\\b"))
+((annotation) @skip (#match? @skip "^@(?:\\[(?:\\S+\\s+)*)?(?:\\w+\\.)*(?:Disabled|Ignore)\\b|^@Test\\(.*\\benabled\\s*=\\s*false"))
 ((annotation) @skip.sometimes (#match? @skip.sometimes "^@(?:Disabled|Enabled)(?:On|If|For|In)"))

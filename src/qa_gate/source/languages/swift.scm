@@ -38,7 +38,7 @@
 (control_transfer_statement) @exit @jump
 (control_transfer_statement (throw_keyword)) @raise
 ((call_expression . (simple_identifier) @_f) @exit @raise (#any-of? @_f "fatalError" "preconditionFailure" "exit"))
-[(function_declaration) (class_declaration)] @label
+[(function_declaration) (class_declaration) (directive)] @label
 
 (call_expression . [(simple_identifier) @callee (navigation_expression suffix: (navigation_suffix suffix: (_) @callee))])
 (_ (value_binding_pattern) . name: (pattern) @target)
