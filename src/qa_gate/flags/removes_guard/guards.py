@@ -131,7 +131,8 @@ def _check(statement: Statement) -> Guard | None:
         return None
     for body in statement.branches:
         if _leaves_at_once(body):
-            end = condition.span[1] + statement.source.startswith(b")", condition.span[1])
+            end = max(each.span[1] for each in conditions)  # Swift's `guard let` has several
+            end += statement.source.startswith(b")", end)
             heading, own = statement.source[statement.start : end], (statement, *body)
             return Guard(Role.CHECK, statement, heading, [*calls, condition][0], own, body[-1])
     return None
