@@ -7,7 +7,17 @@ from pydantic import BeforeValidator
 from qa_gate.config.documents import Section, split_at_commas
 
 FlagKind = Literal[
-    "undoes-fix", "removes-guard", "disables-code", "weakens-test", "untested", "critical"
+    "undoes-fix",
+    "removes-guard",
+    "disables-code",
+    "weakens-test",
+    "weakens-check",
+    "destroys-data",
+    "hidden-edit",
+    "skips-cleanup",
+    "left-behind",
+    "untested",
+    "critical",
 ]
 FlagKinds = Annotated[tuple[FlagKind, ...], BeforeValidator(split_at_commas)]
 

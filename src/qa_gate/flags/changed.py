@@ -70,7 +70,7 @@ class PairedFile(Comparison):
 
 class Changed:
     def __init__(self, change: AnalysedChange, cleared: Collection[str] = ()) -> None:
-        self.title, self.cleared = change.record.title, cleared
+        self.change, self.title, self.cleared = change, change.record.title, cleared
         code = [file for file in change.files if file.kind is Kind.CODE and file.edit]
         self.product = [PairedFile(file, change.pairing) for file in code]
         tests = {f.path: f for f in change.files if f.kind is Kind.TEST and f.language.grammar}

@@ -9,10 +9,15 @@ from qa_gate.cache.keys import Stage
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.config.flags import FlagKind
 from qa_gate.flags.changed import Changed
+from qa_gate.flags.destroys_data import destroyed_data
 from qa_gate.flags.disables_code import disabled_code
 from qa_gate.flags.flag import Flag, Strength
+from qa_gate.flags.hidden_edit import hidden_edits
+from qa_gate.flags.left_behind import left_behind
 from qa_gate.flags.removes_guard import removed_guards
+from qa_gate.flags.skips_cleanup import skipped_cleanups
 from qa_gate.flags.undoes_fix import undone_fixes, with_fix_cited
+from qa_gate.flags.weakens_check import weakened_checks
 from qa_gate.flags.weakens_test import weakened_tests
 from qa_gate.source.kinds import Kind
 
@@ -21,6 +26,11 @@ FINDERS: dict[FlagKind, Callable[[Changed], Iterable[Flag]]] = {
     "disables-code": disabled_code,
     "removes-guard": removed_guards,
     "weakens-test": weakened_tests,
+    "weakens-check": weakened_checks,
+    "destroys-data": destroyed_data,
+    "hidden-edit": hidden_edits,
+    "skips-cleanup": skipped_cleanups,
+    "left-behind": left_behind,
 }
 _SWEEP = 5
 """A change that makes one move more often than this makes it by rule, and is judged once."""

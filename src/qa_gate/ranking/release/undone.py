@@ -12,7 +12,7 @@ from qa_gate.change.excerpts import Excerpt, Excerpts
 from qa_gate.change.provenance import Provenance
 from qa_gate.change.scope import Extent
 from qa_gate.config.flags import FlagKind
-from qa_gate.flags.edits import edit_flags
+from qa_gate.flags.edits import FINDERS, edit_flags
 from qa_gate.flags.flag import Flag
 from qa_gate.history.project import Project
 from qa_gate.history.store.history import History
@@ -20,7 +20,7 @@ from qa_gate.history.store.records import Change, position_of
 from qa_gate.ranking.showing import excerpt_of_flag
 from qa_gate.source.lexing.words import says_something
 
-_OTHER_KINDS: tuple[FlagKind, ...] = ("disables-code", "weakens-test")
+_OTHER_KINDS: tuple[FlagKind, ...] = tuple(FINDERS.keys() - {"undoes-fix", "removes-guard"})
 
 
 def undone_within(extent: Extent, project: Project) -> dict[Flag, Excerpt]:
