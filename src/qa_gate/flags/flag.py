@@ -42,6 +42,10 @@ class Flag:
     change: str | None = None
     """In a release, the merged change that did it."""
     assignee: str | None = field(default=None, compare=False)
+    id: str = field(default="", compare=False)
+    """What a trailer accepts it by. It survives rebases and edits elsewhere. No finder sets it."""
+    accepted: str | None = field(default=None, compare=False)
+    """The reason given for it, which is users' text. None while nobody has accepted it."""
 
     def text(self, quote: Callable[[str], str]) -> str:
         return self.sentence.format(*map(quote, self.quoted))
