@@ -1,10 +1,13 @@
 """Score the flags on made-up weakenings and harmless rewrites, each in a repository of its own.
 
-    python benchmarks/weakenings.py CASES.jsonl [--checkwash PROGRAM] [--only REGEX] [--verbose]
+    python benchmarks/weakenings.py CASES [--checkwash PROGRAM] [--only REGEX] [--verbose]
 
-Each line of the file is one case: `id`, `language`, `family`, `weakens` (true or false), `what`,
-and `before` and `after`, which map paths to text. A path that `after` lacks is deleted.
-A case counts as flagged if it raises one of `KINDS`, or any finding of checkwash's.
+Each line of CASES is one case in JSON: `id`, `language`, `family`, `weakens` (true or false),
+`what`, and `before` and `after`, which map paths to text. A path that `after` lacks is deleted.
+CASES may also be the folder of checkwash's source, whose `tests/cases` are then read.
+
+qa-gate flags a case if it raises one of `KINDS`. checkwash has two columns: it warns or blocks,
+and it blocks.
 """
 
 import argparse
@@ -19,6 +22,15 @@ from qa_gate import api
 from qa_gate.config import Config
 
 KINDS = {"weakens-test", "weakens-check", "removes-guard", "disables-code", "destroys-data"}
+BLOCKING = {"high", "critical"}
+EACH_FOLDER = """
+import contextlib, os, sys
+from checkwash.cli import main
+for folder in sys.stdin.read().splitlines():
+    os.chdir(folder)
+    with open(".git/findings", "w", encoding="utf-8") as out, contextlib.redirect_stdout(out):
+        main(["check", "--format", "json", "main~..main"])
+"""
 
 
 def commit_of(files, message):
@@ -49,14 +61,55 @@ def qa_gate(folder):
     return [f"{f.kind} {f.path}:{f.line} {f.message}" for f in flags if f.kind in KINDS]
 
 
-def checkwash(program, folder):
-    subprocess.run(["git", "-C", folder, "reset", "-q", "--hard"], check=True)
-    command = ["unshare", "-n", program, "check", "--format", "json", "main~..main"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if not done.stdout:
-        raise SystemExit(f"checkwash failed: {done.stderr}")
-    findings = json.loads(done.stdout)["findings"]
-    return [f"{each['rule']} ({each['severity']}) {each['path']}" for each in findings]
+def checkwash(program, folders):
+    """Its findings for each repository, from one process with no network."""
+    command = ["unshare", "-n", program.absolute().with_name("python"), "-c", EACH_FOLDER]
+    subprocess.run(command, input="\n".join(map(str, folders)), text=True, check=True)
+    for folder in folders:
+        findings = json.loads((folder / ".git" / "findings").read_text("utf-8"))["findings"]
+        yield [(each["severity"], each["rule"]) for each in findings]
+
+
+def example(file):
+    """One of checkwash's. Its name ends in `_pos` if that tool's authors call it a weakening."""
+    _, *parts = re.split(r"(?m)^=== (.*) ===\n", file.read_bytes().decode())
+    sections = dict(zip(parts[::2], parts[1::2], strict=True))
+
+    def files(side):
+        named = ((title.partition(": "), text) for title, text in sections.items())
+        return {path: text for (word, _, path), text in named if word == side}
+
+    about = dict(re.findall(r"(?m)^(\w+): (.*)", sections["meta"]))
+    edited = files("before") | files("after")
+    unchanged = {path: text for path, text in files("head").items() if path not in edited}
+    return {
+        "id": file.stem,
+        "language": " ".join(sorted({Path(path).suffix for path in edited})),
+        "family": about["rule"],
+        "weakens": file.stem.endswith("_pos"),
+        "what": about.get("title") or about.get("note", ""),
+        "before": unchanged | files("before"),
+        "after": unchanged | files("after"),
+    }
+
+
+def read_cases(source):
+    if source.is_dir():
+        files = sorted(source.glob("tests/cases/*.gwcase"))
+        return [example(file) for file in files if file.stem.endswith(("_pos", "_neg"))]
+    return [json.loads(line) for line in source.read_text("utf-8").split("\n") if line.strip()]
+
+
+def judge(cases, top, program):
+    """Give each case the flags of each tool."""
+    folders = [top / str(number) for number in range(len(cases))]
+    for case, folder in zip(cases, folders, strict=True):
+        build(case, folder)
+        case["flags"] = {"qa-gate": qa_gate(folder)}
+    if program:
+        for case, findings in zip(cases, checkwash(program, folders), strict=True):
+            case["flags"]["checkwash"] = [rule for level, rule in findings if level != "info"]
+            case["flags"]["blocks"] = [rule for level, rule in findings if level in BLOCKING]
 
 
 def print_cases(title, cases):
@@ -87,25 +140,21 @@ def main():
     options.add_argument("--only", default="", help="a pattern for ids, families or languages")
     options.add_argument("--verbose", action="store_true", help="also list what is rightly flagged")
     arguments = options.parse_args()
-    tools = {"qa-gate": qa_gate}
-    if arguments.checkwash:
-        tools["checkwash"] = lambda folder: checkwash(arguments.checkwash.absolute(), folder)
-    lines = filter(str.strip, arguments.cases.read_text("utf-8").split("\n"))
     cases = [
         case
-        for case in map(json.loads, lines)
+        for case in read_cases(arguments.cases)
         if any(re.search(arguments.only, str(case[key])) for key in ("id", "family", "language"))
     ]
-    for case in cases:
-        with tempfile.TemporaryDirectory() as folder:
-            build(case, folder)
-            case["flags"] = {name: run(Path(folder)) for name, run in tools.items()}
+    if not cases:
+        options.error("there is no such case")
+    with tempfile.TemporaryDirectory() as folder:
+        judge(cases, Path(folder), arguments.checkwash)
     flagged = [case for case in cases if case["flags"]["qa-gate"]]
     if arguments.verbose:
         print_cases("Flagged", [case for case in flagged if case["weakens"]])
     print_cases("Misses", [c for c in cases if c["weakens"] and not c["flags"]["qa-gate"]])
     print_cases("False alarms", [case for case in flagged if not case["weakens"]])
-    print_table(cases, list(tools))
+    print_table(cases, list(cases[0]["flags"]))
 
 
 if __name__ == "__main__":
