@@ -105,3 +105,10 @@ def test_a_file_that_outlasts_the_parser_has_not_lost_its_tests(tmp_path, monkey
     monkeypatch.setattr("qa_gate.source.deadline._CPU_SECONDS_PER_BYTE", 0)
     found = flags_by_path(tmp_path, diffs)
     assert [len(flags) for flags in found.values()] == [1, 0]
+
+
+def test_very_many_strong_flags_are_folded(tmp_path):
+    diff = "".join(f"+@pytest.mark.skip\n def test_{n}():\n     assert f({n})\n" for n in range(40))
+    flags = flags_by_path(tmp_path, {"tests/test_a.py": diff})["tests/test_a.py"]
+    assert len(flags) == 10
+    assert flags[-1]["message"] == "now skips `test_9`; the change does the same in 30 more places"

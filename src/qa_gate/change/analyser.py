@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Self
 
-from qa_gate.change.analysed import AnalysedChange, AnalysedFile, Contents, Sources
+from qa_gate.change.analysed import AnalysedChange
+from qa_gate.change.analysed_file import AnalysedFile, Contents, Sources
 from qa_gate.change.harmless import Evidence
 from qa_gate.change.parsing import ParsedFile, Parser
 from qa_gate.change.provenance import Provenance
@@ -65,7 +66,8 @@ class Analyser:
         # Nearly everyone who knows the code has a hand in a release.
         signatures = [] if provenance else [by for each in step.work for by in authors_of(each)]
         authors = frozenset(map(str.casefold, self.history.people.names_of(signatures).values()))
-        return AnalysedChange(record, files, authors, provenance=provenance)
+        cache = self.parser.cache
+        return AnalysedChange(record, files, authors, provenance=provenance, cache=cache)
 
     def provenance(self, release: Step, paths: Sequence[PathChange]) -> Provenance:
         """That of the release with which history ends."""

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from functools import cached_property
 
-from qa_gate.change.analysed import AnalysedFile, Contents
+from qa_gate.change.analysed_file import AnalysedFile, Contents
 from qa_gate.git.diffs import diff_changes
 from qa_gate.git.patches import Hunk
 from qa_gate.history.edits import Edit, old_line_of
@@ -83,4 +83,4 @@ def since_then(file: AnalysedFile, head: str) -> Comparison | None:
     if not diff.files:
         return None
     own = sources._replace(contents=Contents(sources.objects, [diff]))
-    return Comparison(replace(file, file=sides[0], sources=own, edit=Edit(diff.files[0])))
+    return Comparison(replace(file, file=sides[0], supply=own, edit=Edit(diff.files[0])))

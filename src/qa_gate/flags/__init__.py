@@ -19,8 +19,7 @@ def flags_of(scope: Scope, config: Config, coverage: Sequence[Path | str]) -> Fl
     from qa_gate.flags.edits import edit_flags
 
     ignored, notes, unmeasured = config.flags.ignore, list[str](), list[str]()
-    # A release's ranking is kept whole, so judging its files alone first would be work twice.
-    flags = edit_flags(change, ignored, None if scope.provenance else scope.analyser.parser.cache)
+    flags = edit_flags(change, ignored)
     gates_coverage = "untested" in config.flags.inspect
     if (coverage or gates_coverage) and "untested" not in ignored:
         from qa_gate.flags.untested.flagging import untested_code

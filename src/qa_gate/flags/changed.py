@@ -7,6 +7,7 @@ from functools import cached_property
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.change.comparison import Comparison
+from qa_gate.change.groups import Group
 from qa_gate.change.pairing import FilePairing, Pair, Pairing
 from qa_gate.config.flags import FlagKind
 from qa_gate.flags.flag import Flag, Strength, excerpt
@@ -69,14 +70,15 @@ class PairedFile(Comparison):
 
 
 class Changed:
-    def __init__(self, change: AnalysedChange, cleared: Collection[str] = ()) -> None:
-        self.change, self.title, self.cleared = change, change.record.title, cleared
-        code = [file for file in change.files if file.kind is Kind.CODE and file.edit]
-        self.product = [PairedFile(file, change.pairing) for file in code]
-        tests = {f.path: f for f in change.files if f.kind is Kind.TEST and f.language.grammar}
-        # Apart, since code that moves into a test has left the product.
-        pairing = Pairing(tests)
-        self.tests = [PairedFile(file, pairing) for file in tests.values()]
+    cleared: Collection[str] = ()
+    """The paths that are known to raise no flag of the kind that is being looked for."""
+
+    def __init__(self, change: AnalysedChange) -> None:
+        self.change, self.title = change, change.record.title
+        self.product, self.tests = (
+            [PairedFile(file, part.pairing) for file in part.files]
+            for part in (change.product, change.tests)
+        )
 
     def edited(self, is_suspect: Callable[[Comparison], bool]) -> list[PairedFile]:
         """The suspect files of product code that have statements both before and after."""
@@ -97,6 +99,15 @@ class Changed:
         """The code that the hunks of the product write, without its layout."""
         hunks = (([hunk.new_text for hunk in each.hunks], each.language) for each in self.product)
         return b"\n".join(squeezed(code) for own in hunks for code in strip_fragments(*own))
+
+
+class ChangedGroup(Changed):
+    """One group as if it were the whole change. It has no `change`, and so no history."""
+
+    def __init__(self, group: Group) -> None:
+        files = [PairedFile(file, group.pairing) for file in group.files]
+        self.product = [each for each in files if each.file.kind is Kind.CODE]
+        self.tests = [each for each in files if each.file.kind is Kind.TEST]
 
 
 class Written:

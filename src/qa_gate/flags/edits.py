@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
-from qa_gate.cache.databases import Cache
-from qa_gate.cache.keys import Stage
-from qa_gate.change.analysed import AnalysedChange, AnalysedFile
+from qa_gate.change.analysed import AnalysedChange
+from qa_gate.change.groups import Group, Question
 from qa_gate.config.flags import FlagKind
-from qa_gate.flags.changed import Changed
+from qa_gate.flags.changed import Changed, ChangedGroup
 from qa_gate.flags.destroys_data import destroyed_data
 from qa_gate.flags.disables_code import disabled_code
 from qa_gate.flags.flag import Flag, Strength
@@ -19,7 +18,7 @@ from qa_gate.flags.skips_cleanup import skipped_cleanups
 from qa_gate.flags.undoes_fix import undone_fixes, with_fix_cited
 from qa_gate.flags.weakens_check import weakened_checks
 from qa_gate.flags.weakens_test import weakened_tests
-from qa_gate.source.kinds import Kind
+from qa_gate.text import counted
 
 FINDERS: dict[FlagKind, Callable[[Changed], Iterable[Flag]]] = {
     "undoes-fix": undone_fixes,
@@ -32,17 +31,29 @@ FINDERS: dict[FlagKind, Callable[[Changed], Iterable[Flag]]] = {
     "skips-cleanup": skipped_cleanups,
     "left-behind": left_behind,
 }
-_SWEEP = 5
+_RAISED_IN_A_GROUP: tuple[FlagKind, ...] = (
+    "disables-code",
+    "removes-guard",
+    "weakens-test",
+    "skips-cleanup",
+)
+"""These read no history, and other files can only excuse what one group raises."""
+ASKED_WITH_FLAGS: tuple[Question, ...] = ()
+"""What else is asked of every change's product code. It shares the flags' parse and pairing."""
+_SWEEP, _STRONG_SWEEP = 5, 30
 """A change that makes one move more often than this makes it by rule, and is judged once."""
+_STRONG_SHOWN = 10
+"""Of a sweep of strong flags, which is one sentence whatever it quotes, so many are listed."""
 
 
-def edit_flags(
-    change: AnalysedChange, ignored: Collection[FlagKind] = (), cache: Cache | None = None
-) -> list[Flag]:
+def edit_flags(change: AnalysedChange, ignored: Collection[FlagKind] = ()) -> list[Flag]:
     """The strongest first. A guard is not flagged again when another flag tells of its lines."""
-    changed, flags = Changed(change, _cleared(change, cache) if cache else ()), list[Flag]()
+    changed, flags = Changed(change), list[Flag]()
+    # A past change is read once, so judging its groups first would be work twice.
+    cleared = _cleared(change) if change.cache else {}
     told: dict[str, set[int]] = defaultdict(set)
     for kind, find in FINDERS.items():
+        changed.cleared = cleared.get(kind, ())
         for flag in () if kind in ignored else find(changed):
             if kind == "removes-guard":
                 if not told[flag.path].isdisjoint(flag.base_lines):
@@ -55,39 +66,42 @@ def edit_flags(
     return list(_without_sweeps(ordered))
 
 
-def _cleared(change: AnalysedChange, cache: Cache) -> set[str]:
-    """The files whose statements raise nothing alone, which the next push need not read again.
+def _cleared(change: AnalysedChange) -> dict[FlagKind, set[str]]:
+    """For each kind, the files that raise none in their own group, and so need not be read again.
 
-    The rest of a change can only excuse a file, so these raise nothing beside it either.
+    The rest of a change can only excuse them, so they raise none beside it either.
     """
+    cleared: dict[FlagKind, set[str]] = defaultdict(set)
+    for group, raised in (
+        *change.product.ask(_raised_alone, *ASKED_WITH_FLAGS),
+        *change.tests.ask(_raised_alone),
+    ):
+        for kind in _RAISED_IN_A_GROUP:
+            if kind not in raised:
+                cleared[kind].update(file.path for file in group.files)
+    return cleared
 
-    def raises_nothing(file: AnalysedFile) -> bool:
-        alone = Changed(replace(change, files=[file]))
-        finders = (disabled_code, removed_guards, weakened_tests)
-        return not any(any(find(alone)) for find in finders)
 
-    files = {
-        Stage.RANKING.key("raises nothing", file.file, file.kind, file.language.name): file
-        for file in change.files
-        if file.kind in (Kind.CODE, Kind.TEST)
-    }
-    verdicts = cache.each(files, lambda new: map(raises_nothing, new))
-    return {file.path for file, is_clear in zip(files.values(), verdicts, strict=True) if is_clear}
+def _raised_alone(group: Group) -> list[FlagKind]:
+    alone = ChangedGroup(group)
+    return [kind for kind in _RAISED_IN_A_GROUP if any(FINDERS[kind](alone))]
 
 
 def _without_sweeps(flags: list[Flag]) -> Iterator[Flag]:
-    """The first of a sweep stands for it. Strong flags and undone fixes each keep their place."""
-    alike = Counter(map(_move, flags))
-    seen = set()
+    """The first of a sweep stand for it. Undone fixes each keep their place."""
+    alike, seen = Counter(map(_move, flags)), Counter[tuple[object, ...]]()
     for flag in flags:
-        move = _move(flag)
-        if flag.strength is Strength.STRONG or flag.commit or alike[move] <= _SWEEP:
+        move, is_strong = _move(flag), flag.strength is Strength.STRONG
+        seen[move] += 1
+        most, shown = (_STRONG_SWEEP, _STRONG_SHOWN) if is_strong else (_SWEEP, 1)
+        if flag.commit or alike[move] <= most or seen[move] < shown:
             yield flag
-        elif move not in seen:
-            seen.add(move)
-            more = f"; the change does the same in {alike[move] - 1} more places"
+        elif seen[move] == shown:
+            more = f"; the change does the same in {counted(alike[move] - shown, 'more place')}"
             yield replace(flag, sentence=flag.sentence + more)
 
 
 def _move(flag: Flag) -> tuple[object, ...]:
+    if flag.strength is Strength.STRONG:
+        return (flag.sentence,)
     return flag.sentence, flag.mark or flag.quoted[-1:]

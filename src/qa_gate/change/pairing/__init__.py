@@ -1,6 +1,7 @@
 """What became of each statement: kept, moved, edited, added or deleted, across files."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Protocol
 
@@ -19,19 +20,27 @@ class Versions(Protocol):
 
 class Pairing:
     """Each file is paired when it is first asked about. What it leaves over may have gone to
-    another file, so all are paired once the fate of such a statement is asked for.
+    another file, so its whole group is paired once the fate of such a statement is asked for.
     """
 
-    def __init__(self, files: Mapping[str, Versions]) -> None:
+    def __init__(self, files: Mapping[str, Versions], groups: Sequence[Sequence[str]] = ()) -> None:
+        """`groups` are the paths that may exchange code. Without any, all may."""
         self._matcher, self._versions = Matcher(), files
+        self._unmatched = {path: group for group in groups or [[*files]] for path in group}
+        """Each path with its group, until that is matched across its files."""
         self._files: dict[str, FilePairing] = {}
         self._file_of: dict[Statement, FilePairing] = {}
-        self._is_complete = False
+
+    def part(self, paths: Iterable[str]) -> "Pairing":
+        """The same pairing, with only these as its `files`."""
+        part = copy(self)
+        part._versions = {path: self._versions[path] for path in paths}
+        return part
 
     def file(self, path: str) -> "FilePairing":
         if path not in self._files:
             old, new = self._versions[path].documents
-            file = self._files[path] = FilePairing(self._matcher, old.root, new.root)
+            file = self._files[path] = FilePairing(self._matcher, path, old.root, new.root)
             self._file_of |= {file.old: file, file.new: file}
         return self._files[path]
 
@@ -41,12 +50,15 @@ class Pairing:
 
     def partner(self, statement: Statement) -> Statement | None:
         """What a statement of the base became, or what one of the head was."""
-        if partner := self._file_of[statement.root].partner(statement):
+        own = self._file_of[statement.root]
+        if partner := own.partner(statement):
             return partner
-        if not self._is_complete:
-            self._is_complete = True
-            gone = [each for file in self.files for each in file.gone]
-            self._matcher.match_across(gone, [each for file in self.files for each in file.come])
+        files = [self.file(path) for path in self._unmatched.get(own.path, ())]
+        for file in files:
+            del self._unmatched[file.path]
+        if len(files) > 1:
+            gone = [each for file in files for each in file.gone]
+            self._matcher.match_across(gone, [each for file in files for each in file.come])
         return self._matcher.partner(statement)
 
     def pair(self, statement: Statement) -> Pair:
@@ -67,8 +79,8 @@ class Pairing:
 class FilePairing:
     """The pairing inside one file. Its lists are in the order of the text."""
 
-    def __init__(self, matcher: Matcher, old: Statement, new: Statement) -> None:
-        self._matcher, self.old, self.new = matcher, old, new
+    def __init__(self, matcher: Matcher, path: str, old: Statement, new: Statement) -> None:
+        self._matcher, self.path, self.old, self.new = matcher, path, old, new
         matcher.match_file(old, new)
         self._differing = matcher.differing(old), matcher.differing(new)
 

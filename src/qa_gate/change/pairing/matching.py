@@ -49,6 +49,8 @@ class Matcher:
         self._searched: set[Statement] = set()
         self._digests: dict[Statement, tuple[int, int]] = {}
         self._in_order: dict[Statement, set[Statement]] = {}
+        self._finished: set[Statement] = set()
+        """The files in which nothing more is matched, so that no answer about one changes."""
 
     def partner(self, statement: Statement) -> Statement | None:
         if statement not in self._partners:
@@ -92,6 +94,7 @@ class Matcher:
             self._match_in_functions(gone, come)
             self._match_reworded(gone, come)
         self._unedited.clear()
+        self._finished.add(old)
 
     def match_across(self, gone: Statements, come: Statements) -> None:
         if gone and come:
@@ -136,6 +139,8 @@ class Matcher:
                 self._link(one, other)
 
     def _both_free(self, old: Statement, new: Statement) -> bool:
+        if old.root in self._finished and self._partners[old.root] is new.root:
+            return False
         return self._is_free(old) and self._is_free(new)
 
     def _gaps(self, old: Statement, new: Statement) -> Iterator[tuple[Statements, Statements]]:
