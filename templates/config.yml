@@ -60,10 +60,10 @@ comment:
 
 # The kinds are undoes-fix, removes-guard, disables-code, weakens-test, untested and critical.
 flags:
-  # Kinds of flag never to raise. For example:
-  # ignore: [untested]
+  # Kinds of flag never to raise, paths in which to raise none, or both at once. For example:
+  # ignore: [untested, examples/, weakens-test: tests/legacy/]
 
-  # Kinds of flag that make a change need an inspection. The others only advise. For example:
+  # Kinds of flag that make a change need an inspection, unless a reviewer accepts them. For example:
   # inspect: [undoes-fix, weakens-test]
 
 # Patterns are written as in .gitignore.

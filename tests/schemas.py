@@ -38,6 +38,8 @@ def config_schema():
         for setting in section["properties"].values():
             if setting.get("type") == "array":
                 setting["type"] = ["array", "string", "null"]
+        if "ignore" in section["properties"]:
+            section["properties"]["ignore"]["type"].insert(1, "object")
     return schema
 
 

@@ -128,8 +128,9 @@ def _run(
     if merged:
         # What was pushed is in already, and only a pull request has a review to judge.
         verdict = Verdict(Case(verdict.ranking, project.config.gate))
+    case = verdict.case
     warnings = [*verdict.ranking.warnings, *verdict.notes]
-    if host and not host.token and review and verdict.case.judges_reviews:
+    if host and not host.token and review and (case.judges_reviews or case.exposure.flags):
         warnings.append(f"No review can be read without a token. {host.token_advice}")
     markdown = cache(
         lambda: _markdown(project, verdict, trusted, host, review, request.key, warnings)

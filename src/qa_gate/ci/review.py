@@ -59,6 +59,10 @@ class HostedReview:
         )
 
     def conversation(self) -> Conversation | None:
+        return self._conversation
+
+    @cached_property
+    def _conversation(self) -> Conversation | None:
         return self.host.conversation(self.number, with_threads=True) if self.host.token else None
 
     def waiver(self, label: str) -> Waiver | None:

@@ -37,14 +37,14 @@ def _checked_hash(commit: str) -> str:
     return commit.lower()
 
 
-def _as_in_gitignore(pattern: str) -> str:
+def as_in_gitignore(pattern: str) -> str:
     """People also type a path as their shell would take it: `./src/` or `src\\auth\\`."""
     pattern = re.sub(r"\\(?=\w|$)", "/", pattern.strip())
     return re.sub(r"^(!?)(?:\./)+", r"\1/", pattern)
 
 
 PathPatterns = Annotated[
-    tuple[Annotated[str, AfterValidator(_as_in_gitignore)], ...], BeforeValidator(split_at_commas)
+    tuple[Annotated[str, AfterValidator(as_in_gitignore)], ...], BeforeValidator(split_at_commas)
 ]
 Share = Annotated[
     float, BeforeValidator(parse_share), WithJsonSchema({"type": ["string", "number"]})

@@ -17,15 +17,17 @@ def flags_of(scope: Scope, config: Config, coverage: Sequence[Path | str]) -> Fl
         return Flagged([], [], [])
     # Imported here, since they compile many patterns that other commands never use.
     from qa_gate.flags.edits import edit_flags
+    from qa_gate.flags.identity import identified
+    from qa_gate.flags.ignoring import flag_filter
 
     ignored, notes, unmeasured = config.flags.ignore, list[str](), list[str]()
-    flags = edit_flags(change, ignored)
+    flags = edit_flags(change)
     gates_coverage = "untested" in config.flags.inspect
     if (coverage or gates_coverage) and "untested" not in ignored:
         from qa_gate.flags.untested.flagging import untested_code
 
         untested, notes, unmeasured = untested_code(scope, coverage, gates_coverage)
         flags += untested
-    if "critical" not in ignored:
-        flags += critical_flags(change, config)
-    return Flagged(flags, notes, unmeasured)
+    flags += critical_flags(change, config)
+    is_wanted = flag_filter(config.flags, change)
+    return Flagged(list(filter(is_wanted, identified(flags, change))), notes, unmeasured)

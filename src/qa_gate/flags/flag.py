@@ -1,6 +1,6 @@
 """A fact about a change that a reviewer can check at a glance. It never says that code is wrong."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
@@ -8,6 +8,9 @@ from typing import NamedTuple
 from qa_gate.config.flags import FlagKind
 from qa_gate.text import shortened
 
+TRAILER = "Qa-Gate-Accept"
+ID_LENGTH = 10
+"""In hex digits: unlike the 7 of a commit that a flag cites."""
 _LONGEST_QUOTE = 80
 
 
@@ -46,6 +49,14 @@ class Flag:
     """What a trailer accepts it by. It survives rebases and edits elsewhere. No finder sets it."""
     accepted: str | None = field(default=None, compare=False)
     """The reason given for it, which is users' text. None while nobody has accepted it."""
+    accepted_by: str | None = field(default=None, compare=False)
+    """The reviewer who gave that reason. None if it comes from a commit's trailer."""
+    hides: tuple[FlagKind, ...] = field(default=(), compare=False, repr=False)
+    """The kinds that tell of the same edit, and so are not raised beside it."""
+
+    def needs_a_reviewer(self, gated: Collection[FlagKind]) -> bool:
+        """Whether it calls for an inspection. An author's own acceptance does not change that."""
+        return not self.accepted_by and any(kind in gated for kind in (self.kind, *self.hides))
 
     def text(self, quote: Callable[[str], str]) -> str:
         return self.sentence.format(*map(quote, self.quoted))

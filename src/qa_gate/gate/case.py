@@ -37,7 +37,7 @@ class Case:
     def always_inspected(self) -> bool:
         """Whether it needs an inspection at any percentile."""
         exposure = self.exposure
-        return bool(exposure.critical or exposure.hidden or exposure.flagged or exposure.unmeasured)
+        return bool(exposure.critical or exposure.hidden or exposure.flags or exposure.unmeasured)
 
     @property
     def harmless(self) -> bool:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from qa_gate.config import CONFIG_PATHS
+from qa_gate.config import CONFIG_PATHS, Config
 from qa_gate.errors import InputError, QaGateError
 from qa_gate.files import read_bytes
+from qa_gate.flags.accepting import accepted
+from qa_gate.gate.acceptances import reviewers_acceptances
 from qa_gate.gate.case import Case
 from qa_gate.gate.freshness import spelling
 from qa_gate.gate.own_records import own_records
@@ -17,8 +19,11 @@ from qa_gate.history.project import Project, config_at, surviving_cache_faults
 from qa_gate.inspection.records.files import record_paths
 from qa_gate.inspection.records.record import RECORDS_FOLDER
 from qa_gate.inspection.records.rounds import Inspection
+from qa_gate.ranking.exposure import exposure_of
 from qa_gate.ranking.pipeline import open_ranked
 from qa_gate.ranking.result import Ranking
+
+_UNREAD = "The reviews could not be read: {}"
 
 
 @surviving_cache_faults
@@ -38,23 +43,38 @@ def check(
         project, base, head, paths=paths, merging=True, budget=budget, coverage=coverage
     ) as ranked:
         scope, config = ranked.scope, ranked.config
-        ranking, exposure = ranked.ranking, ranked.exposure
-        if ranking.base is None:
+        ranking, base = ranked.ranking, ranked.ranking.base
+        if base is None:
             return Verdict(Case(ranking, config.gate))
+        notes: list[str] = []
+        if review and ranking.flags:
+            try:
+                ranking = _with_acceptances(ranking, review, config)
+            except QaGateError as error:
+                notes.append(_UNREAD.format(error))
+        exposure = exposure_of(scope, ranking, config)
         own = own_records(
-            repository.read_files(ranking.base, RECORDS_FOLDER),
+            repository.read_files(base, RECORDS_FOLDER),
             _records_at_head(repository, ranking, in_work_tree=head is None),
             review.number if review else None,
         )
         code = {*exposure.always_read, *(file.path for file in ranking.files)}
         inspections = [each for each in own.inspections if not paths or _concerns(each, code)]
         case = Case(ranking, config.gate, exposure, gates_flags=bool(config.flags.inspect))
-        scales = Scales(scope, case, config, trusted or ranking.base)
+        scales = Scales(scope, case, config, trusted or base)
         verdict = _weighed(scales, inspections, review)
         if review and verdict.status == "failed":
             verdict = replace(verdict, waiver=scales.waiver(review))
-    config_problems = _config_problems(repository, ranking.base, ranking.head) if trusted else ()
-    return replace(verdict, problems=own.problems + config_problems)
+    config_problems = _config_problems(repository, base, ranking.head) if trusted else ()
+    all_notes = tuple(dict.fromkeys((*notes, *verdict.notes)))
+    return replace(verdict, problems=own.problems + config_problems, notes=all_notes)
+
+
+def _with_acceptances(ranking: Ranking, review: Review, config: Config) -> Ranking:
+    if (conversation := review.conversation()) is None:
+        return ranking
+    given = reviewers_acceptances(conversation, config.inspection.bots)
+    return replace(ranking, flags=accepted(ranking.flags, given))
 
 
 def _weighed(scales: Scales, inspections: Sequence[Inspection], review: Review | None) -> Verdict:
@@ -69,7 +89,7 @@ def _weighed(scales: Scales, inspections: Sequence[Inspection], review: Review |
     try:
         return judge(replace(case, observed=scales.reviews(review)))
     except QaGateError as error:
-        return replace(judge(case), notes=(f"The reviews could not be read: {error}",))
+        return replace(judge(case), notes=(_UNREAD.format(error),))
 
 
 def _records_at_head(

@@ -48,6 +48,14 @@ def commits_named(objects: Objects, hashes: Sequence[str]) -> dict[str, Commit]:
     return _log(objects, options, "\n".join(hashes).encode()) if hashes else {}
 
 
+def messages_with(objects: Objects, pattern: str, *revisions: str) -> dict[str, str]:
+    """The whole messages that match an extended expression in any case, the oldest first."""
+    options = ("-z", "--format=%H %B", "--reverse", "--topo-order", "-i", "-E", f"--grep={pattern}")
+    log = objects.run("log", *options, *revisions, "--").decode(errors="replace")
+    entries = (entry.partition(" ") for entry in log.split("\0")[:-1])
+    return {commit: message for commit, _, message in entries}
+
+
 def _log(objects: Objects, words: Sequence[str], stdin: bytes = b"") -> dict[str, Commit]:
     fields = "--format=%H%x00%P%x00%an%x00%ae%x00%at%x00%cn%x00%ce%x00%ct%x00%B"
     log = objects.run("log", "-z", fields, *words, "--", stdin=stdin)

@@ -50,7 +50,7 @@ _EDITORS_QUERY = """
 query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
-      reviews(first: 100, after: $after, states: [COMMENTED]) {
+      reviews(first: 100, after: $after) {
         pageInfo { hasNextPage endCursor }
         nodes { id author { login } editor { login } }
       }
@@ -122,7 +122,7 @@ class GitHubReviews:
 
     def _edited(self, number: int, listed: Sequence[Any]) -> set[int]:
         """The reviews whose summaries someone else has edited, as all who can push may."""
-        if not any(each["state"] == "COMMENTED" and each["body"] for each in listed):
+        if not any(each["body"] for each in listed):
             return set()
         edited = {
             node["id"]

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from qa_gate.change.product import hidden_paths
 from qa_gate.change.scope import Scope
 from qa_gate.config import Config
+from qa_gate.flags.flag import Flag
 from qa_gate.ranking.result import Ranking
 
 
 @dataclass(frozen=True)
 class Exposure:
-    """Each field holds paths."""
+    """Each field but `flags` holds changed paths."""
 
     product: tuple[str, ...] = ()
     """Changes that may alter the product."""
@@ -21,9 +22,11 @@ class Exposure:
     """Code that was ranked at the base, and no longer can be."""
     critical: tuple[str, ...] = ()
     flagged: tuple[str, ...] = ()
-    """By a kind of flag for which the config asks an inspection."""
+    """Those that `flags` point at."""
     unmeasured: tuple[str, ...] = ()
     """Code that no coverage report measures, if the config asks an inspection of untested code."""
+    flags: tuple[Flag, ...] = ()
+    """Those for which the config asks an inspection, and that no reviewer has accepted."""
 
     @property
     def always_read(self) -> tuple[str, ...]:
@@ -42,11 +45,13 @@ def exposure_of(scope: Scope, ranking: Ranking, config: Config) -> Exposure:
         )
 
     product, ranked = wanted(scope.product), {file.path for file in ranking.files}
+    gated = tuple(flag for flag in ranking.flags if flag.needs_a_reviewer(config.flags.inspect))
     return Exposure(
         product=product,
         unranked=tuple(path for path in product if path not in ranked),
         hidden=wanted(hidden_paths(scope.change)),
         critical=wanted(file.path for file in scope.change.matching(config.paths.critical)),
-        flagged=wanted(flag.path for flag in ranking.flags if flag.kind in config.flags.inspect),
+        flagged=wanted(flag.path for flag in gated if flag.path in old_paths),
+        flags=gated,
         unmeasured=ranking.unmeasured if "untested" in config.flags.inspect else (),
     )

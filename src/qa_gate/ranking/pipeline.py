@@ -13,6 +13,7 @@ from qa_gate.change.excerpts import Excerpt
 from qa_gate.change.scope import Scope, open_scope, settle_extent
 from qa_gate.config import Config
 from qa_gate.config.ranking import ModelName
+from qa_gate.flags.accepting import accepted, idle_trailers, trailers_between
 from qa_gate.flags.flag import Flag
 from qa_gate.history.project import Project, surviving_cache_faults
 from qa_gate.ranking.exposure import Exposure, exposure_of
@@ -36,15 +37,33 @@ class Ranked:
     @cached_property
     def ranking(self) -> Ranking:
         ranking = rank_scope(self.scope, self.config, self.coverage)
-        if not ranking.release:
-            return ranking
-        flags = sorted((*self.undone, *ranking.flags), key=lambda flag: -flag.strength)
+        if ranking.release:
+            ranking = self._with_undone(ranking)
+        return self._with_trailers(ranking) if ranking.flags else ranking
+
+    def _with_undone(self, ranking: Ranking) -> Ranking:
+        flags = [*self.undone, *ranking.flags]
+        if self.undone:
+            from qa_gate.flags.identity import identified
+            from qa_gate.flags.ignoring import flag_filter
+
+            change = self.scope.change
+            flags = identified(list(filter(flag_filter(self.config.flags, change), flags)), change)
         return replace(
             ranking,
-            flags=tuple(flags),
+            flags=tuple(sorted(flags, key=lambda flag: -flag.strength)),
             excerpts=dict(self.undone.items()),
             links=self.project.links(),
         )
+
+    def _with_trailers(self, ranking: Ranking) -> Ranking:
+        scope = self.scope
+        trailers = trailers_between(scope.repository.objects, str(ranking.base), ranking.head)
+        flags = accepted(ranking.flags, (acceptance for _, acceptance in trailers))
+        # In a release or a part of a change, a trailer may be for a flag that is not shown.
+        is_whole = not scope.range.is_release and all(scope.wanted(f.path) for f in scope.paths)
+        notes = idle_trailers(trailers, flags) if is_whole else []
+        return replace(ranking, flags=flags, notes=(*ranking.notes, *notes))
 
     @cached_property
     def exposure(self) -> Exposure:

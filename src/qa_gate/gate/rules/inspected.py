@@ -1,5 +1,8 @@
 """A change that needs an inspection has one, by people who really reviewed it."""
 
+from dataclasses import replace
+
+from qa_gate.flags.accepting import line_to_accept
 from qa_gate.gate.evidence import Evidence
 from qa_gate.gate.rules.rule import Quote, Rule, some
 from qa_gate.gate.rules.settled import REQUEST_STANDS
@@ -63,9 +66,22 @@ class Inspected(Rule):
         if not case.needs_inspection:
             return self._need(quote)
         step = _ASK_FOR_A_REVIEW if case.judges_reviews else _WRITE_A_RECORD
-        return (
-            f"{self._need(quote)} {step}; or apply the label {quote(case.settings.waiver_label)}."
+        label = quote(case.settings.waiver_label)
+        return f"{self._need(quote)} {step}; or apply the label {label}.{self._acceptance(quote)}"
+
+    def _acceptance(self, quote: Quote) -> str:
+        """How a reviewer answers the flags, if nothing else asks for the inspection."""
+        case, flags = self.case, self.case.exposure.flags
+        if not flags or replace(case, exposure=replace(case.exposure, flags=())).needs_inspection:
+            return ""
+        lines = some([line_to_accept(flag.id) for flag in flags], quote)
+        text = (
+            " Or someone with a role, other than the author, accepts each flag in a review of "
+            f"the pull request, on a line of its own and with their reason: {lines}."
         )
+        if any(flag.accepted for flag in flags):
+            text += " A trailer in a commit is the author's own word, and does not count here."
+        return text
 
     def _need(self, quote: Quote) -> str:
         percentile, threshold = self.case.ranking.risk_percentile, self.case.settings.inspect_above
@@ -73,12 +89,15 @@ class Inspected(Rule):
         for what, paths in (
             ("Code that can no longer be ranked", exposure.hidden),
             ("A change to a critical path", exposure.critical),
-            ("A change with such flags", exposure.flagged),
+            ("A change with such flags", sorted({flag.path for flag in exposure.flags})),
             ("Changed code that no coverage report measures", exposure.unmeasured),
         ):
             if paths:
                 return f"{what} needs an inspection: {some(paths, quote)}."
         if self.case.settings.advisory:
+            if reviewers := {flag.accepted_by or "" for flag in self.case.ranking.flags} - {""}:
+                names = some(sorted(reviewers), quote)
+                return f"Not needed: no flag that asks for one is left. Accepted by {names}."
             return "Not needed: no flag that asks for one was raised."
         if not threshold:
             return (

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from qa_gate.inspection.reviews.conversation import Remark, bare_name
-from qa_gate.inspection.reviews.wording import MAX_READ, mark_of, prose, shown
+from qa_gate.inspection.reviews.wording import MAX_READ, beside_acceptances, mark_of, prose, shown
 from qa_gate.patterns import regex
 
 Tenor = Literal["clean", "read", "aside", "unclear", "objects"]
@@ -97,7 +97,7 @@ def tenor_of(summary: Remark, bot: str = "") -> Tenor:
         return "unclear"
     if bot:
         return _bots_tenor(summary.body, bot)
-    text = shown(summary.body)
+    text = beside_acceptances(summary.body)
     if _OBJECTS.search(text):
         return "objects"
     if len(summary.body) > MAX_READ:

@@ -3,11 +3,12 @@
 import re
 from typing import Literal, NamedTuple
 
+from qa_gate.flags.accepting import ACCEPTING_LINE
 from qa_gate.inspection.reviews.conversation import bare_name
 from qa_gate.patterns import regex
 from qa_gate.text import printable, shortened
 
-Mark = Literal["nit", "question", "praise", "older code"]
+Mark = Literal["nit", "question", "praise", "older code", "an acceptance"]
 Command = Literal["defect", "not a defect", "duplicate", "separate", "fixed", "accepted", "open"]
 
 _MAX_TITLE = 120
@@ -45,6 +46,7 @@ _BOT_MARKS: dict[str, dict[str, Mark | None]] = {
     },
 }
 _HIDDEN = regex(r"(?s)<!--.*?(-->|\Z)")
+_EMPTY_BLOCK = regex(r"```\w*\s*```")
 _NOT_PROSE = regex(
     r"(?sm)<!--.*?(-->|\Z)|<details.*?(</details>|\Z)|```.*?(```|\Z)|!\[[^\[\]\n]*\]\([^)\n]*\)"
     r"|</?(a|br|img|p|picture|source|sub|sup)\b[^<>]*>|https?://\S+"
@@ -73,7 +75,9 @@ class Correction(NamedTuple):
 
 def mark_of(body: str, bot: str = "") -> Mark | None:
     """Why its writer says that it is no defect of this change, if they do."""
-    line = _first_line(shown(body))
+    line = _first_line(beside_acceptances(body))
+    if not line and shown(body):
+        return "an acceptance"
     for pattern, mark in _BOT_MARKS.get(bare_name(bot), {}).items():
         if re.match(pattern, line):
             return mark
@@ -89,6 +93,11 @@ def mark_of(body: str, bot: str = "") -> Mark | None:
 def shown(body: str) -> str:
     """Its start, without the hidden comments."""
     return _HIDDEN.sub("", body[:MAX_READ]).strip()
+
+
+def beside_acceptances(body: str) -> str:
+    """What is shown, without the lines that accept flags. A reason is no objection."""
+    return _EMPTY_BLOCK.sub("", ACCEPTING_LINE.sub("", shown(body))).strip()
 
 
 def prose(body: str) -> str:

@@ -1,0 +1,40 @@
+"""Tell of each edit once, where several kinds of flag see it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from qa_gate.config.flags import FlagKind
+from qa_gate.flags.changed import Changed
+from qa_gate.flags.flag import Flag
+from qa_gate.flags.identity import identified
+from qa_gate.flags.undoes_fix import with_fix_cited
+
+OVERLAPPING: tuple[FlagKind, ...] = ("undoes-fix", "disables-code", "removes-guard")
+"""These are searched for even when ignored, or one would come back as another."""
+
+
+def told_once(found: Mapping[FlagKind, Sequence[Flag]], changed: Changed) -> list[Flag]:
+    """Each finder's flags, with ids. No guard is flagged if an earlier flag tells of its lines.
+
+    An undone fix takes the id of the guard that it hides, which is what a clone without history
+    raises in its place.
+    """
+    flags: list[Flag] = []
+    guards = set(found["removes-guard"])
+    every = dict.fromkeys(flag for own in found.values() for flag in own)
+    for flag in identified(list(every), changed.change):
+        if flag not in guards:
+            flags.append(flag)
+        elif (at := _telling_of(flag, flags)) is None:
+            flags.append(replace(with_fix_cited(flag, changed), hides=(flag.kind,)))
+        elif not flags[at].hides:
+            own_id = flag.id if flags[at].kind == "undoes-fix" else flags[at].id
+            flags[at] = replace(flags[at], id=own_id, hides=(flag.kind,))
+    return flags
+
+
+def _telling_of(guard: Flag, flags: Sequence[Flag]) -> int | None:
+    for at, flag in enumerate(flags):
+        if flag.path == guard.path and not flag.base_lines.isdisjoint(guard.base_lines):
+            return at
+    return None
