@@ -35,7 +35,7 @@ def _digest(package: str) -> bytes:
     files = (
         [top]
         if top.suffix
-        else map(Path, sorted(f for f in found if f.endswith((".py", ".json", ".scm"))))
+        else map(Path, sorted(f for f in found if f.endswith((".py", ".json", ".scm", ".toml"))))
     )
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from qa_gate.cache.databases import Cache
 from qa_gate.change.parsing import ParsedFile
 from qa_gate.change.unit import Spans, Unit
 from qa_gate.git.blobs import Blobs
@@ -63,6 +64,9 @@ class Sources(NamedTuple):
     objects: Objects
     rules: PathRules
     contents: Contents
+    base: str
+    """The commit that the change is compared with, if any. For a whole tree, its own."""
+    cache: Cache
 
 
 class Held(NamedTuple):

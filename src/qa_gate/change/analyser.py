@@ -62,7 +62,9 @@ class Analyser:
         record = counted_once(placed, self.history, self.rules).change
         (parsed,) = self.parser.changes([diff.files])
         diff.skipped = self._with_renames(diff)
-        files = self._files(diff, placed.edits, parsed, Contents(self.parser.objects, [diff]))
+        base = self.history.change(self.history.position).commit
+        sources = self._sources(Contents(self.parser.objects, [diff]), base)
+        files = _files(diff, placed.edits, parsed, sources)
         # Nearly everyone who knows the code has a hand in a release.
         signatures = [] if provenance else [by for each in step.work for by in authors_of(each)]
         authors = frozenset(map(str.casefold, self.history.people.names_of(signatures).values()))
@@ -102,7 +104,8 @@ class Analyser:
             for record, diff, parsed in zip(batch, diffs, all_parsed, strict=True):
                 then = self.at(record.position - 1)
                 edits = [place_edit(edit, then.history, rules) for edit in digest_of(diff).edits]
-                yield AnalysedChange(record, then._files(diff, edits, parsed, contents))
+                sources = then._sources(contents, next(iter(parents[record.commit]), ""))
+                yield AnalysedChange(record, _files(diff, edits, parsed, sources))
             gc.collect()  # statements and their parents refer to each other
             progress("Replaying changes", start + len(batch), len(records))
 
@@ -112,7 +115,7 @@ class Analyser:
         record = history.change(history.position)
         paths = tree_paths(objects, record.commit) if paths is None else paths
         (diff,), (code,) = sort_out(objects, self.rules.paths, [paths])
-        sources = self._sources(Contents(objects, [diff], (file for file, _ in code)))
+        sources = self._sources(Contents(objects, [diff], (file for file, _ in code)), record.commit)
         files = []
         for (file, language), parsed in zip(code, self.parser.tree(code), strict=True):
             version = history.version(file.path, file.blob)
@@ -121,18 +124,9 @@ class Analyser:
             history.writers(files[-1].origins)
         return AnalysedChange(record, files + _skipped(diff, sources), whole_tree=True)
 
-    def _sources(self, contents: Contents) -> Sources:
-        return Sources(self.history, self.parser.objects, self.rules.paths, contents)
-
-    def _files(
-        self, diff: Diff, edits: list[PlacedEdit], parsed: list[ParsedFile], contents: Contents
-    ) -> list[AnalysedFile]:
-        sources = self._sources(contents)
-        code = [
-            AnalysedFile(file, own, sources, language, placed.parent, placed.edit)
-            for (file, language, _), placed, own in zip(diff.files, edits, parsed, strict=True)
-        ]
-        return code + _skipped(diff, sources)
+    def _sources(self, contents: Contents, base: str) -> Sources:
+        objects, cache = self.parser.objects, self.parser.cache
+        return Sources(self.history, objects, self.rules.paths, contents, base, cache)
 
     def _with_renames(self, diff: Diff) -> list[tuple[PathChange, Kind]]:
         """The skipped files, with a renamed one listed once, under its new path."""
@@ -144,6 +138,16 @@ class Analyser:
             objects = self.parser.objects
             (files,) = pair_renames(objects, [files], objects.sizes(added + gone))
         return [(file, kinds[file.path]) for file in files]
+
+
+def _files(
+    diff: Diff, edits: list[PlacedEdit], parsed: list[ParsedFile], sources: Sources
+) -> list[AnalysedFile]:
+    code = [
+        AnalysedFile(file, own, sources, language, placed.parent, placed.edit)
+        for (file, language, _), placed, own in zip(diff.files, edits, parsed, strict=True)
+    ]
+    return code + _skipped(diff, sources)
 
 
 def _skipped(diff: Diff, sources: Sources) -> list[AnalysedFile]:

@@ -51,13 +51,23 @@ class Pair(NamedTuple):
     def differences(self) -> list[tuple[Tokens, Tokens]]:
         """Each run of tokens that differs, before and after."""
         old, new = self.tokens
+        return [(old[a:b], new[c:d]) for a, b, c, d in self.runs]
+
+    @property
+    def runs(self) -> list[tuple[int, int, int, int]]:
+        """Where each difference starts and stops among the old tokens, and among the new."""
+        old, new = self.tokens
         start = _shared_start(old, new)
         end = _shared_start(old[start:][::-1], new[start:][::-1])
         old, new = old[start : len(old) - end], new[start : len(new) - end]
         if len(old) + len(new) > _MOST_ALIGNED:
-            return [(old, new)]
+            return [(start, start + len(old), start, start + len(new))]
         runs = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-        return [(old[a:b], new[c:d]) for kind, a, b, c, d in runs if kind != "equal"]
+        return [
+            (start + a, start + b, start + c, start + d)
+            for kind, a, b, c, d in runs
+            if kind != "equal"
+        ]
 
     def gained(self, role: str) -> int:
         """How many more of its phrases have this role."""
