@@ -21,7 +21,8 @@ def flags_of(scope: Scope, config: Config, coverage: Sequence[Path | str]) -> Fl
     from qa_gate.flags.ignoring import flag_filter
 
     ignored, notes, unmeasured = config.flags.ignore, list[str](), list[str]()
-    flags = edit_flags(change)
+    is_wanted = flag_filter(config.flags, change)
+    flags = edit_flags(change, is_wanted=is_wanted)
     gates_coverage = "untested" in config.flags.inspect
     if (coverage or gates_coverage) and "untested" not in ignored:
         from qa_gate.flags.untested.flagging import untested_code
@@ -29,5 +30,4 @@ def flags_of(scope: Scope, config: Config, coverage: Sequence[Path | str]) -> Fl
         untested, notes, unmeasured = untested_code(scope, coverage, gates_coverage)
         flags += untested
     flags += critical_flags(change, config)
-    is_wanted = flag_filter(config.flags, change)
     return Flagged(list(filter(is_wanted, identified(flags, change))), notes, unmeasured)

@@ -13,9 +13,10 @@ from qa_gate.flags.disables_code import disabled_code
 from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.hidden_edit import hidden_edits
 from qa_gate.flags.left_behind import left_behind
+from qa_gate.flags.overlaps import OVERLAPPING, told_once
 from qa_gate.flags.removes_guard import removed_guards
 from qa_gate.flags.skips_cleanup import skipped_cleanups
-from qa_gate.flags.undoes_fix import undone_fixes, with_fix_cited
+from qa_gate.flags.undoes_fix import undone_fixes
 from qa_gate.flags.weakens_check import weakened_checks
 from qa_gate.flags.weakens_test import weakened_tests
 from qa_gate.text import counted
@@ -46,23 +47,22 @@ _STRONG_SHOWN = 10
 """Of a sweep of strong flags, which is one sentence whatever it quotes, so many are listed."""
 
 
-def edit_flags(change: AnalysedChange, ignored: Collection[FlagKind] = ()) -> list[Flag]:
-    """The strongest first. A guard is not flagged again when another flag tells of its lines."""
-    changed, flags = Changed(change), list[Flag]()
+def edit_flags(
+    change: AnalysedChange,
+    ignored: Collection[FlagKind] = (),
+    is_wanted: Callable[[Flag], bool] = lambda _: True,
+) -> list[Flag]:
+    """The strongest first, each with its id."""
+    changed, found = Changed(change), {}
     # A past change is read once, so judging its groups first would be work twice.
     cleared = _cleared(change) if change.cache else {}
-    told: dict[str, set[int]] = defaultdict(set)
     for kind, find in FINDERS.items():
-        changed.cleared = cleared.get(kind, ())
-        for flag in () if kind in ignored else find(changed):
-            if kind == "removes-guard":
-                if not told[flag.path].isdisjoint(flag.base_lines):
-                    continue
-                if "undoes-fix" not in ignored:
-                    flag = with_fix_cited(flag, changed)
-            flags.append(flag)
-            told[flag.path] |= flag.base_lines
-    ordered = sorted(dict.fromkeys(flags), key=lambda flag: (-flag.strength, flag.path, flag.line))
+        if kind in OVERLAPPING or kind not in ignored:
+            changed.cleared = cleared.get(kind, ())
+            found[kind] = list(find(changed))
+    flags = (flag for flag in told_once(found, changed) if flag.kind not in ignored)
+    wanted = dict.fromkeys(filter(is_wanted, flags))
+    ordered = sorted(wanted, key=lambda flag: (-flag.strength, flag.path, flag.line))
     return list(_without_sweeps(ordered))
 
 

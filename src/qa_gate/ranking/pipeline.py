@@ -44,11 +44,9 @@ class Ranked:
     def _with_undone(self, ranking: Ranking) -> Ranking:
         flags = [*self.undone, *ranking.flags]
         if self.undone:
-            from qa_gate.flags.identity import identified
             from qa_gate.flags.ignoring import flag_filter
 
-            change = self.scope.change
-            flags = identified(list(filter(flag_filter(self.config.flags, change), flags)), change)
+            flags = list(filter(flag_filter(self.config.flags, self.scope.change), flags))
         return replace(
             ranking,
             flags=tuple(sorted(flags, key=lambda flag: -flag.strength)),
