@@ -115,7 +115,9 @@ class Analyser:
         record = history.change(history.position)
         paths = tree_paths(objects, record.commit) if paths is None else paths
         (diff,), (code,) = sort_out(objects, self.rules.paths, [paths])
-        sources = self._sources(Contents(objects, [diff], (file for file, _ in code)), record.commit)
+        sources = self._sources(
+            Contents(objects, [diff], (file for file, _ in code)), record.commit
+        )
         files = []
         for (file, language), parsed in zip(code, self.parser.tree(code), strict=True):
             version = history.version(file.path, file.blob)

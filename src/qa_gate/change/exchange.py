@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
-from qa_gate.patterns import regex
 from qa_gate.source.declarations import is_import
 from qa_gate.source.languages import Language
 from qa_gate.source.lexing import strip_fragments
+from qa_gate.source.lexing.words import words_in
 
-_WORD = regex(rb"\w+")
 _FEWEST_LETTERS = 8
 """A shorter run of words says nothing of where a line came from."""
 _MOST_LINKS = 64
@@ -75,7 +74,7 @@ def _marks(lines: Counter[bytes]) -> Iterator[Mark]:
     for line, count in lines.items():
         if len(line) < _FEWEST_LETTERS or is_import(line):
             continue
-        words = _WORD.findall(line)
+        words = words_in([line])
         halves = [b"".join(words[: len(words) // 2]), b"".join(words[len(words) // 2 :])]
         parts = halves if min(map(len, halves)) >= _FEWEST_LETTERS else [b"".join(words)]
         yield from [mark for mark in enumerate(parts) if len(mark[1]) >= _FEWEST_LETTERS] * count

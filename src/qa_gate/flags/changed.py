@@ -1,8 +1,8 @@
 """The files of a change that flags read, each with the pairing of its statements."""
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
@@ -13,7 +13,7 @@ from qa_gate.config.flags import FlagKind
 from qa_gate.flags.flag import Flag, Strength, excerpt
 from qa_gate.source.kinds import Kind
 from qa_gate.source.lexing import strip_fragments
-from qa_gate.source.lexing.words import squeezed
+from qa_gate.source.lexing.words import squeezed, words_in
 from qa_gate.source.statements import Statement
 
 
@@ -43,6 +43,18 @@ class PairedFile(Comparison):
             for line in (lines.start, lines.stop)
         )
         return written[start:stop]
+
+    def using(self, token: bytes) -> list[Statement]:
+        """The new and edited statements that have this token."""
+        return self._written_by_token.get(token, [])
+
+    @cached_property
+    def _written_by_token(self) -> dict[bytes, list[Statement]]:
+        found = defaultdict(list)
+        for pair in self.pairs.written:
+            for token in set(pair.statement.tokens):
+                found[token].append(pair.statement)
+        return found
 
     def gone_in(self, lines: range) -> list[Statement]:
         """What the file loses in these lines of the base."""
@@ -111,22 +123,52 @@ class ChangedGroup(Changed):
 
 
 class Written:
-    """Statements that are new or edited, to find what takes up the work of deleted ones."""
+    """Statements that are new or edited, to find what takes up the work of deleted ones.
+
+    A file is parsed only if its hunks write the words that are looked for.
+    """
 
     def __init__(self, files: Sequence[PairedFile]) -> None:
-        self.pairs = [pair for file in files for pair in file.pairs.written]
-        self._by_token: dict[bytes, list[Statement]] = defaultdict(list)
-        for pair in self.pairs:
-            for token in set(pair.statement.tokens):
-                self._by_token[token].append(pair.statement)
+        self._files = files
+        self._files_by_word: dict[bytes, set[int]] = defaultdict(set)
+        for number, file in enumerate(files):
+            for word in set(words_in(hunk.new_text for hunk in file.hunks)):
+                self._files_by_word[word].add(number)
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [pair for file in self._files for pair in file.pairs.written]
+
+    def files_with(self, tokens: Collection[bytes], least: float) -> list[PairedFile]:
+        """Those whose hunks write at least so many of these tokens."""
+        counts = Counter(number for token in tokens for number in self._writing([token]))
+        return [self._files[number] for number in sorted(counts) if counts[number] >= least]
 
     def using(self, token: bytes) -> list[Statement]:
-        return self._by_token.get(token, [])
+        return [each for file in self.files_with([token], 1) for each in file.using(token)]
+
+    def sharing(self, names: Collection[bytes], least: float) -> Iterator[Statement]:
+        """Those that have at least so many of these names."""
+        for file in self.files_with(names, least):
+            counts = Counter(each for name in names for each in file.using(name))
+            yield from (each for each, count in counts.items() if count >= least)
 
     def holds(self, tokens: Sequence[bytes]) -> bool:
         """Whether one of them has this run of tokens."""
-        run, rarest = _joined(tokens), min(map(self.using, tokens), key=len, default=[])
-        return any(run in _joined(statement.tokens) for statement in rarest)
+        run = _joined(tokens)
+        return any(run in _joined(each.tokens) for each in self._candidates(tokens))
+
+    def repeats(self, statement: Statement) -> bool:
+        return any(each.key == statement.key for each in self._candidates(statement.tokens))
+
+    def _candidates(self, tokens: Sequence[bytes]) -> Iterator[Statement]:
+        for number in sorted(self._writing(tokens)):
+            yield from min(map(self._files[number].using, tokens), key=len, default=[])
+
+    def _writing(self, tokens: Iterable[bytes]) -> set[int]:
+        """The numbers of the files whose hunks write every word of these tokens."""
+        files = sorted((self._files_by_word[word] for word in words_in(tokens)), key=len)
+        return set.intersection(*files) if files else set()
 
 
 def _joined(tokens: Sequence[bytes]) -> bytes:

@@ -72,19 +72,23 @@ def _cleared(change: AnalysedChange) -> dict[FlagKind, set[str]]:
     The rest of a change can only excuse them, so they raise none beside it either.
     """
     cleared: dict[FlagKind, set[str]] = defaultdict(set)
-    for group, raised in (
-        *change.product.ask(_raised_alone, *ASKED_WITH_FLAGS),
-        *change.tests.ask(_raised_alone),
+    for _, answer in (
+        *change.product.ask(_cleared_in, *ASKED_WITH_FLAGS),
+        *change.tests.ask(_cleared_in),
     ):
-        for kind in _RAISED_IN_A_GROUP:
-            if kind not in raised:
-                cleared[kind].update(file.path for file in group.files)
+        for kind, paths in answer.items():
+            cleared[kind].update(paths)
     return cleared
 
 
-def _raised_alone(group: Group) -> list[FlagKind]:
-    alone = ChangedGroup(group)
-    return [kind for kind in _RAISED_IN_A_GROUP if any(FINDERS[kind](alone))]
+def _cleared_in(group: Group) -> dict[FlagKind, list[str]]:
+    alone, paths = ChangedGroup(group), [file.path for file in group.files]
+
+    def raises(kind: FlagKind, path: str) -> bool:
+        alone.cleared = set(paths) - {path}
+        return any(FINDERS[kind](alone))
+
+    return {kind: [path for path in paths if not raises(kind, path)] for kind in _RAISED_IN_A_GROUP}
 
 
 def _without_sweeps(flags: list[Flag]) -> Iterator[Flag]:

@@ -32,10 +32,13 @@ class Tree:
             late = late or (deadline is not None and time.thread_time() > deadline)
             return b"" if late else text[offset : offset + _BYTES_A_READ]
 
-        self.root = tree_sitter.Parser(_grammar(language)).parse(read).root_node
+        parser = tree_sitter.Parser(_grammar(language))
+        tree = parser.parse(read)
         if late:
             raise UnparsableError(TOO_SLOW)
         deadline = None  # a query's predicates read text in the same way
+        # They are twice as fast on bytes, and a tree with no error is taken over as it is.
+        self.root = (tree if tree.root_node.has_error else parser.parse(text, tree)).root_node
         self.text, self.language, self.is_exact = text, language, is_exact
         self._sections: list[Section] = ["Outline", "Statements"]
         if with_tests:

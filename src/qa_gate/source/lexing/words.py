@@ -1,7 +1,7 @@
 """The names in code, by which it is known again after an edit."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from qa_gate.patterns import regex
 from qa_gate.source.lexing import WHITESPACE
@@ -18,12 +18,18 @@ _DISTINCT_LENGTH = 12
 _LAYOUT = WHITESPACE + b"\n,;"
 _FILLER = regex(rb"\W*(?:(?:else|end|try|do|begin|pass|fi|done|endif)\W*)?")
 _STRING = regex(rb'"[^"]*+"')
+_WORD = regex(rb"\w+")
 _NAME = regex(rb"[A-Za-z_]\w*")
 _NAME_TOKEN = regex(rb"[$@#:]?[A-Za-z_\x80-\xff][\w\x80-\xff]*[!?]?")
 
 
 def is_name(token: bytes) -> bool:
     return token not in _KEYWORDS and bool(_NAME_TOKEN.fullmatch(token))
+
+
+def words_in(texts: Iterable[bytes]) -> list[bytes]:
+    """Also numbers, and the words of strings."""
+    return _WORD.findall(b" ".join(texts))
 
 
 def without_strings(lines: Sequence[bytes]) -> bytes:

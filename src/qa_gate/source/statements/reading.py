@@ -17,6 +17,7 @@ _DEEPEST = 100
 _NO_ROLES: frozenset[str] = frozenset()
 _SET_APART = frozenset(("comment", "block", "statement", "annotation", "else", "item"))
 _ENDS_A_LIST = (b",", b")", b"]", b"}", b">")
+_TERMINATORS = b";\r\n"
 _TOKEN = regex(rb'"[^"]*"|\w+|[-+*/%<>=!&|^~?]+|\S')
 _BREAK = regex(rb"\s*\n\s*")
 
@@ -123,10 +124,15 @@ class _Reader:
     def _add_each(
         self, nodes: Sequence["Node"], depth: int, is_known: bool, own: "Node | None" = None
     ) -> None:
-        content = self.content
+        content, tokens = self.content, self.content.tokens
         for at, node in enumerate(nodes):
             roles = self._roles.get(node.id, _NO_ROLES)
-            if "block" in roles and "comment" not in roles:
+            if not (roles or node.child_count or self._is_exact):  # half of all nodes
+                start, end = span = node.byte_range
+                if token := self._text[start:end].strip(_TERMINATORS):
+                    content.phrases[len(tokens), len(tokens) + 1] = span
+                    tokens.append(token)
+            elif "block" in roles and "comment" not in roles:
                 content.exact.append(node.kind_id)
                 self.add_block(node, is_known)
             elif roles.isdisjoint(_SET_APART) or node == own:
@@ -177,7 +183,7 @@ class _Reader:
     def _token(self, text: bytes, roles: Set[str]) -> bytes:
         """Empty for layout."""
         if not roles:
-            return text.strip(b";\r\n")
+            return text.strip(_TERMINATORS)
         if "string" in roles:
             if self._alike:
                 text = text.replace(b"\\'", b"'").replace(b'\\"', b'"').replace(b"'", b'"')
