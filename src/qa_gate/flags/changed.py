@@ -48,6 +48,10 @@ class PairedFile(Comparison):
         """The new and edited statements that have this token."""
         return self._written_by_token.get(token, [])
 
+    def like(self, tokens: Iterable[bytes]) -> list[Statement]:
+        """The new and edited statements that have the rarest of these tokens."""
+        return min(map(self.using, tokens), key=len, default=[])
+
     @cached_property
     def _written_by_token(self) -> dict[bytes, list[Statement]]:
         found = defaultdict(list)
@@ -131,8 +135,11 @@ class Written:
     def __init__(self, files: Sequence[PairedFile]) -> None:
         self._files = files
         self._files_by_word: dict[bytes, set[int]] = defaultdict(set)
+        self._words: list[bytes] = []
         for number, file in enumerate(files):
-            for word in set(words_in(hunk.new_text for hunk in file.hunks)):
+            words = words_in(hunk.new_text for hunk in file.hunks)
+            self._words.append(_joined(words))
+            for word in set(words):
                 self._files_by_word[word].add(number)
 
     @property
@@ -155,15 +162,16 @@ class Written:
 
     def holds(self, tokens: Sequence[bytes]) -> bool:
         """Whether one of them has this run of tokens."""
-        run = _joined(tokens)
-        return any(run in _joined(each.tokens) for each in self._candidates(tokens))
+        run, files = _joined(tokens), (self._files[at] for at in sorted(self._writing(tokens)))
+        return any(run in _joined(each.tokens) for file in files for each in file.like(tokens))
 
-    def repeats(self, statement: Statement) -> bool:
-        return any(each.key == statement.key for each in self._candidates(statement.tokens))
-
-    def _candidates(self, tokens: Sequence[bytes]) -> Iterator[Statement]:
-        for number in sorted(self._writing(tokens)):
-            yield from min(map(self._files[number].using, tokens), key=len, default=[])
+    def repeats(self, old: Statement, own: PairedFile) -> bool:
+        """Whether it is written again. In another file than its own, its words in a row tell."""
+        if any(each.key == old.key for each in own.like(old.tokens)):
+            return True
+        run = _joined(words_in(old.tokens))
+        others = (at for at in self._writing(old.tokens) if self._files[at] is not own)
+        return any(run in self._words[at] for at in others)
 
     def _writing(self, tokens: Iterable[bytes]) -> set[int]:
         """The numbers of the files whose hunks write every word of these tokens."""
