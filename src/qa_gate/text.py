@@ -6,10 +6,15 @@ import json
 import re
 from collections.abc import Collection, Iterable
 from datetime import date
+from os.path import commonprefix
 from typing import Any
 
 from qa_gate.patterns import regex
 
+QUOTED_LETTERS = 60
+_PIECE = regex(r" ?(?:\w+|\W)")
+_CONTEXT = 4
+"""The words and marks that a shortened quote keeps on each side of a difference."""
 # Controls, line separators, marks that reorder text, and bytes that were not UTF-8.
 _UNPRINTABLE = regex(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Three letters or more, also inside camelCase.
@@ -79,6 +84,30 @@ def stems(
     """The first letters of a title's or a name's words, so that `releases` matches `released`."""
     words = map(str.lower, re.findall(word, text))
     return {each[:letters] for each in words if each not in ignored}
+
+
+def quoted(text: bytes | str) -> str:
+    """Users' text between backticks, which reports turn into a code span."""
+    return "`{}`".format(shortened(_one_line(text), QUOTED_LETTERS).replace("`", "'"))
+
+
+def contrast(old: bytes | str, new: bytes | str) -> tuple[str, str]:
+    """Quotes of both. Long ones lose most of what they share, so that the difference shows."""
+    before, after = _one_line(old), _one_line(new)
+    if max(len(before), len(after)) > QUOTED_LETTERS:
+        before, after = _without_shared_start(before, after)
+        before, after = (side[::-1] for side in _without_shared_start(before[::-1], after[::-1]))
+    return quoted(before), quoted(after)
+
+
+def _without_shared_start(old: str, new: str) -> tuple[str, str]:
+    pieces = _PIECE.findall(commonprefix([old, new]))  # noqa: RUF071 (these are no paths)
+    start = sum(map(len, pieces[:-_CONTEXT]))
+    return (f"…{old[start:].lstrip()}", f"…{new[start:].lstrip()}") if start > 1 else (old, new)
+
+
+def _one_line(text: bytes | str) -> str:
+    return " ".join((text.decode(errors="replace") if isinstance(text, bytes) else text).split())
 
 
 def shortened(text: str, most: int) -> str:

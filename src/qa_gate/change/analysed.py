@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from qa_gate.cache.databases import Cache
+from qa_gate.change.account import Account, read_group
+from qa_gate.change.account.records import Reading
 from qa_gate.change.analysed_file import AnalysedFile
 from qa_gate.change.groups import Grouped
 from qa_gate.change.provenance import Provenance
@@ -54,6 +56,11 @@ class AnalysedChange:
     def pairing(self) -> "Pairing":
         """What became of each statement of its product code."""
         return self.product.pairing
+
+    @cached_property
+    def account(self) -> Account:
+        """What is the same in its product code, and what differs."""
+        return Account([Reading.from_data(data) for _, data in self.product.ask(read_group)])
 
     def matching(self, patterns: Sequence[str]) -> list[AnalysedFile]:
         """The files that these patterns match, on either side of a rename."""

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
+from qa_gate.change.account import read_group
 from qa_gate.change.analysed import AnalysedChange
 from qa_gate.change.groups import Group, Question
 from qa_gate.config.flags import FlagKind
@@ -39,7 +40,7 @@ _RAISED_IN_A_GROUP: tuple[FlagKind, ...] = (
     "skips-cleanup",
 )
 """These read no history, and other files can only excuse what one group raises."""
-ASKED_WITH_FLAGS: tuple[Question, ...] = ()
+ASKED_WITH_FLAGS: tuple[Question, ...] = (read_group,)
 """What else is asked of every change's product code. It shares the flags' parse and pairing."""
 _SWEEP, _STRONG_SWEEP = 5, 30
 """A change that makes one move more often than this makes it by rule, and is judged once."""

@@ -54,6 +54,9 @@ class Flag:
     hides: tuple[FlagKind, ...] = field(default=(), compare=False, repr=False)
     """The kinds that tell of the same edit, and so are not raised beside it."""
 
+    base_line: int | None = field(default=None, compare=False)
+    """How far the base's file has got there, which GitLab's links need. None outside the diff."""
+
     def needs_a_reviewer(self, gated: Collection[FlagKind]) -> bool:
         """Whether it calls for an inspection. An author's own acceptance does not change that."""
         return not self.accepted_by and any(kind in gated for kind in (self.kind, *self.hides))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from qa_gate.cache.keys import Stage
+from qa_gate.change.account import Account
 from qa_gate.change.scope import Scope
 from qa_gate.change.settings import settings_size
 from qa_gate.config import Config
@@ -24,6 +25,8 @@ from qa_gate.ranking.selection import features_for, ranked_files
 from qa_gate.ranking.stored import pack, unpack
 from qa_gate.source.kinds import Kind, path_matcher
 
+_CONTEXT = 3
+"""The lines that a host shows around a hunk."""
 _SETTINGS = (Kind.CONFIG, Kind.DEPENDENCIES, Kind.SHIPPED_TEXT)
 
 
@@ -47,9 +50,20 @@ def _rank_with_flags(scope: Scope, config: Config, coverage: Sequence[Path | str
 
         flags = [with_its_change(flag, scope.provenance) for flag in flags]
     ranking = rank_without_flags(scope, config)
-    wanted = _untested_by_risk([flag for flag in flags if scope.wanted(flag.path)], ranking)
+    wanted = _untested_by_risk([_in_diff(f, scope) for f in flags if scope.wanted(f.path)], ranking)
     notes += _idle_patterns(scope, config)
     return replace(ranking, flags=wanted, notes=tuple(notes), unmeasured=tuple(unmeasured))
+
+
+def _in_diff(flag: Flag, scope: Scope) -> Flag:
+    """With its line at the base, if a host's diff shows the place."""
+    for file in scope.change.files:
+        if file.path == flag.path and any(
+            -_CONTEXT <= flag.line - hunk.new_start < hunk.new_count + _CONTEXT
+            for hunk in file.hunks
+        ):
+            return replace(flag, base_line=file.base_line(flag.line))
+    return flag
 
 
 def _untested_by_risk(flags: list[Flag], ranking: Ranking) -> tuple[Flag, ...]:
@@ -104,7 +118,8 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
         if not file.units
     ]
     files = ranked_files(change, subjects, values[wanted], model, config)
-    release = None
+    account, release = _account(scope), None
+    read = {file.path for file in change.product.files}
     if change.provenance:
         from qa_gate.ranking.release.summary import release_of
 
@@ -126,8 +141,18 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
         skipped=tuple(sorted(skipped, key=lambda file: file.path)),
         fix_rate=rate,
         release=release,
+        mechanical=tuple(account.mechanical),
+        diff_lines=account.lines,
+        all_mechanical=account.is_all_mechanical
+        and not any(file.product for file in skipped if file.path not in read),
         unread=tuple(sorted(set(history.missing().values()))),
     )
+
+
+def _account(scope: Scope) -> Account:
+    """Where only some paths are ranked, what is said of the rest would mislead."""
+    change = scope.change
+    return change.account if len(scope.files) == len(change.files) else Account([])
 
 
 def _edits(scope: Scope) -> list[FileEdit]:

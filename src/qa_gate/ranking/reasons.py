@@ -1,43 +1,134 @@
-"""Say what there is to check in a unit, and what drove its score.
+"""Say what a unit does differently, and what its past says."""
 
-A group of features drives a score by as much as the score falls when the group is set to its
-typical values.
-"""
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from itertools import islice
+from qa_gate.change.account import Account
+from qa_gate.change.account.records import Difference, Weight
+from qa_gate.change.unit import lines_in
+from qa_gate.history.store.records import Change
+from qa_gate.ranking.features.subjects import ChangedUnit, UnitState
+from qa_gate.ranking.result import UnitEdit
+from qa_gate.text import counted, quoted
 
-import numpy as np
-
-from qa_gate.ranking.budget import Costs
-from qa_gate.ranking.features import FEATURES, GROUPS, Floats
-from qa_gate.ranking.features.code import what_changed
-from qa_gate.ranking.features.lines import longest_line
-from qa_gate.ranking.features.subjects import ReleasedUnit, UnitState
-from qa_gate.ranking.models.scoring import Model
-
-_MOST_REASONS = 4
-
-
-def drivers_of(model: Model, values: Floats, costs: Costs) -> list[dict[str, float]]:
-    """For each unit, the factor by which each group moved its expected defects."""
-    values = values[:, : len(model.network.features)]
-    # The addend keeps a forest's zeros out of the division.
-    own = model.score(values, costs).expected + 1e-9
-    factors = {}
-    for group in GROUPS:
-        members = [FEATURES[name] in group.features for name in model.network.features]
-        if any(members):
-            typical = (
-                model.score(np.where(members, model.network.typical, values), costs).expected + 1e-9
-            )
-            factors[group.name] = np.round(own / typical, 2).tolist()
-    return [dict(zip(factors, row, strict=True)) for row in zip(*factors.values(), strict=True)]
+_EDITS_IN_A_ROW = 3
+_MOST_EDITS = 20
+_FEW_ADDITIONS = 2
+"""A function that gains no more is told by them. The diff tells of more as well as we can."""
+_YEAR, _YOUNG = 365, 90
+"""In days."""
 
 
-def reasons_for(subject: UnitState) -> tuple[str, ...]:
-    """What changed, then facts to check. Users' text in them stands between backticks."""
-    if isinstance(subject, ReleasedUnit) and subject.mechanical:
-        return what_changed(subject), "only moved, annotated, or changed like several other places"
-    phrases = filter(None, (group.phrase(subject) for group in GROUPS if group.phrase))
-    facts = list(islice(phrases, _MOST_REASONS - 1)) or filter(None, [longest_line(subject)])
-    return (what_changed(subject), *facts)
+class Reasons(NamedTuple):
+    clauses: tuple[str, ...]
+    """Users' text in them stands between backticks."""
+    edits: tuple[UnitEdit, ...]
+    fix: str | None
+    """The commit that a clause names."""
+
+
+class _Told(NamedTuple):
+    weight: int
+    difference: Difference
+    message: str
+
+
+def reasons_for(subject: UnitState, account: Account) -> Reasons:
+    if not isinstance(subject, ChangedUnit):
+        return _of_standing_code(subject)
+    unit = subject.unit
+    if unit.only_imports or subject.mechanical:
+        return Reasons(
+            ("only imports" if unit.only_imports else "only mechanical edits",), (), None
+        )
+    told = [] if unit.deleted else list(_told(subject, account))
+    telling = sorted(told, key=lambda each: (-each.weight, each.difference.verb != "edited"))
+    edits = sorted(UnitEdit(each.difference.line, each.message) for each in telling[:_MOST_EDITS])
+    past, fix = _past(subject)
+    return Reasons((*_what_differs(subject, telling), *past), tuple(edits), fix)
+
+
+def _told(subject: ChangedUnit, account: Account) -> Iterator[_Told]:
+    for each in subject.account.differences:
+        if each.surprise:
+            yield _Told(Weight.SUBTLE, each, each.surprise)
+            continue
+        weights = {swap.message: swap.weight for swap in account.own_swaps(each) if swap.weight}
+        for message, weight in weights.items():
+            yield _Told(Weight.PLAIN if each.is_routine else weight, each, message)
+
+
+def _what_differs(subject: ChangedUnit, telling: list[_Told]) -> list[str]:
+    unit, differences = subject.unit, subject.account.differences
+    if unit.deleted:
+        return ["deleted"]
+    heading = next((each for each in differences if each.is_new_function), None)
+    if unit.name and (heading or unit.edit.is_new):
+        own = [
+            each
+            for each in telling
+            if each.difference.verb != "added" or each.difference is heading
+        ]
+        return ["new", *_row([each for each in own if each.weight > Weight.PLAIN], own)]
+    is_few = len(telling) <= _FEW_ADDITIONS
+    if row := _row([each for each in telling if is_few or each.weight > Weight.PLAIN], telling):
+        return row
+    if all(each.verb == "added" for each in differences) and not unit.edit.deleted:
+        return ["only adds code"]
+    return ["rewritten in part" if unit.edit.added else "only deletes code"]
+
+
+def _row(worthy: list[_Told], every: list[_Told]) -> list[str]:
+    """The first few, in the order of the code. It must not seem to be all."""
+    first = list({each.message: each for each in reversed(worthy)}.values())[::-1]
+    first = sorted(first, key=worthy.index)[:_EDITS_IN_A_ROW]
+    clauses = [each.message for each in sorted(first, key=lambda each: each.difference.line)]
+    if clauses and (rest := {each.message for each in every}.difference(clauses)):
+        clauses.append(f"and {counted(len(rest), 'other edit')}")
+    return clauses
+
+
+def _past(subject: ChangedUnit) -> tuple[list[str], str | None]:
+    unit = subject.unit
+    # A fix is not in a brace, nor in an import.
+    lines = zip(lines_in(unit.deleted_spans), unit.edit.deleted, strict=False)
+    spans = [(at, at) for at, line in lines if re.search(rb"\w", line)]
+    if fixes := _fixes(subject.file.writers(spans if unit.name else _not_imports(subject, spans))):
+        verb = "rewrites" if unit.edit.added else "deletes"
+        return [f"{verb} lines of the fix {_cited(max(fixes))}"], max(fixes).commit
+    return _recent_fixes(subject) if unit.name and not unit.edit.is_new else ([], None)
+
+
+def _not_imports(subject: ChangedUnit, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    real = {each.base_line for each in subject.account.differences}
+    return [span for span in spans if span[0] in real]
+
+
+def _recent_fixes(subject: UnitState) -> tuple[list[str], str | None]:
+    """Those whose lines it still has."""
+    fixes = [fix for fix in _fixes(subject.writers) if subject.days_since(fix.time) <= _YEAR]
+    if not fixes:
+        return [], None
+    latest = max(fixes)
+    times = f"{len(fixes)} times in the past year, last" if fixes[1:] else "in the past year"
+    return [f"was fixed {times} by {_cited(latest)}"], latest.commit
+
+
+def _of_standing_code(subject: UnitState) -> Reasons:
+    unit = subject.unit
+    size = counted(unit.size, "line")
+    if unit.complexity > 1:
+        size += f" with {counted(unit.complexity - 1, 'branch', 'branches')}"
+    past, fix = _recent_fixes(subject)
+    if subject.writers and (days := round(min(subject.ages))) < _YOUNG:
+        past.append(f"changed {counted(days, 'day') + ' earlier' if days else 'the same day'}")
+    return Reasons((size, *past), (), fix)
+
+
+def _fixes(writers: list[tuple[Change, int]]) -> list[Change]:
+    return [writer for writer, _ in writers if writer.fix_reason]
+
+
+def _cited(fix: Change) -> str:
+    return f"`{fix.commit[:7]}` {quoted(fix.title)}"

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from qa_gate.change.account.mechanical import Mechanical
 from qa_gate.change.excerpts import Excerpt
 from qa_gate.change.unit import Unit
 from qa_gate.flags.flag import Flag
@@ -21,6 +22,8 @@ _MOST_CHANGES = 10
 _LEAST_RISK_FOR_A_ROW = 0.1
 """As a share of the first row's."""
 _UNREAD_SHOWN = 5
+_FEWEST_MECHANICAL_LINES, _LEAST_MECHANICAL_SHARE = 8, 0.02
+"""A reader sees at once that fewer lines are the same, and gains nothing by a smaller part."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,15 @@ class PastFix:
     commit: str
     date: date
     subject: str
+
+
+@dataclass(frozen=True, order=True)
+class UnitEdit:
+    """One thing that a unit does differently."""
+
+    line: int
+    """At head, where the code is or was."""
+    message: str
 
 
 class Place(NamedTuple):
@@ -78,12 +90,14 @@ class RankedUnit:
     after_imports: int = 0
     """Outside functions: the first added line that is no import."""
     mechanical: bool = False
-    """In a release: only moved, annotated, or changed by a rule that changed other places too."""
+    """Whether it is only moved, laid out anew, annotated, or changed like several other places."""
     written_by: tuple[str, ...] = ()
     """In a release: the commits of the merged changes behind its lines, the largest share first."""
     cited_fix: str | None = None
     """The commit of the past fix that its reasons may name."""
     assignee: str | None = None
+    edits: tuple[UnitEdit, ...] = ()
+    """In the order of the code. `reasons` has those that tell the most."""
 
     @property
     def reading_cost(self) -> float:
@@ -232,6 +246,12 @@ class Ranking:
     """The code of the flags and of the units to read, if it was asked for."""
     links: Links | None = None
     """To the repository's host, if its remote names one."""
+    mechanical: tuple[Mechanical, ...] = ()
+    """What is the same as before, the largest part first."""
+    diff_lines: int = 0
+    """The diff's lines of product code, with those that only move."""
+    all_mechanical: bool = False
+    """Whether the parts in `mechanical`, and imports, are all that it does to product code."""
 
     @property
     def warnings(self) -> list[str]:
@@ -289,13 +309,29 @@ class Ranking:
         return _riskiest_first([u for u in self.units if small or u.selected or u.beyond_budget])
 
     @property
+    def is_change(self) -> bool:
+        """A release and a whole tree are too large to read, so they list only their selection."""
+        return bool(self.base and not self.release)
+
+    @cached_property
     def read_first(self) -> list[RankedUnit]:
-        """The few of those that a comment lists."""
-        units = [unit for unit in self.to_read if not unit.trivial] or self.to_read[:1]
-        least = _LEAST_RISK_FOR_A_ROW * sum(unit.risk_share for unit in units[:1])
+        """The rows of a table. In a change, no place that is left out is riskier."""
+        if self.is_change:
+            units = _riskiest_first([unit for unit in self.units if not unit.mechanical])
+        else:
+            units = [unit for unit in self.to_read if not unit.trivial] or self.to_read[:1]
         if self.release:
             return units[:_MOST_ROWS_OF_A_RELEASE]
+        least = _LEAST_RISK_FOR_A_ROW * sum(unit.risk_share for unit in units[:1])
         return [unit for unit in units if unit.risk_share >= least][:_MOST_ROWS]
+
+    @cached_property
+    def listed(self) -> list[RankedUnit]:
+        """What a format with room for all shows: the rows, and the rest that is to be read."""
+        if self.team or not self.is_change:
+            return self.to_read
+        rest = [unit for unit in self.to_read if not unit.mechanical]
+        return _riskiest_first(list(dict.fromkeys((*self.read_first, *rest))))
 
     def assigned_to(self, name: str | None) -> list[RankedUnit]:
         return [unit for unit in self.to_read if unit.assignee == name]
@@ -312,10 +348,23 @@ class Ranking:
         ]
 
     @property
+    def open_flags(self) -> list[Flag]:
+        return [flag for flag in self.flags if flag.accepted is None]
+
+    @property
+    def accepted_flags(self) -> list[Flag]:
+        return [flag for flag in self.flags if flag.accepted is not None]
+
+    @property
+    def notably_mechanical(self) -> list[Mechanical]:
+        least = max(_FEWEST_MECHANICAL_LINES, _LEAST_MECHANICAL_SHARE * self.diff_lines)
+        return [each for each in self.mechanical if self.all_mechanical or each.lines >= least]
+
+    @property
     def flag_groups(self) -> list[list[Flag]]:
         """Flags that say the same kind of thing on the same evidence, the strongest group first."""
         groups = defaultdict(list)
-        for flag in self.flags:
+        for flag in self.open_flags:
             groups[flag.kind, flag.sentence, flag.commit].append(flag)
         return [
             part
@@ -366,4 +415,4 @@ class Explanation:
 
 
 def _riskiest_first(units: list[RankedUnit]) -> list[RankedUnit]:
-    return sorted(units, key=lambda unit: -unit.expected_defects)
+    return sorted(units, key=lambda unit: (unit.mechanical, -unit.expected_defects))

@@ -11,13 +11,13 @@ from qa_gate.change.unit import Unit
 from qa_gate.config import Config
 from qa_gate.history.store.records import Change, day_of
 from qa_gate.ranking.budget import Costs, costs_of, select
+from qa_gate.ranking.drivers import drivers_of
 from qa_gate.ranking.experts import Experts
 from qa_gate.ranking.features import Floats
-from qa_gate.ranking.features.past import cited_fix
 from qa_gate.ranking.features.subjects import ReleasedUnit, UnitState
 from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.models.scoring import Model, Scores
-from qa_gate.ranking.reasons import drivers_of, reasons_for
+from qa_gate.ranking.reasons import reasons_for
 from qa_gate.ranking.result import PastFix, RankedFile, RankedUnit
 
 _PAST_FIXES_SHOWN = 3
@@ -42,14 +42,6 @@ def choose(
     return set(select(scores.priority, costs, budget, passed_over)), riskiest
 
 
-def sunk_units(trivial: Sequence[bool], values: Floats, features: Sequence[str]) -> set[int]:
-    """Those of a release that come last whatever their scores, as nobody would read them twice."""
-    if "mechanical" not in features:
-        return set()
-    mechanical = values[:, features.index("mechanical")]
-    return {at for at, is_trivial in enumerate(trivial) if is_trivial or mechanical[at]}
-
-
 def ranked_files(
     change: AnalysedChange,
     subjects: Sequence[UnitState],
@@ -63,7 +55,7 @@ def ranked_files(
     costs = costs_of([(of.file, of.unit) for of in subjects], config.effort == "lines")
     plain = [of.unit for of in subjects]
     trivial = [of.trivial for of in subjects]
-    sunk = sunk_units(trivial, values, features_for(change))
+    sunk = {number for number, of in enumerate(subjects) if of.sinks}
     scores = model.score(values, costs).sinking(sunk).rounded()
     drivers = drivers_of(model, values, costs)
     selected, riskiest = choose(plain, trivial, scores, costs, config.budget, sunk)
@@ -77,6 +69,7 @@ def ranked_files(
         subject = subjects[number]
         file, unit = subject.file, subject.unit
         released = subject if isinstance(subject, ReleasedUnit) else None
+        reasons = reasons_for(subject, change.account)
         beyond: Literal["main risk", "critical"] | None = None
         if number not in selected and (number == riskiest or file.path in critical):
             beyond = "critical" if file.path in critical else "main risk"
@@ -93,7 +86,8 @@ def ranked_files(
             risk_share=expected[number] / total,
             selected=number in selected,
             beyond_budget=beyond,
-            reasons=reasons_for(subject),
+            reasons=reasons.clauses,
+            edits=reasons.edits,
             drivers=tuple(drivers[number].items()),
             lines=unit.changed_lines,
             priority=priorities[number],
@@ -103,8 +97,8 @@ def ranked_files(
             if unit.changed_spans
             else None,
             after_imports=unit.after_imports,
-            cited_fix=fix.commit if (fix := cited_fix(subject)) else None,
-            mechanical=bool(released and released.mechanical),
+            cited_fix=reasons.fix,
+            mechanical=subject.mechanical,
             written_by=tuple(by.commit for by, _ in released.authorship.writers)
             if released
             else (),

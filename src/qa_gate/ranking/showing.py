@@ -10,7 +10,7 @@ from qa_gate.ranking.result import Place, Ranking, place_of
 
 
 def with_excerpts(ranking: Ranking, scope: Scope) -> Ranking:
-    places = {unit.place for unit in ranking.to_read}
+    places = {unit.place for unit in ranking.listed}
     flags = defaultdict(list)
     for flag in ranking.flags:
         # A critical path's units are all among those to read.

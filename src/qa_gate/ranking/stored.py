@@ -6,12 +6,13 @@ from dataclasses import fields
 from datetime import date
 from typing import Any
 
+from qa_gate.change.account.mechanical import Mechanical
 from qa_gate.flags.flag import Flag
 from qa_gate.ranking import result
 
 _CLASSES = (
     result.Ranking, result.RankedFile, result.RankedUnit, result.PastFix, result.SkippedFile,
-    result.Release, result.MergedChange, result.EarlierRelease, Flag,
+    result.Release, result.MergedChange, result.EarlierRelease, result.UnitEdit, Flag, Mechanical,
 )  # fmt: skip
 _MAKERS: dict[str, Callable[..., object]] = {
     **{kind.__name__: kind for kind in _CLASSES},

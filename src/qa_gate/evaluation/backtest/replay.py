@@ -22,7 +22,7 @@ from qa_gate.ranking.models.network import starting_model
 from qa_gate.ranking.models.own_forests import forest_checkpoint, train_forest
 from qa_gate.ranking.models.scoring import DefaultModel, default_model
 from qa_gate.ranking.result import FixRate
-from qa_gate.ranking.selection import choose, sunk_units
+from qa_gate.ranking.selection import choose
 
 _TREES_JUDGED = _FEWEST_RELEASES = 3
 
@@ -139,7 +139,7 @@ class Replay:
         model = default_model(then, example.values, self.whole_tree, self.releases)
         costs, commit = example.costs, example.change.commit
         plain = [unit for _, unit in example.units]
-        sunk = sunk_units(example.trivial, example.values, self._features)
+        sunk = example.sunk
         scores = model.score(example.values, costs).sinking(sunk).rounded()
         columns = (
             costs.effort.astype(int),

@@ -1,16 +1,14 @@
 """What features are measured on. Each kind of subject knows all that its parents do."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property
 
+from qa_gate.change.account import UnitAccount
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
-from qa_gate.change.mechanical import mechanical_units
-from qa_gate.change.pairing import Pair
 from qa_gate.change.provenance import Authorship, Provenance
 from qa_gate.change.unit import Unit, indentation
-from qa_gate.change.unit_pairs import pairs_by_unit
 from qa_gate.history.store.records import DAY, Change, EditSize, Past
 from qa_gate.patterns import regex
 from qa_gate.ranking.triviality import is_routine, is_trivial
@@ -19,6 +17,7 @@ from qa_gate.text import stems
 
 _LONG_NAME = regex(rb"[A-Za-z_]\w{2,}")
 _WORD = regex(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_MOSTLY = 0.9
 _NEVER = 3650.0
 """In days. Anything older is simply old."""
 
@@ -51,12 +50,21 @@ class UnitState(FileState):
 
     file: AnalysedFile
     unit: Unit
-    pairs: Callable[[], Sequence[Pair]]
-    """What became of the statements that the change touches in it. Finding that takes a parse."""
+    account: UnitAccount
+    """What the change does to it. In a whole tree, nothing."""
+
+    @property
+    def mechanical(self) -> bool:
+        return self.account.is_mechanical
+
+    @property
+    def sinks(self) -> bool:
+        """Whether it comes last whatever its score, as nobody would read it twice."""
+        return self.mechanical
 
     @property
     def trivial(self) -> bool:
-        return is_trivial(self.unit, self.pairs)
+        return is_trivial(self.unit, self.account)
 
     @cached_property
     def writers(self) -> list[tuple[Change, int]]:
@@ -133,11 +141,19 @@ class ReleasedUnit(ChangedUnit):
     release: Change
     provenance: Provenance
     authorship: Authorship
-    mechanical: bool
+
+    @property
+    def mechanical(self) -> bool:
+        is_carried = self.authorship.carried >= _MOSTLY * len(self.unit.edit.added) > 0
+        return is_carried or self.account.is_mechanical
+
+    @property
+    def sinks(self) -> bool:
+        return self.mechanical or self.trivial
 
     @property
     def trivial(self) -> bool:
-        return is_routine(self.unit, self.pairs())
+        return is_routine(self.unit, self.account)
 
 
 def own_name(unit: Unit) -> bytes:
@@ -154,25 +170,20 @@ def subjects_of(change: AnalysedChange) -> list[UnitState]:
     record = change.record
     if change.whole_tree:
         return [
-            UnitState(record, file.past, file.lines, file, unit, list)
+            UnitState(record, file.past, file.lines, file, unit, UnitAccount())
             for file, unit in change.units
         ]
     if change.provenance:
         return list(_released_units(change, change.provenance))
     whole = WholeChange([unit for _, unit in change.units], record.title)
     return [
-        ChangedUnit(record, file.past, file.lines, file, unit, pairs, file.edit_size, whole)
-        for (file, unit), pairs in zip(change.units, _pairs_of_units(change), strict=True)
+        ChangedUnit(record, file.past, file.lines, file, unit, account, file.edit_size, whole)
+        for (file, unit), account in zip(change.units, _accounts(change), strict=True)
     ]
 
 
-def _pairs_of_units(change: AnalysedChange) -> Iterator[Callable[[], Sequence[Pair]]]:
-    def own(of_file: Callable[[], list[list[Pair]]], number: int) -> list[Pair]:
-        return of_file()[number]
-
-    for file in change.files:
-        of_file = cache(partial(pairs_by_unit, change, file))
-        yield from (partial(own, of_file, number) for number in range(len(file.units)))
+def _accounts(change: AnalysedChange) -> list[UnitAccount]:
+    return [account for file in change.files for account in change.account.units_of(file)]
 
 
 def _released_units(change: AnalysedChange, provenance: Provenance) -> Iterator[ReleasedUnit]:
@@ -183,16 +194,12 @@ def _released_units(change: AnalysedChange, provenance: Provenance) -> Iterator[
     for record, unit in zip(records, units, strict=True):
         parts[record].append(unit)
     wholes = {record: WholeChange(own, record.title) for record, own in parts.items()}
-    all_pairs = list(_pairs_of_units(change))
-    by_rule = mechanical_units(
-        list(zip(units, (own() for own in all_pairs), strict=True)), authorships
-    )
-    for (file, unit), pairs, record, authorship, mechanical in zip(
-        change.units, all_pairs, records, authorships, by_rule, strict=True
+    for (file, unit), account, record, authorship in zip(
+        change.units, _accounts(change), records, authorships, strict=True
     ):
         past, size = file.past, file.edit_size
         if revision := provenance.revisions_of(file.path).get(record.position):
             past = revision.past
             size = revision.version.size if record.role == "work" else size
-        changed = (record, past, file.lines, file, unit, pairs, size, wholes[record])
-        yield ReleasedUnit(*changed, change.record, provenance, authorship, mechanical)
+        changed = (record, past, file.lines, file, unit, account, size, wholes[record])
+        yield ReleasedUnit(*changed, change.record, provenance, authorship)

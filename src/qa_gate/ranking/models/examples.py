@@ -40,6 +40,7 @@ class Example:
     costs: Costs
     defects: Floats
     trivial: Sequence[bool]
+    sunk: Sequence[int]
     flags: Sequence[str] = ()
     """The kinds that it raises, of those that were looked for."""
 
@@ -136,12 +137,13 @@ def _measured(
         measured(subjects, features).tobytes().hex(),
         [cost.tolist() for cost in costs_of(change.units, by_lines)],
         [of.trivial for of in subjects],
+        [number for number, of in enumerate(subjects) if of.sinks],
         sorted({flag.kind for flag in flags}),
     ]
 
 
 def _example(record: Change, known: int, data: list[Any]) -> Example:
-    units, columns, values, costs, trivial, flags = data
+    units, columns, values, costs, trivial, sunk, flags = data
     return Example(
         record,
         known,
@@ -150,6 +152,7 @@ def _example(record: Change, known: int, data: list[Any]) -> Example:
         Costs(*(np.array(cost, float) for cost in costs)),
         np.zeros(len(units)),
         trivial,
+        sunk,
         flags,
     )
 

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from qa_gate import __version__
 from qa_gate.links import uri
 from qa_gate.ranking.result import Ranking
-from qa_gate.report.ranking.words import unit_name, unit_reasons
+from qa_gate.report.ranking.words import star, unit_name, unit_reasons
 from qa_gate.text import json_text, printable
 
 _READ_FIRST = "qa-gate/read-first"
@@ -47,19 +47,19 @@ def _marks(ranking: Ranking | None) -> list[_Mark]:
 
 
 def _flags(ranking: Ranking) -> Iterator[_Mark]:
-    for flag in ranking.flags:
-        line, message = max(1, flag.line), f"{flag.path} {flag.message}."
+    for flag in ranking.open_flags:
+        line, message = max(1, flag.line), f"{flag.path} {flag.message}. Its id is {flag.id}."
         yield _Mark(f"qa-gate/{flag.kind}", flag.path, line, line, message, flag.message)
 
 
 def _units(ranking: Ranking) -> Iterator[_Mark]:
     """A small change is read whole and gets none. A deleted function has no line to mark."""
-    for unit in () if ranking.small else (unit for unit in ranking.to_read if not unit.deleted):
+    for unit in () if ranking.small else (unit for unit in ranking.listed if not unit.deleted):
         # A mark shows in the diff only if it is on a changed line.
         first = unit.first_line
         last = next((end for start, end in unit.changed_lines if start <= first <= end), first)
         name = unit_name(unit) if unit.name or unit.declares else "the code outside functions"
-        message = f"Read {name} first: {unit_reasons(unit)}."
+        message = f"Read {name}{star(unit, ranking)} first: {unit_reasons(unit)}."
         yield _Mark(_READ_FIRST, unit.path, first, last, message, unit.name)
 
 

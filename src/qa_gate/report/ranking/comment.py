@@ -55,7 +55,9 @@ def ranking_view(
     paths = list(dict.fromkeys(unit.path for unit in first))
     places, groups = _Places(ranking, links), ranking.flag_groups
     shown = groups[: words.FLAGS_SHOWN]
-    other_flags = [flag for flag in ranking.flags if all(flag is not group[0] for group in shown)]
+    other_flags = [
+        flag for flag in ranking.open_flags if all(flag is not group[0] for group in shown)
+    ]
     selected = [unit for unit in first if unit.selected]
 
     def listed(units: list[RankedUnit]) -> list[dict[str, Any]]:
@@ -80,10 +82,19 @@ def ranking_view(
         "whole_selection": words.whole_selection(ranking),
         "small": ranking.small,
         "head": _commit(ranking.head, links),
-        "flags": [places.flag(group[0]) + words.like_it(group) for group in shown],
-        "other_flags": [places.flag(flag) + "." for flag in other_flags[:rows]],
+        "brief": words.is_brief(ranking),
+        "mechanical_share": words.mechanical_share(ranking),
+        "mechanical": list(map(prose, words.mechanical(ranking))),
+        "flags": [places.flag(group[0]) + words.like_it(group) + _id(group[0]) for group in shown],
+        "other_flags": [f"{places.flag(flag)}.{_id(flag)}" for flag in other_flags[:rows]],
+        "accepted_flags": [
+            f"{places.flag(flag)}. {_acceptance(flag)}" for flag in ranking.accepted_flags[:rows]
+        ],
+        "accepted_flag_count": len(ranking.accepted_flags),
+        "how_to_accept": prose(words.how_to_accept(ranking)),
         "other_flag_count": len(other_flags),
-        "read_first": listed([] if ranking.small else first),
+        "read_first": listed([] if words.is_brief(ranking) else first),
+        "rows": listed(first),
         "selected": listed(selected),
         "selected_count": len(selected),
         "beyond_budget": listed(ranking.beyond_budget),
@@ -106,6 +117,15 @@ def ranking_view(
     }
 
 
+def _id(flag: Flag) -> str:
+    return f" <sub>{code(flag.id)}</sub>" if flag.id else ""
+
+
+def _acceptance(flag: Flag) -> str:
+    who = f"by {code(flag.accepted_by)}" if flag.accepted_by else "in a commit"
+    return f"Accepted {who}: {code(flag.accepted or ' ')}"
+
+
 class _Places:
     """Links lead into the pull request's diff, where one can comment, or else to the file."""
 
@@ -121,10 +141,13 @@ class _Places:
             return links.in_diff(path, None, line) or links.lines(
                 ranking.base or "", path, line, line
             )
-        return links.in_diff(path, line, base_line) or links.lines(ranking.head, path, line, line)
+        in_diff = base_line is not None and links.in_diff(path, line, base_line)
+        return in_diff or links.lines(ranking.head, path, line, line)
 
     def flag(self, flag: Flag) -> str:
-        place = link(code(f"{flag.path}:{flag.line}"), self._line(flag.path, flag.line))
+        place = link(
+            code(f"{flag.path}:{flag.line}"), self._line(flag.path, flag.line, flag.base_line)
+        )
         return f"{place} {self._with_commit_links(flag.text(code), flag.commit or '')}"
 
     def unit(self, unit: RankedUnit, file: RankedFile, why: str) -> dict[str, Any]:
@@ -143,6 +166,7 @@ class _Places:
             "place": link(code(f"{unit.path}:{words.unit_line(unit)}"), url),
             "name": name if name == words.OUTSIDE_FUNCTIONS else code(name),
             "lines": link(words.unit_lines(unit), url),
+            "star": words.star(unit, self._ranking),
             "line_count": unit.lines,
             "effort": unit.effort,
             "risk": percent(unit.risk_share),

@@ -41,7 +41,17 @@ def _release(release: Release, ranking: Ranking) -> dict[str, Any]:
 
 
 def _flag(flag: Flag) -> dict[str, Any]:
-    names = ("kind", "path", "line", "message", "commit", "lines", "change", "assignee")
+    names: tuple[str, ...] = (
+        "kind",
+        "path",
+        "line",
+        "message",
+        "commit",
+        "lines",
+        "change",
+        "assignee",
+    )
+    names += ("id", "accepted", "accepted_by")
     return {name: getattr(flag, name) for name in names}
 
 

@@ -32,15 +32,18 @@ def render(ranking: Ranking, color: bool = False) -> str:
 
 
 def _lines(ranking: Ranking) -> Iterator[str]:
-    units = ranking.to_read
+    units = ranking.listed
     yield f"# {words.scope(ranking)}"
     yield f"# {words.sentence(words.whole_task(ranking))} {words.payoff(ranking, units)}".rstrip()
-    for flag in ranking.flags:
+    yield from (f"# Mechanical: {sentence}" for sentence in words.mechanical(ranking))
+    for flag in ranking.accepted_flags:
+        yield f"# {flag.path}:{flag.line} {flag.message}. {words.acceptance(flag)}"
+    for flag in ranking.open_flags:
         yield ""
         yield f"# Check {flag.path}:{flag.line}: {flag.message}{_people(flag, ranking)}"
         yield from _hunks(ranking.excerpts.get(flag), "")
     for number, unit in enumerate(units, 1):
-        name = words.unit_name(unit)
+        name = words.unit_name(unit) + words.star(unit, ranking)
         yield ""
         yield (
             f"# Read {number} of {len(units)}, {name} ({percent(unit.risk_share)} of the risk): "

@@ -69,7 +69,7 @@ class _Task:
 
 def _tasks(ranking: Ranking) -> list[_Task]:
     """The flags come first."""
-    items: list[Flag | RankedUnit] = [*ranking.flags, *ranking.to_read]
+    items: list[Flag | RankedUnit] = [*ranking.open_flags, *ranking.listed]
     nothing, seen = Excerpt(None, None, {}, frozenset()), Counter[str]()
     excerpts = [
         ranking.excerpts.get(item if isinstance(item, Flag) else item.place, nothing)

@@ -25,7 +25,7 @@ def overview(ranking: Ranking) -> str:
 
 def set_aside(ranking: Ranking) -> str:
     mechanical = [unit for unit in ranking.units if unit.mechanical]
-    if not mechanical:
+    if not mechanical or not ranking.release:
         return ""
     places = counted(len(mechanical), "place was", "places were")
     lines = percent(ranking.shares(mechanical).lines)

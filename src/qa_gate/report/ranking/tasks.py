@@ -57,7 +57,7 @@ class _Tasks:
         ends = "..".join(code(commit[:7]) for commit in (ranking.base, ranking.head) if commit)
         yield f"Ranked {code(ranking.range)} ({ends}). {release_words.overview(ranking)}".rstrip()
         for name in ranking.team or (None,):
-            flags = [self._flag(flag) for flag in ranking.flags if flag.assignee == name]
+            flags = [self._flag(flag) for flag in ranking.open_flags if flag.assignee == name]
             places = list(self._places(ranking.assigned_to(name)))
             if name:
                 yield f"### {code(name)}: {release_words.share_of(name, ranking)}"
@@ -67,6 +67,11 @@ class _Tasks:
                 yield self._list(flags)
                 yield ("### Read" if places else "")
                 yield self._list(places)
+        if accepted := ranking.accepted_flags[: self.most]:
+            yield "### Accepted"
+            yield "\n".join(
+                f"- {self._flag(each)}. {code(words.acceptance(each))}" for each in accepted
+            )
         if changes := ranking.second_look:
             yield "### Changes worth a second look"
             yield "\n".join(map(self._change, changes[:_MOST_CHANGES]))

@@ -42,6 +42,7 @@ def render(ranking: Ranking, width: int = 80, color: bool = False) -> str:
     screen = _Screen(min(max(width, 40), 120), color)
     opening = [
         *screen.text(words.sentence(words.headline(ranking)), _BOLD),
+        *screen.text(words.mechanical_share(ranking)),
         *screen.text(words.fix_rate(ranking)),
     ]
     parts = (
@@ -50,6 +51,8 @@ def render(ranking: Ranking, width: int = 80, color: bool = False) -> str:
         _flags(screen, ranking),
         _table(screen, ranking),
         screen.text(words.payoff(ranking)),
+        _mechanical(screen, ranking),
+        _accepted(screen, ranking),
         _second_look(screen, ranking),
         _team(screen, ranking),
         _unranked(screen, ranking, product=True),
@@ -63,20 +66,35 @@ def _flags(screen: _Screen, ranking: Ranking) -> Iterator[str]:
     groups = ranking.flag_groups
     for group in groups[: words.FLAGS_SHOWN]:
         # Terminals and editors open path:line.
-        yield from screen.text(f"{group[0].path}:{group[0].line}", _CYAN)
+        yield from screen.text(f"{group[0].path}:{group[0].line} {group[0].id}", _CYAN)
         yield from screen.text(group[0].message + words.like_it(group), indent=2)
         yield from screen.text(_people(group[0], ranking), _DIM, indent=2)
     if rest := sum(map(len, groups[words.FLAGS_SHOWN :])):
         yield from screen.text(f"... and {rest:,} more (all are in --format html or json)", _DIM)
 
 
+def _accepted(screen: _Screen, ranking: Ranking) -> Iterator[str]:
+    for flag in ranking.accepted_flags:
+        yield from screen.text(f"{flag.path}:{flag.line} {flag.message}.", _DIM)
+        yield from screen.text(words.acceptance(flag), _DIM, indent=2)
+
+
+def _mechanical(screen: _Screen, ranking: Ranking) -> Iterator[str]:
+    if sentences := words.mechanical(ranking):
+        yield screen.paint("Mechanical:", _BOLD)
+    for sentence in sentences:
+        yield from screen.text(sentence, indent=2)
+
+
 def _table(screen: _Screen, ranking: Ranking) -> Iterator[str]:
     if units := ranking.read_first:
-        yield from screen.row("Riskiest first" if ranking.small else "Read first", _COLUMNS, _BOLD)
+        yield from screen.row(words.list_title(ranking), _COLUMNS, _BOLD)
         yield screen.paint("-" * screen.width, _DIM)
     for unit, why in zip(units, words.row_reasons(units), strict=True):
         yield from screen.row(
-            words.unit_name(unit), (f"{unit.lines:,}", percent(unit.risk_share)), _BOLD
+            words.unit_name(unit) + words.star(unit, ranking),
+            (f"{unit.lines:,}", percent(unit.risk_share)),
+            _BOLD,
         )
         yield from screen.text(f"{unit.path}:{words.unit_lines(unit, '-')}", _CYAN, indent=2)
         yield from screen.text(why, indent=2)
@@ -122,6 +140,7 @@ def _notes(ranking: Ranking) -> Iterator[str]:
     if selection := words.whole_selection(ranking):
         yield f"{selection} All are in --format html, diff or csv."
     yield release_words.set_aside(ranking)
+    yield words.how_to_accept(ranking)
     if ranking.files:
         yield words.model_note(ranking)
         yield "To see why a file ranks where it does: qa-gate explain PATH"

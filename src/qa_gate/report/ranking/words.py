@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from qa_gate.flags.flag import Flag
+from qa_gate.flags.flag import TRAILER, Flag
+from qa_gate.ranking.budget import is_small
 from qa_gate.ranking.result import RankedUnit, Ranking
 from qa_gate.text import counted, percent
 
 OUTSIDE_FUNCTIONS = "outside functions"
 FLAGS_SHOWN = 5
 _NAMED = 3
-_REASONS_IN_A_ROW = 3
+_MECHANICAL_SHOWN = 4
+STAR = "★"
+_ROUNDING = 1e-9
 
 
 def unit_name(unit: RankedUnit) -> str:
@@ -68,14 +71,44 @@ def unit_reasons(unit: RankedUnit) -> str:
 
 
 def row_reasons(units: Sequence[RankedUnit]) -> list[str]:
-    """Why to read each row of a table. What a row above has said is not said again."""
-    said: set[str] = set()
-    rows = []
+    """What to know of each row of a table. A fix that a row above has named is not named again."""
+    rows, cited = [], set[str]()
     for unit in units:
-        fresh = [reason for reason in _reasons(unit) if reason not in said]
-        said.update(fresh[:_REASONS_IN_A_ROW])
-        rows.append("; ".join(fresh[:_REASONS_IN_A_ROW]) or "as above")
+        fresh = (each for each in _reasons(unit) if not any(fix in each for fix in cited))
+        rows.append("; ".join(fresh))
+        if unit.cited_fix:
+            cited.add(f"`{unit.cited_fix[:7]}`")
     return rows
+
+
+def star(unit: RankedUnit, ranking: Ranking) -> str:
+    """What follows the name of a place that fits the budget, where others are listed too."""
+    return f" {STAR}" if unit.selected and _has_stars(ranking) else ""
+
+
+def _has_stars(ranking: Ranking) -> bool:
+    shares = ranking.shares(ranking.selected)
+    fits = max(shares.effort, shares.lines) <= ranking.budget + _ROUNDING
+    return (
+        ranking.is_change and not (ranking.small or ranking.team or ranking.all_mechanical) and fits
+    )
+
+
+def acceptance(flag: Flag) -> str:
+    if flag.accepted is None:
+        return ""
+    who = f"by {flag.accepted_by}" if flag.accepted_by else "in a commit"
+    return f"Accepted {who}: {flag.accepted}"
+
+
+def list_title(ranking: Ranking) -> str:
+    return "Riskiest first" if ranking.is_change or ranking.small else "Read first"
+
+
+def how_to_accept(ranking: Ranking) -> str:
+    if not any(flag.id for flag in ranking.open_flags):
+        return ""
+    return f"If a flagged edit is meant, say why in a commit's trailer: `{TRAILER}: ID REASON`."
 
 
 def like_it(flags: Sequence[Flag]) -> str:
@@ -87,58 +120,105 @@ def counted_units(units: list[RankedUnit]) -> str:
     return counted(len(units), "function" if all(unit.name for unit in units) else "place")
 
 
-def headline(ranking: Ranking, units: list[RankedUnit] | None = None) -> str:
+def headline(ranking: Ranking) -> str:
     """What to do, in lower case and with no full stop, so that it can follow "qa-gate: "."""
-    if ranking.flags:
+    if ranking.open_flags:
         return f"{counted(len(ranking.flag_groups), 'thing')} to check"
+    return _reading(ranking, ranking.read_first)
+
+
+def _reading(ranking: Ranking, units: list[RankedUnit]) -> str:
+    if ranking.all_mechanical:
+        return "all of its code changes are mechanical"
     if not ranking.files:
         return "no code to rank" if ranking.skipped else "nothing changed"
-    if ranking.small:
+    if is_brief(ranking) or (ranking.small and not units):
         return "small: read it all"
-    units = units or ranking.read_first
-    if len(units) == len(ranking.units):
+    if len(units) == len(ranking.units) and not ranking.notably_mechanical:
         return "read it all"
+    if not units:
+        return "nothing stands out"
     named = counted_units(units)
     return f"start with this {named[2:]}" if len(units) == 1 else f"start with these {named}"
 
 
+def is_brief(ranking: Ranking) -> bool:
+    """Whether one line says all: the diff itself is short, and nothing in it is flagged."""
+    is_short = ranking.small and is_small(ranking.effort, ranking.diff_lines)
+    return is_short and not ranking.open_flags
+
+
 def whole_task(ranking: Ranking) -> str:
     """The headline of a format that holds every flag and the whole selection."""
-    if not ranking.flags:
-        return headline(ranking, ranking.to_read)
-    reading = (
-        f", and {counted_units(ranking.to_read)} to read"
-        if ranking.files and not ranking.small
-        else ""
-    )
-    return f"{counted(len(ranking.flags), 'thing')} to check{reading}"
+    if not ranking.open_flags:
+        return _reading(ranking, ranking.listed)
+    task = f"{counted(len(ranking.open_flags), 'thing')} to check"
+    if ranking.listed and not ranking.small:
+        task += f", and {counted_units(ranking.listed)} to read"
+    return task
+
+
+def mechanical_share(ranking: Ranking) -> str:
+    if ranking.all_mechanical or ranking.release or not ranking.notably_mechanical:
+        return ""
+    lines = sum(each.lines for each in ranking.mechanical)
+    return f"{lines:,} of the {ranking.diff_lines:,} changed lines of code are mechanical."
+
+
+def mechanical(ranking: Ranking) -> list[str]:
+    """A sentence for each of the largest parts. Users' text stands between backticks."""
+    parts = ranking.notably_mechanical
+    sentences = [f"{each.message}." for each in parts[:_MECHANICAL_SHOWN]]
+    if sentences and (rest := ranking.mechanical[len(sentences) :]):
+        lines = counted(sum(each.lines for each in rest), "line")
+        sentences.append(f"{counted(len(rest), 'smaller edit')} of such kinds: {lines}.")
+    return sentences
 
 
 def payoff(ranking: Ranking, units: Sequence[RankedUnit] | None = None) -> str:
-    """What reading these units costs and gives; by default, those that a comment lists."""
-    if not ranking.files:
+    """What the budget costs and gives. `units` are those shown: by default, the rows."""
+    if not ranking.files or ranking.all_mechanical:
         return ""
     if ranking.small:
-        lines = counted(ranking.changed_lines, "changed line")
-        size = f"{lines} of code in {counted(len(ranking.files), 'file')}"
-        return f"It is small, so read it all: {size}." if ranking.flags else f"It has {size}."
+        if not is_small(ranking.effort, ranking.diff_lines):
+            return ""
+        lines = counted(ranking.diff_lines or ranking.changed_lines, "changed line")
+        files = counted(len(ranking.files), "file")
+        return "" if ranking.open_flags else f"It has {lines} of code in {files}."
     units = ranking.read_first if units is None else units
+    if _has_stars(ranking):
+        return _of_stars(ranking, units)
     if len(units) == len(ranking.units):
         return "That is all the code to read."
+    return (
+        f"{'This is' if len(units) == 1 else 'These are'} {_shares(ranking, units)}."
+        if units
+        else ""
+    )
+
+
+def _of_stars(ranking: Ranking, shown: Sequence[RankedUnit]) -> str:
+    selected, budget = ranking.selected, f"{ranking.budget * 100:g}% budget"
+    others = [unit for unit in selected if unit not in shown]
+    if len(others) == len(selected):
+        places = counted(len(others), "smaller place")
+        return f"A {budget} holds none of these, only {places}: {_shares(ranking, selected)}."
+    more = f"with {counted(len(others), 'smaller place')}, " if others else ""
+    return f"{STAR} fits a {budget}: {more}{_shares(ranking, selected)}."
+
+
+def _shares(ranking: Ranking, units: Sequence[RankedUnit]) -> str:
     shares = ranking.shares(units)
-    are, hold = ("This is", "holds") if len(units) == 1 else ("These are", "hold")
     risk = percent(shares.risk)
     about = "about " if risk[0].isdigit() else ""
-    lines = "changed lines" if ranking.base else "lines"
-    size = f"{percent(shares.lines)} of the {lines}"
-    return f"{are} {size}, and {hold} {about}{risk} of the expected defects."
+    lines = "lines to read" if ranking.base else "lines"
+    return f"{percent(shares.lines)} of the {lines}, with {about}{risk} of the risk"
 
 
 def whole_selection(ranking: Ranking) -> str:
     """Where the budget holds far more than a table does, as in a release."""
     units = ranking.to_read
-    shown = len(ranking.read_first)
-    if ranking.small or len(units) <= (shown if ranking.release else 2 * shown + _NAMED):
+    if ranking.small or ranking.is_change or len(units) <= len(ranking.read_first):
         return ""
     budget = f"The budget of {ranking.budget * 100:g}%"
     more = ", with what lies beyond it," if ranking.beyond_budget else ""
@@ -148,7 +228,7 @@ def whole_selection(ranking: Ranking) -> str:
 def fix_rate(ranking: Ranking) -> str:
     rate = ranking.fix_rate
     # The rate knows nothing of flags, so a low one must not soothe beside them.
-    if not rate or (ranking.flags and rate.similar < rate.usual):
+    if not rate or ranking.all_mechanical or (ranking.open_flags and rate.similar < rate.usual):
         return ""
     similar, usual = _odds(rate.similar), _odds(rate.usual)
     against = ", as usual" if similar == usual else f"; the usual is {usual}"

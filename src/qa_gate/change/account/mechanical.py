@@ -1,0 +1,136 @@
+"""One sentence for each mechanical part of a change."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from qa_gate.change.account.records import Difference, Sameness
+from qa_gate.change.account.sweeps import Sweep, Sweeps
+from qa_gate.text import counted, quoted
+
+Kind = Literal["rename", "move", "extraction", "layout", "annotations", "repeated"]
+
+_NAMED = 3
+_IN_PLACE = ("layout", "indentation")
+_LINES_FOR_AN_EDIT = 5
+"""Code with more edits for its length is written anew, wherever it came from."""
+
+
+@dataclass(frozen=True)
+class Mechanical:
+    kind: Kind
+    message: str
+    """A sentence without its full stop. Users' text stands between backticks."""
+    lines: int
+    """The diff's lines of code that it accounts for, added and deleted."""
+
+
+def mechanical_parts(
+    differences: Sequence[Difference], samenesses: Sequence[Sameness], sweeps: Sweeps
+) -> list[Mechanical]:
+    """The largest first."""
+    inside: dict[int, list[Difference]] = defaultdict(list)
+    for difference in differences:
+        inside[difference.sameness].append(difference)
+    parts = [*_moves(samenesses, inside), *_swept(sweeps)]
+    if hints := [each for each in differences if each.verb == "hint"]:
+        lines = sum(each.lines for each in hints)
+        parts.append(Mechanical("annotations", f"{_places(hints)} only in type hints", lines))
+    return sorted((each for each in parts if each.lines), key=lambda each: -each.lines)
+
+
+def _places(differences: Sequence[Difference]) -> str:
+    return (
+        "1 statement differs"
+        if len(differences) == 1
+        else f"{len(differences):,} statements differ"
+    )
+
+
+def _moves(
+    samenesses: Sequence[Sameness], inside: dict[int, list[Difference]]
+) -> Iterator[Mechanical]:
+    together: dict[tuple[object, ...], list[tuple[Sameness, int]]] = defaultdict(list)
+    for number, each in enumerate(samenesses):
+        scaffold = [one for one in inside[number] if one.verb == "scaffold"]
+        edits = len(inside[number]) - len(scaffold)
+        whole = each._replace(lines=each.lines + sum(one.lines for one in scaffold))
+        if each.lines and (each.kind in _IN_PLACE or each.lines >= _LINES_FOR_AN_EDIT * edits):
+            key = (each.kind, each.origin, each.destination, bool(edits))
+            together[_grouping(*key)].append((whole, edits))
+    for group in together.values():
+        lines = sum(each.lines for each, _ in group)
+        kind, message = _sentence([each for each, _ in group], lines, sum(n for _, n in group))
+        yield Mechanical(kind, message, lines)
+
+
+def _grouping(kind: str, origin: str, destination: str, is_edited: bool) -> tuple[object, ...]:
+    """What moves must share to be told in one sentence."""
+    if kind in _IN_PLACE:
+        return (kind,)
+    if kind == "extraction":
+        return kind, origin, is_edited
+    return kind, origin, destination, is_edited
+
+
+def _sentence(group: Sequence[Sameness], lines: int, edits: int) -> tuple[Kind, str]:
+    first = group[0]
+    origin, destination = quoted(first.origin), quoted(first.destination)
+    how = f"with {counted(edits, 'statement')} edited, added or dropped" if edits else "unchanged"
+    if first.kind == "layout":
+        return "layout", f"{counted(lines, 'line')} differ only in layout or comments"
+    if first.kind == "indentation":
+        homes = _names([each.destination for each in group])
+        return "layout", f"{counted(lines, 'line')} in {homes} only move, or are indented anew"
+    if first.kind == "move":
+        where = f"from {origin} to {destination}" if first.origin else "within the file"
+        return "move", f"{_names([each.name for each in group])} moved {where}, {how}"
+    if first.kind == "extraction":
+        names = _names([each.destination for each in group])
+        return "extraction", f"Code of {origin} is extracted into {names}, {how}"
+    if first.kind == "inlining":
+        return "extraction", f"Code of {origin} is inlined into {destination}, {how}"
+    return "move", f"Code moved from {origin} to {destination}, {how}"
+
+
+def _names(names: Sequence[str]) -> str:
+    quotes = list(map(quoted, dict.fromkeys(names)))
+    if len(quotes) > _NAMED:
+        return f"{', '.join(quotes[: _NAMED - 1])} and {len(quotes) - _NAMED + 1:,} more"
+    return " and ".join(filter(None, (", ".join(quotes[:-1]), quotes[-1])))
+
+
+def _swept(sweeps: Sweeps) -> Iterator[Mechanical]:
+    """Swaps that always stand together are one edit. Each line counts for one sentence."""
+    together: dict[tuple[Difference, ...], list[Sweep]] = defaultdict(list)
+    for sweep in sweeps.by_swap.values():
+        together[sweep.places if not sweep.is_rename else (*sweep.places, sweep)].append(sweep)  # type: ignore[arg-type]
+    told: set[Difference] = set()
+    for group in sorted(together.values(), key=lambda own: -len(own[0].places)):
+        first = group[0]
+        fresh = [
+            p for p in first.places if p not in told and p.verb != "hint" and sweeps.explains(p)
+        ]
+        told.update(fresh)
+        lines, count = sum(each.lines for each in fresh), counted(len(first.places), "place")
+        if first.is_rename:
+            message = f"{quoted(first.old)} is renamed {quoted(first.new)}"
+            message += f" in {count}" if first.places[1:] else ""
+        else:
+            message = f"{_swaps(group)} in {count}"
+        yield Mechanical("rename" if first.is_rename else "repeated", message, lines)
+
+
+def _swaps(group: Sequence[Sweep]) -> str:
+    example = group[0].places[0]
+    spelt = {(swap.old, swap.new): swap.spelt for swap in example.swaps}
+    old, new = (
+        "…".join(filter(None, side))
+        for side in zip(*(spelt[each[:2]] for each in group), strict=True)
+    )
+    if old and new:
+        return f"{quoted(old)} becomes {quoted(new)}"
+    aspects = {s.aspect for each in group[0].places for s in each.swaps if s[:2] == group[0][:2]}
+    noun = "The argument " if aspects <= {"argument", "parameter"} and not group[1:] else ""
+    return f"{noun}{quoted(new)} is added" if new else f"{noun}{quoted(old)} is dropped"

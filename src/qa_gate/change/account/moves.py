@@ -1,0 +1,204 @@
+"""Group the statements that are as before by what the change did to them."""
+
+from collections import Counter
+from collections.abc import Mapping
+from posixpath import basename
+from typing import NamedTuple
+
+from qa_gate.change.account.quoting import holder, label, own_lines
+from qa_gate.change.account.records import Sameness, Swap
+from qa_gate.change.pairing import Pair, Pairing
+from qa_gate.patterns import regex
+from qa_gate.source.lexing.words import is_name
+from qa_gate.source.statements import Statement
+from qa_gate.text import quoted
+
+_QUALIFIER = regex(r"(?:(?:[\w$@]+ )?(?:\( \) )?(?:\.|::|->|\\) ?)*[&*]?(?: mut)?|(?:\.|::|->) \w+")
+_SCAFFOLDING = frozenset(
+    """static export pub public private protected internal const let var mut return if else elif
+    elsif elseif case then do end { } ( ) :""".split()
+)
+_WAYS_OUT = frozenset("return continue break goto".split())
+
+
+class _Move(NamedTuple):
+    old: Statement
+    new: Statement
+    """A definition that moves, or else the functions between which statements do."""
+    is_definition: bool = False
+    has_moved: bool = True
+
+
+class Moves:
+    def __init__(self, pairing: Pairing, paths: Mapping[Statement, str]) -> None:
+        """`paths` has the path of each version of a file."""
+        self._pairing, self._partner, self._paths = pairing, pairing.partner, paths
+        self._lines: Counter[_Move] = Counter()
+        self._numbers: dict[_Move, int] = {}
+        self._carriers: dict[Statement, _Move | None] = {}
+        self._callees: dict[Statement, set[bytes]] = {}
+        self._extracted: dict[bytes, _Move] = {}
+        for path in dict.fromkeys(paths.values()):
+            for pair in pairing.changes(path):
+                move = self._move_of(pair.statement) if pair.has_moved else None
+                if move and self._kind(move) == "extraction":
+                    self._extracted[label(move.new).encode()] = move
+
+    def count(self, statement: Statement) -> bool:
+        """Add a changed line of this statement to its move, and tell whether it has one."""
+        old, new, _ = self._pairing.pair(statement)
+        if not old or not new:
+            return False
+        move = self._move_of(new)
+        if not move and _is_laid_out_anew(old, new):
+            move = _Move(old.root, new.root, has_moved=False)
+        if move:
+            self._numbers.setdefault(move, len(self._numbers))
+            self._lines[move] += 1
+        return bool(move)
+
+    def samenesses(self) -> list[Sameness]:
+        return [
+            Sameness(self._kind(move), label(move.new), *self._ends(move), self._lines[move])  # type: ignore[arg-type]
+            for move in self._numbers
+        ]
+
+    def around(self, pair: Pair) -> tuple[int, str, bool]:
+        """The number of the move that a statement is in, its words, and whether it goes far."""
+        move = self._move_near(pair)
+        if not move:
+            is_relaid = pair.old and pair.new and _margin(pair.old) != _margin(pair.new)
+            return -1, "is in code that is indented anew" if is_relaid else "", False
+        number, origin = self._numbers.setdefault(move, len(self._numbers)), self._ends(move)[0]
+        if self._kind(move) == "indentation":
+            return number, "is in code that is moved or indented anew", False
+        words = f"moved from {quoted(origin)}" if origin else "moved"
+        if move.is_definition:
+            words += f" with {quoted(label(move.new))}"
+        return number, words, True
+
+    def is_shifted(self, old: Statement, new: Statement) -> bool:
+        """Whether it stays in its function, and is no definition."""
+        return not _is_definition(new) and self._partner(holder(old)) is holder(new)
+
+    def is_scaffold(self, pair: Pair) -> bool:
+        old, new = pair.old, pair.new
+        if not new or not self._extracted:
+            return False
+        if not old and any(new is move.new for move in self._extracted.values()):
+            return True
+        is_plain = not old and not new.children
+        if (
+            is_plain
+            and new.is_a("exit")
+            and len(new.tokens) <= 2
+            and not new.siblings[new.index + 1 :]
+        ):
+            return any(new.parent is move.new for move in self._extracted.values())
+        return is_plain and len(new.callees) == 1 and new.callees[0] in self._extracted
+
+    def forces(self, swap: Swap, old: Statement, new: Statement) -> bool:
+        """Whether code cannot move without such an edit."""
+        sides = (swap.old, swap.new)
+        if all(_QUALIFIER.fullmatch(side) for side in sides) or set(sides) == {"=", ":="}:
+            return True
+        if swap.old.lower().strip("_") == swap.new.lower().strip("_") or set(sides) == {".", "->"}:
+            return True
+        if _SCAFFOLDING.issuperset(" ".join(sides).split()):
+            return True
+        home = holder(new)
+        if self._partner(holder(old)) is home:
+            return False
+        # In another function, values come in by other names and go out by other ways.
+        is_passed_in = any(
+            is_name(name) and name in home.tokens for name in swap.new.encode().split()
+        )
+        leaves_anew = old.has("exit") != new.has("exit") or _WAYS_OUT & set(" ".join(sides).split())
+        return is_passed_in or bool(leaves_anew)
+
+    def _move_near(self, pair: Pair) -> _Move | None:
+        """Its own or, if it is new or gone, that of what stands around it."""
+        statement = pair.statement
+        if pair.old and pair.new:
+            return self._move_of(pair.new)
+        beside = statement.siblings[max(0, statement.index - 1) : statement.index + 2]
+        for near in (*statement.ancestors(), *beside):
+            new = self._pairing.pair(near).new if near.parent and self._partner(near) else None
+            if (
+                new
+                and (move := self._move_of(new))
+                and (move.is_definition or near in beside or near is statement.parent)
+            ):
+                is_whole = move.is_definition and near in (move.old, move.new)
+                if not (is_whole and near in beside):
+                    return move
+        return None
+
+    def _move_of(self, new: Statement) -> _Move | None:
+        """That of the outermost statement around it that has moved."""
+        if new not in self._carriers:
+            old, _, has_moved = self._pairing.pair(new)
+            move = None
+            if old and new.parent:
+                move = self._move_of(new.parent)
+                is_own = not move or self._partner(holder(old)) is not holder(new)
+                if has_moved and is_own:
+                    is_definition = _is_definition(new)
+                    move = (
+                        _Move(old, new, True) if is_definition else _Move(holder(old), holder(new))
+                    )
+            self._carriers[new] = move
+        return self._carriers[new]
+
+    def _kind(self, move: _Move) -> str:
+        old, new = move.old, move.new
+        if not move.has_moved or move.is_definition:
+            return "move" if move.is_definition else "layout"
+        if self._partner(old) is new:
+            return "indentation"
+        heir, forerunner = self._partner(old), self._partner(new)
+        if heir and not forerunner and label(new).encode() in self._called_by(heir):
+            return "extraction"
+        if forerunner and not heir and label(old).encode() in self._called_by(forerunner):
+            return "inlining"
+        return "transfer"
+
+    def _called_by(self, function: Statement) -> set[bytes]:
+        if function not in self._callees:
+            self._callees[function] = {name for each in function.walk() for name in each.callees}
+        return self._callees[function]
+
+    def _ends(self, move: _Move) -> tuple[str, str]:
+        """Where it was and is, in the fewest words that tell the two apart. Empty if the same."""
+        old, new = move.old, move.new
+        paths = self._paths[old.root], self._paths[new.root]
+        if not move.is_definition:
+            return label(old) or paths[0], label(new) or paths[1]
+        if paths[0] != paths[1]:
+            names = basename(paths[0]), basename(paths[1])
+            return names if names[0] != names[1] else paths
+        homes = [next(filter(None, map(label, side.ancestors())), "") for side in (old, new)]
+        if homes[0] == homes[1]:
+            return "", ""
+        return homes[0] or basename(paths[0]), homes[1] or basename(paths[1])
+
+
+def _is_definition(statement: Statement) -> bool:
+    return bool(statement.name or (label(statement) and not statement.has("if", "loop")))
+
+
+def _margin(statement: Statement) -> bytes:
+    start = statement.span[0]
+    return statement.source[statement.source.rfind(b"\n", 0, start) + 1 : start]
+
+
+def _is_laid_out_anew(old: Statement, new: Statement) -> bool:
+    """Whether its own lines differ. git may also show lines that are the same."""
+    return old.key == new.key and _as_written(old) != _as_written(new)
+
+
+def _as_written(statement: Statement) -> list[bytes]:
+    start, end = statement.span
+    start, end = statement.source.rfind(b"\n", 0, start) + 1, statement.source.find(b"\n", end)
+    lines = statement.source[start : end if end >= 0 else None].split(b"\n")
+    return [lines[at - statement.lines.start] for at in sorted(own_lines(statement))]

@@ -1,0 +1,105 @@
+"""Name and quote statements in a sentence."""
+
+from collections.abc import Sequence
+
+from qa_gate.patterns import regex
+from qa_gate.source.statements import Phrase, Statement
+from qa_gate.text import quoted
+
+_WRAPPING = regex(rb"(?<=[(\[])\s*\n\s*|,?[ \t\r]*\n\s*(?=[)\].])")
+_OPENERS, _CLOSERS = frozenset(b"( [ {".split()), frozenset(b") ] }".split())
+
+
+def spelling(phrase: Phrase) -> bytes:
+    """As it is written, also for a run of tokens that is no node."""
+    statement, start, stop = phrase
+    spans = statement.content.phrases
+    first, last = spans.get((start, start + 1)), spans.get((stop - 1, stop))
+    if (start, stop) in spans:
+        return _without_layout(statement, *phrase.span)
+    if first and last:
+        return _without_layout(statement, first[0], last[1])
+    return b" ".join(phrase.tokens)
+
+
+def _without_layout(statement: Statement, start: int, end: int) -> bytes:
+    parts = []
+    for opening, closing in (comment.span for comment in statement.content.comments):
+        if start <= opening < end:
+            parts.append(statement.source[start:opening])
+            start = closing
+    text = b" ".join([*parts, statement.source[start:end]])
+    return b" ".join(_WRAPPING.sub(b"", text).split()).removesuffix(b";")
+
+
+def quote(phrase: Phrase) -> str:
+    return quoted(spelling(phrase))
+
+
+def heading(statement: Statement) -> str:
+    """A quote of it without what it encloses."""
+    end, inner = statement.span[1], statement.branches
+    if inner and inner[0] and (statement.name or not statement.has("closure")):
+        end = inner[0][0].span[0]
+    text = _without_layout(statement, statement.start, end)
+    return quoted(text.rstrip(b" {:;,") or statement.heading)
+
+
+def label(statement: Statement) -> str:
+    """The name of what it defines, if it is a function, a type or a constant."""
+    name = statement.name
+    if not name and (statement.has("closure") or not statement.function.parent):
+        name = b"" if statement.has("item") else target(statement)
+    return name.decode(errors="replace")
+
+
+def target(statement: Statement) -> bytes:
+    """What it assigns to, without a type or a keyword."""
+    outer = (
+        each for each in statement.find("target") if is_balanced(statement.tokens[: each.start])
+    )
+    return next(map(spelling, outer), b"")
+
+
+def holder(statement: Statement) -> Statement:
+    """The named function that encloses it or, outside any, the whole file."""
+    around = statement.function
+    while around.parent and not label(around):
+        around = around.function
+    return around
+
+
+def is_balanced(tokens: Sequence[bytes]) -> bool:
+    """Whether they close as many brackets as they open."""
+    return sum(token in _OPENERS for token in tokens) == sum(token in _CLOSERS for token in tokens)
+
+
+def listed_after(name: Phrase) -> list[Phrase] | None:
+    """The arguments or parameters in the round brackets that follow a name."""
+    statement, _, opener = name
+    if statement.tokens[opener : opener + 1] != (b"(",):
+        return None
+    parts, start, depth = [], opener + 1, 0
+    for at, token in enumerate(statement.tokens[opener:], opener):
+        depth += (token in _OPENERS) - (token in _CLOSERS)
+        if not depth or (depth == 1 and token == b","):
+            if at > start:
+                parts.append(Phrase(statement, start, at))
+            start = at + 1
+        if not depth:
+            return parts
+    return None
+
+
+def own_lines(statement: Statement, start: int = 0, stop: int | None = None) -> set[int]:
+    """The lines on which these of its tokens stand."""
+    spans, lines = statement.content.phrases, set[int]()
+    offset, line = statement.span[0], statement.lines.start
+    for at in range(start, len(statement.tokens) if stop is None else stop):
+        if span := spans.get((at, at + 1)):
+            line += statement.source.count(b"\n", offset, span[0])
+            lines.update(
+                range(line, line + 1 + statement.source.count(b"\n", span[0], span[1] - 1))
+            )
+            offset = span[0]
+    return lines or {statement.line}
