@@ -11,6 +11,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from qa_gate.agents.claude_hook import claude_hook as claude_hook
+    from qa_gate.agents.git_hooks import HookResult as HookResult
+    from qa_gate.agents.git_hooks import commit_hook as commit_hook
+    from qa_gate.agents.git_hooks import push_hook as push_hook
+    from qa_gate.agents.server import serve as serve
+    from qa_gate.agents.setup import AgentSetup as AgentSetup
+    from qa_gate.agents.setup import init_agents as init_agents
+    from qa_gate.change.line_past import LinePast as LinePast
+    from qa_gate.change.line_past import explain_lines as explain_lines
     from qa_gate.ci.job import Job as Job
     from qa_gate.ci.job import Request as Request
     from qa_gate.ci.job import run_job as run_job
@@ -62,12 +71,18 @@ if TYPE_CHECKING:
     from qa_gate.report.inspection.charts import save_charts as save_charts
     from qa_gate.report.inspection.escapes import render_escapes as render_escapes
     from qa_gate.report.inspection.validation import render_validation as render_validation
+    from qa_gate.report.line_past import render_lines as render_lines
     from qa_gate.report.ranking import render_explanation as render_explanation
     from qa_gate.report.ranking import render_ranking as render_ranking
     from qa_gate.text import printable as printable
 else:
     # A test holds this table to the imports above.
     _NAMES = {
+        "agents.claude_hook": "claude_hook",
+        "agents.git_hooks": "HookResult commit_hook push_hook",
+        "agents.server": "serve",
+        "agents.setup": "AgentSetup init_agents",
+        "change.line_past": "LinePast explain_lines",
         "ci.job": "Job Request run_job",
         "ci.outputs": "deliver exit_status render_job shares_stream",
         "ci.scaffolding": "Initialised init",
@@ -102,6 +117,7 @@ else:
         "report.inspection.charts": "save_charts",
         "report.inspection.escapes": "render_escapes",
         "report.inspection.validation": "render_validation",
+        "report.line_past": "render_lines",
         "report.ranking": "render_explanation render_ranking",
         "text": "printable",
     }

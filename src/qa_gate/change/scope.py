@@ -133,8 +133,12 @@ def settle_extent(
     paths: Sequence[str] = (),
     merging: bool = False,
 ) -> Extent:
+    chosen = choose_range(project.repository, project.config, base, head, whole_tree, merging)
+    return extent_of(project, chosen, paths)
+
+
+def extent_of(project: Project, chosen: Range, paths: Sequence[str] = ()) -> Extent:
     repository = project.repository
-    chosen = choose_range(repository, project.config, base, head, whole_tree, merging)
     known = chosen.base or chosen.head
     tree = repository.objects.tree(known)
     rules = MiningRules.read(repository.objects, tree, project.config, commit=known)

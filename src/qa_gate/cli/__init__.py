@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from qa_gate import __version__, api
-from qa_gate.cli import backtest, evaluation, gate, inspection, ranking
+from qa_gate.cli import agents, backtest, evaluation, gate, inspection, ranking
 from qa_gate.cli.shared import say
 
 _CLOSED_PIPE = 141
@@ -20,6 +20,7 @@ app.add_typer(ranking.app)
 app.add_typer(backtest.app)
 app.add_typer(evaluation.app)
 app.add_typer(gate.app)
+app.add_typer(agents.app)
 app.add_typer(inspection.app, name="inspection")
 
 

@@ -106,13 +106,21 @@ def init(
         str | None,
         typer.Option(metavar="OWNER/REPOSITORY@COMMIT", help="Where on GitHub qa-gate lives."),
     ] = None,
+    agents: Annotated[
+        bool,
+        typer.Option("--agents", help="Set up coding agents instead or, with --ci, as well."),
+    ] = False,
 ) -> None:
-    """Write the config and the workflow. No file is overwritten.
+    """Write the config and the workflow. What files already hold is kept.
 
     \b
     Examples:
       qa-gate init
       qa-gate init --forks
       qa-gate init --ci gitlab
+      qa-gate init --agents
     """
-    write(str(api.init(Path(), ci, forks, action)))
+    if ci or forks or action or not agents:
+        write(str(api.init(Path(), ci, forks, action)))
+    if agents:
+        write(str(api.init_agents(Path())))

@@ -1,5 +1,6 @@
 """Commands that rank a change and show the history behind it."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -27,6 +28,8 @@ app = typer.Typer(no_args_is_help=True)
 
 
 _WITH_CODE = ("html", "diff", "markdown")
+_PLACE = r"(.+?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?(?::\d*)?"
+"""As editors and hosts write it. A column may follow."""
 
 WholeTree = Annotated[bool, typer.Option("--all", help="Rank the whole tree, not a change.")]
 Model = Annotated[
@@ -43,6 +46,7 @@ def rank(
     base: Base = None,
     head: Head = None,
     whole_tree: WholeTree = False,
+    staged: Annotated[bool, typer.Option("--staged", help="Rank what is staged.")] = False,
     budget: Budget = None,
     model: Model = None,
     coverage: Coverage = None,
@@ -51,8 +55,11 @@ def rank(
         typer.Option(metavar="NAMES", help="Divide the reading among these people, with commas."),
     ] = None,
     output_format: Annotated[
-        Literal["text", "json", "csv", "markdown", "html", "diff"], FORMAT
+        Literal["text", "json", "csv", "markdown", "html", "diff", "brief"], FORMAT
     ] = "text",
+    fail_on: Annotated[
+        Literal["flags"] | None, typer.Option(help="Exit with 1 if a flag is not accepted.")
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option(metavar="FILE", dir_okay=False, help="Write it here, not to stdout."),
@@ -67,6 +74,7 @@ def rank(
     \b
     Examples:
       qa-gate rank
+      qa-gate rank --staged --format brief --fail-on flags
       qa-gate rank --format diff | less
       qa-gate rank --base v2.3.0 --assign ana,ben --format html > release.html
       qa-gate rank --all --budget 5% src/
@@ -76,18 +84,22 @@ def rank(
     with open_project(cache_dir) as project:
         wanted = list(map(project.repository.from_top, paths or ()))
         options = (share, model, coverage or (), assign or (), output_format in _WITH_CODE)
-        ranking = api.rank(project, base, head, whole_tree, wanted, *options)
+        ranking = api.rank(project, base, head, whole_tree, wanted, *options, staged)
     for warning in ranking.warnings:
         say(f"qa-gate: {warning}")
     if output:
         output.write_text(api.render_ranking(ranking, output_format), "utf-8", newline="")
-    else:
-        write(api.render_ranking(ranking, output_format, *terminal()))
+    elif text := api.render_ranking(ranking, output_format, *terminal()):
+        write(text)
+    if fail_on and not all(flag.accepted for flag in ranking.flags):
+        raise typer.Exit(1)
 
 
 @app.command()
 def explain(
-    path: Annotated[str, typer.Argument(metavar="PATH", help="A file in the repository.")],
+    path: Annotated[
+        str, typer.Argument(metavar="PATH[:LINE]", help="A file, or its lines, as 12 or 12-20.")
+    ],
     base: Base = None,
     head: Head = None,
     whole_tree: WholeTree = False,
@@ -95,16 +107,26 @@ def explain(
     output_format: TextOrJson = "text",
     cache_dir: CacheDir = None,
 ) -> None:
-    """Say why a file ranks where it does.
+    """Say why a file ranks where it does, or why a line is there.
 
-    It is explained within the change that `rank` would choose or, if that change does not touch
-    it, within the whole tree.
+    A file is explained within the change that `rank` would choose or, if that change does not touch
+    it, within the whole tree. For lines, it names the commits that wrote them, and the past fixes
+    in their function.
 
     \b
     Examples:
       qa-gate explain src/pool.py
       qa-gate explain src/pool.py --base v2.3.0
+      qa-gate explain src/pool.py:42
     """
+    if (place := re.fullmatch(_PLACE, path)) and not Path(path).exists():
+        if base or whole_tree or model:
+            raise api.InputError("A line has a past but no rank. Drop --base, --all and --model.")
+        with open_project(cache_dir) as project:
+            file = project.repository.from_top(place[1])
+            past = api.explain_lines(project, file, int(place[2]), int(place[3] or place[2]), head)
+        write(api.render_lines(past, output_format))
+        return
     with open_project(cache_dir) as project:
         file = project.repository.from_top(path)
         explanation = api.explain(project, file, base, head, whole_tree, model)

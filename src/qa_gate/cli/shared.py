@@ -3,14 +3,19 @@
 import os
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TextIO
 
 import typer
 
 from qa_gate import api
+
+_FIRST_LINE_SECONDS, _SECONDS_BETWEEN_LINES = 2, 10
+_MANY_STEPS = 400
+"""A shorter task is slow only on a busy machine, which is no news."""
 
 FORMAT = typer.Option("--format", help="What to print.")
 TextOrJson = Annotated[Literal["text", "json"], FORMAT]
@@ -34,15 +39,26 @@ CacheDir = Annotated[
 ]
 
 
+class _ProgressLines:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self._due = stream, time.monotonic() + _FIRST_LINE_SECONDS
+
+    def __call__(self, task: str, done: int, total: int) -> None:
+        if done < total and total >= _MANY_STEPS and time.monotonic() >= self._due:
+            print(f"qa-gate: {task}: {done:,} of {total:,}", file=self._stream, flush=True)
+            self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Show long work on stderr, when that is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda *_: None
+def progress_bar(stream: TextIO | None = None) -> Iterator[Callable[[str, int, int], None]]:
+    """Show long work on stderr: a bar on a terminal, and elsewhere a line now and then."""
+    stream = stream or sys.stderr
+    if not stream.isatty():
+        yield _ProgressLines(stream)
         return
     from rich import console, progress
 
-    with progress.Progress(console=console.Console(stderr=True), transient=True) as bar:
+    with progress.Progress(console=console.Console(file=stream), transient=True) as bar:
         line = bar.add_task("", visible=False)
         yield lambda task, done, total: bar.update(
             line, description=task, completed=done, total=total, visible=done < total

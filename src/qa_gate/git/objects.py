@@ -151,7 +151,16 @@ class Objects:
             else b"40000 %b\0%b" % (name[:-1], bytes.fromhex(self._write_nested(child)))
             for name, child in sorted(tree.items())
         )
-        content = b"tree %d\0%b" % (len(body), body)
+        return self._write(b"tree", body)
+
+    def empty_commit(self) -> str:
+        """It stands in for HEAD before the first commit."""
+        who = b"qa-gate <> 0 +0000"
+        tree = self.write_tree({}).encode()
+        return self._write(b"commit", b"tree %b\nauthor %b\ncommitter %b\n\n" % (tree, who, who))
+
+    def _write(self, kind: bytes, body: bytes) -> str:
+        content = b"%b %d\0%b" % (kind, len(body), body)
         name = hashlib.new(self._hash_name, content).hexdigest()
         path = self.folder / "objects" / name[:2] / name[2:]
         if not path.exists():

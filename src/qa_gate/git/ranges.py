@@ -71,15 +71,15 @@ def choose_range(
     work_tree = _uncommitted_code(repository, config, merging) if head is None else None
     if base is not None:
         fork = _fork(repository, tip, [repository.resolve(base)], work_tree)
-        name = f"{_short(head or 'HEAD')}{' and uncommitted work' if work_tree else ''}"
+        name = f"{short(head or 'HEAD')}{' and uncommitted work' if work_tree else ''}"
         is_release = _is_release(repository, config, base, head or "HEAD", f"{fork}..{tip}")
-        return Range(fork, tip, f"{name} against {_short(base)}", work_tree, is_release)
+        return Range(fork, tip, f"{name} against {short(base)}", work_tree, is_release)
     usual = _usual_range(repository, config, head, tip, work_tree)
     default = config.default_branch or repository.default_branch()
     if merging and usual.is_release and default and (copies := repository.copies_of(default)):
         fork = repository.merge_base(tip, *copies)
         if fork != tip:
-            return Range(fork, tip, f"{_short(head or 'HEAD')} against {default}")
+            return Range(fork, tip, f"{short(head or 'HEAD')} against {default}")
     return usual
 
 
@@ -166,7 +166,7 @@ def _uncommitted_code(repository: Repository, config: Config, merging: bool) -> 
         is_critical(path) or not (path in work_tree.untracked or rules.kind(path).harmless)
         for path in work_tree.paths
     )
-    return work_tree if gated or work_tree.changes_code(rules) else None
+    return work_tree if gated or work_tree.holds_work(rules) else None
 
 
 def _user(repository: Repository) -> str:
@@ -176,5 +176,5 @@ def _user(repository: Repository) -> str:
     return name and signature_of(name, address)
 
 
-def _short(revision: str) -> str:
+def short(revision: str) -> str:
     return re.sub(r"^([0-9a-f]{12})[0-9a-f]{28,}", r"\1", revision)

@@ -1,10 +1,12 @@
 """The user's repository: its refs, and whether it is whole. Nothing here writes to it."""
 
+import copy
 import os
 import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from qa_gate.errors import InputError
 from qa_gate.files import find_root
@@ -159,6 +161,16 @@ class Repository:
     def read_files(self, commit: str, *paths: str) -> dict[str, bytes]:
         """The content at a commit of these files, and of the files in these folders."""
         return self.objects.read_files(self.objects.tree(commit, *paths))
+
+    def cut_short(self) -> tuple[Self, list[str]]:
+        """One that takes a shallow clone's oldest commits for its first, and those commits."""
+        if not self._shallow:
+            return self, []
+        oldest, partial = (self.git_dir / "shallow").read_text(), copy.copy(self)
+        partial._shallow = False
+        partial.objects = Objects(self._object_dir, self._hash_name, self._refuse_partial_clone)
+        (partial.objects.folder / "shallow").write_text(oldest)
+        return partial, oldest.split()
 
     def require_history(self, *commits: str) -> None:
         """Refuse to take a part of history for all of it."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from stat import S_IXUSR
 
+from qa_gate.errors import InputError
 from qa_gate.files import read_bytes
 from qa_gate.git.objects import CONFLICT, SUBMODULE_MODE, UNREAD, Entry
 from qa_gate.git.patches import PathChange
@@ -14,6 +15,7 @@ from qa_gate.source.kinds import MAX_SOURCE_BYTES, Kind, PathRules
 from qa_gate.source.languages import language_of_script
 
 _UNMERGED = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
+_MAY_RAISE_FLAGS = (Kind.TEST, Kind.CONFIG, Kind.DEPENDENCIES, Kind.UNKNOWN)
 _REPORT_MARK = b'<meta name="generator" content="qa-gate'
 _REPORT_HEAD_BYTES = 2000
 
@@ -38,12 +40,15 @@ class WorkTree:
         paths = sorted({line[3:].removesuffix("/") for line in lines} - reports)
         return cls(repository, paths, conflicts, untracked)
 
-    def changes_code(self, rules: PathRules) -> bool:
-        kinds = ((path, rules.kind(path)) for path in self.paths)
-        return any(
-            kind is Kind.CODE or (kind is Kind.UNKNOWN and self._is_script(path))
-            for path, kind in kinds
-        )
+    def holds_work(self, rules: PathRules) -> bool:
+        """Code, or an edit of a test or of settings, which can raise a flag by itself."""
+        return any(self._is_work(path, rules.kind(path)) for path in self.paths)
+
+    def _is_work(self, path: str, kind: Kind) -> bool:
+        if kind is Kind.CODE or (kind is Kind.UNKNOWN and self._is_script(path)):
+            return True
+        is_edited = path not in self.untracked and not path.startswith(".qa-gate/")
+        return is_edited and kind in _MAY_RAISE_FLAGS
 
     def _is_script(self, path: str) -> bool:
         file = self.repository.root / path
@@ -91,6 +96,34 @@ class WorkTree:
 
     def _mode(self, path: str) -> str:
         return "100755" if (self.repository.root / path).stat().st_mode & S_IXUSR else "100644"
+
+
+@dataclass(frozen=True)
+class Index(WorkTree):
+    """What is staged. Under `git commit -a` that is another index, which the environment names."""
+
+    staged: tuple[Entry, ...] = ()
+
+    @classmethod
+    def against(cls, repository: Repository, head: str) -> "Index":
+        if not repository.has_work_tree:
+            raise InputError("This is a bare repository, so nothing is staged. Drop --staged.")
+        # The user's git cannot see the commit that stands in for an unborn HEAD.
+        tree = repository.objects.run("rev-parse", f"{head}^{{tree}}").decode().strip()
+        options = ("--cached", "--raw", "-z", "--no-renames", "--ita-invisible-in-index")
+        fields = repository.git.text("diff-index", *options, tree, "--").split("\0")
+        entries = tuple(map(_staged_entry, fields[0:-1:2], fields[1::2]))
+        return cls(repository, [entry.path for entry in entries], staged=entries)
+
+    def _entries(self) -> list[Entry]:
+        return list(self.staged)
+
+
+def _staged_entry(facts: str, path: str) -> Entry:
+    _, mode, _, blob, status = facts.split(" ")
+    if status == "U":
+        return Entry(path, CONFLICT, UNREAD)
+    return Entry(path, "", "") if status == "D" else Entry(path, mode, blob)
 
 
 def _is_report(file: Path) -> bool:

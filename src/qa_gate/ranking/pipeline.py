@@ -11,8 +11,10 @@ from pathlib import Path
 
 from qa_gate.change.excerpts import Excerpt
 from qa_gate.change.scope import Scope, open_scope, settle_extent
+from qa_gate.change.work import RangeChooser, Staged, settle_work
 from qa_gate.config import Config
 from qa_gate.config.ranking import ModelName
+from qa_gate.errors import InputError
 from qa_gate.flags.accepting import accepted, idle_trailers, trailers_between
 from qa_gate.flags.flag import Flag
 from qa_gate.history.project import Project, surviving_cache_faults
@@ -33,10 +35,13 @@ class Ranked:
     coverage: Sequence[Path | str]
     undone: Mapping[Flag, Excerpt]
     """The flags of a release that its own diff does not show."""
+    notes: Sequence[str] = ()
 
     @cached_property
     def ranking(self) -> Ranking:
         ranking = rank_scope(self.scope, self.config, self.coverage)
+        if self.notes:
+            ranking = replace(ranking, notes=(*self.notes, *ranking.notes))
         if ranking.release:
             ranking = self._with_undone(ranking)
         return self._with_trailers(ranking) if ranking.flags else ranking
@@ -80,10 +85,17 @@ def open_ranked(
     budget: float | None = None,
     model: ModelName | None = None,
     coverage: Sequence[Path | str] = (),
+    work: RangeChooser | None = None,
 ) -> Iterator[Ranked]:
-    """With `merging`, a long-lived branch is a change to the default branch, not a release."""
-    config = project.configured(budget, model)
-    extent = settle_extent(project, base, head, whole_tree, paths, merging)
+    """With `merging`, a long-lived branch is a change to the default branch, not a release.
+
+    `work` chooses the range instead of `base` and `head`.
+    """
+    config, notes = project.configured(budget, model), list[str]()
+    if work:
+        project, extent, notes = settle_work(project, work, paths)
+    else:
+        extent = settle_extent(project, base, head, whole_tree, paths, merging)
     undone: Mapping[Flag, Excerpt] = {}
     if extent.provenance:
         from qa_gate.ranking.release.undone import undone_within
@@ -91,7 +103,7 @@ def open_ranked(
         # This reads history up to the head, so it must be over before the base's is opened.
         undone = undone_within(extent, project)
     with open_scope(project, extent, config.model) as scope:
-        yield Ranked(project, scope, config, coverage, undone)
+        yield Ranked(project, scope, config, coverage, undone, notes)
 
 
 @surviving_cache_faults
@@ -106,13 +118,17 @@ def rank(
     coverage: Sequence[Path | str] = (),
     assign: Sequence[str] = (),
     code: bool = True,
+    staged: bool = False,
 ) -> Ranking:
     """Rank the change from the merge base of `base` and `head`, or the range that is usually meant.
 
     `paths` are files, folders or globs from the top of the repository. They get the whole budget.
     `coverage` names reports of which lines the tests ran, or globs of them. `assign` names those
     who share the reading. Without `code` it is quicker, and the page and the diff show none.
+    With `staged`, the change is what is staged, on top of HEAD or of the branch since `base`.
     """
+    if staged and (head or whole_tree):
+        raise InputError("--staged ranks the index, so it takes no --head or --all. Drop one.")
     team = team_of(assign)
     with open_ranked(
         project,
@@ -123,6 +139,7 @@ def rank(
         budget=budget,
         model=model,
         coverage=coverage,
+        work=Staged(base) if staged else None,
     ) as ranked:
         ranking = ranked.ranking
         if code:
@@ -134,3 +151,10 @@ def rank(
 
             ranking = Assigner(team, ranking, ranked.scope).assigned(ranking)
     return ranking
+
+
+@surviving_cache_faults
+def rank_work(project: Project, work: RangeChooser) -> Ranking:
+    """For hooks and agents, which show no code."""
+    with open_ranked(project, work=work) as ranked:
+        return ranked.ranking

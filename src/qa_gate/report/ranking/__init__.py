@@ -8,7 +8,11 @@ from qa_gate.text import json_text
 def render_ranking(
     ranking: Ranking, form: str = "text", width: int = 80, color: bool = False
 ) -> str:
-    """As `text`, `json`, `csv`, `markdown`, `html` or `diff`."""
+    """As `text`, `json`, `csv`, `markdown`, `html`, `diff` or `brief`."""
+    if form == "brief":
+        from qa_gate.report.ranking import brief
+
+        return brief.render(ranking)
     if form == "markdown" and (ranking.release or ranking.team):
         from qa_gate.report.ranking import tasks
 
