@@ -66,7 +66,7 @@ def _answer(event: dict[str, Any], cache_dir: Path | None) -> dict[str, str]:
             _remember(memory, file)
         return {}
     ranking = rank_work(project, Current(memory.start or "HEAD~"))
-    flags = brief.open_flags(ranking)
+    flags = ranking.open_flags
     if not event.get("stop_hook_active"):
         # An edit that was mended and is made again deserves to be raised again.
         memory.raised = [flag.id for flag in flags if flag.id in memory.raised]

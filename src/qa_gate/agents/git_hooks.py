@@ -47,7 +47,7 @@ def push_hook(
     project = Project.open(folder, None, cache_dir, progress)
     rankings = [rank_work(project, push) for push in _pushes(environment, lines)]
     text = "".join(map(_report, rankings))
-    if flags := [flag for ranking in rankings for flag in brief.open_flags(ranking)]:
+    if flags := [flag for ranking in rankings for flag in ranking.open_flags]:
         return HookResult(text + _HOW_TO_ACCEPT.replace("TRAILER", line_to_accept(flags[0].id)), 1)
     return HookResult(text)
 
@@ -79,4 +79,4 @@ def _branch(ref: str | None) -> str | None:
 
 def _report(ranking: Ranking) -> str:
     notes = "".join(f"qa-gate: {printable(warning)}\n" for warning in ranking.warnings)
-    return notes + brief.flag_lines(brief.open_flags(ranking))
+    return notes + brief.flag_lines(ranking.open_flags)

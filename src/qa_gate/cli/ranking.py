@@ -91,7 +91,7 @@ def rank(
         output.write_text(api.render_ranking(ranking, output_format), "utf-8", newline="")
     elif text := api.render_ranking(ranking, output_format, *terminal()):
         write(text)
-    if fail_on and not all(flag.accepted for flag in ranking.flags):
+    if fail_on and ranking.open_flags:
         raise typer.Exit(1)
 
 

@@ -29,7 +29,7 @@ _WHAT_TO_DO: dict[FlagKind, str] = {
 def render(ranking: Ranking, quote: Quote = in_backticks, most_flags: int | None = None) -> str:
     """The open flags, and where to read first in a change that is too large to read whole."""
     places = [] if ranking.small else ranking.read_first[:_MOST_PLACES]
-    flags = flag_lines(open_flags(ranking)[:most_flags], quote)
+    flags = flag_lines(ranking.open_flags[:most_flags], quote)
     return flags + "".join(_place(unit, quote) for unit in places)
 
 
@@ -47,7 +47,7 @@ def flag_lines(flags: Sequence[Flag], quote: Quote = in_backticks) -> str:
 
 
 def summary(ranking: Ranking) -> str:
-    flags = open_flags(ranking)
+    flags = ranking.open_flags
     text = f"{counted(len(flags), 'flag') if flags else 'No flags'} to check in {ranking.range}"
     accepted = len(ranking.flags) - len(flags)
     return printable(f"{text}; {accepted} accepted." if accepted else f"{text}.")
@@ -85,7 +85,3 @@ def _sentence(reason: str) -> str:
 
 def _line(path: str, line: int, message: str) -> str:
     return printable(f"{path}:{line}: {message}") + "\n"
-
-
-def open_flags(ranking: Ranking) -> list[Flag]:
-    return [flag for flag in ranking.flags if not flag.accepted]
