@@ -1,10 +1,79 @@
-"""CI, a linter or a type checker checks less."""
+"""CI, a linter or a type checker checks less.
 
-from collections.abc import Iterable
+Since this reads the files that are not code, it also raises `weakens-test` for a runner's settings
+and `removes-guard` for a protection that a config switches off.
+"""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from qa_gate.change.analysed import AnalysedChange
+from qa_gate.change.analysed_file import AnalysedFile
+from qa_gate.change.comparison import Comparison
 from qa_gate.flags.changed import Changed
 from qa_gate.flags.flag import Flag
+from qa_gate.flags.tables import pattern, table
+from qa_gate.flags.weakens_check.suppressions import suppressions
+from qa_gate.source.kinds import Kind
+from qa_gate.text import counted
+
+_MOST_IN_A_FILE = 3
+"""More flags of a kind than this in one file of settings are one decision, and make one flag."""
+_OWN_FILES = (
+    Kind.CODE,
+    Kind.TEST,
+    Kind.CONFIG,
+    Kind.DEPENDENCIES,
+    Kind.DATA,
+    Kind.UNKNOWN,
+    Kind.SHIPPED_TEXT,
+)
 
 
-def weakened_checks(changed: Changed) -> Iterable[Flag]:
-    return ()  # not built yet
+def weakened_checks(changed: Changed) -> Iterator[Flag]:
+    files = [file for file in changed.change.files if file.kind in _OWN_FILES]
+    for file in files:
+        if file.kind in (Kind.CODE, Kind.TEST) and len(file.file.blobs) == 2:
+            yield from _folded(suppressions(Comparison(file)), 1)
+    sign = pattern(table("weakens_check/files")["sign"]).search
+    if candidates := [file for file in files if not file.language.grammar or sign(file.path)]:
+        yield from _folded(_in_configs(changed.change, candidates), _MOST_IN_A_FILE)
+
+
+def _in_configs(change: AnalysedChange, candidates: list[AnalysedFile]) -> Iterator[Flag]:
+    from qa_gate.flags.weakens_check.files import Configs
+
+    configs = Configs(change, candidates)
+    if not configs.files:
+        return
+    from qa_gate.flags.weakens_check.jobs import weakened_jobs
+    from qa_gate.flags.weakens_check.loosened import loosened_settings
+    from qa_gate.flags.weakens_check.runs import Runs
+    from qa_gate.flags.weakens_check.switches import rooted_image, thrown_switches
+
+    runs = Runs(configs)
+    yield from runs.flags()
+    yield from loosened_settings(configs, runs)
+    yield from thrown_switches(configs)
+    for file in configs.files:
+        yield from weakened_jobs(file)
+        yield from rooted_image(file, configs)
+
+
+def _folded(flags: Iterable[Flag], most: int) -> Iterator[Flag]:
+    """A line of a file is told of once, and so is a sentence."""
+    groups: dict[tuple[str, str], list[Flag]] = defaultdict(list)
+    told: set[object] = set()
+    for flag in flags:
+        marks = {(flag.path, flag.line, flag.kind), (flag.path, flag.message)}
+        if told.isdisjoint(marks):
+            groups[flag.path, flag.kind].append(flag)
+        told |= marks
+    for group in groups.values():
+        if len(group) <= most:
+            yield from group
+        else:
+            first = max(group, key=lambda flag: flag.strength)
+            more = f"; the file is loosened in {counted(len(group) - 1, 'more place')}"
+            yield replace(first, sentence=first.sentence + more)

@@ -1,0 +1,211 @@
+"""A setting or an option is less strict than it was, and the change makes up for it nowhere."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from qa_gate.flags.flag import Flag
+from qa_gate.flags.tables import fits, pattern, table
+from qa_gate.flags.weakens_check.files import ConfigFile, Configs, Version
+from qa_gate.flags.weakens_check.formats import Setting, settings_in
+from qa_gate.flags.weakens_check.programs import check_named
+from qa_gate.flags.weakens_check.runs import Runs
+from qa_gate.flags.weakens_check.settings import (
+    Loosening,
+    Tool,
+    covers,
+    is_option,
+    known,
+    loosenings,
+    options_in,
+    plain_key,
+    stem,
+    strictness,
+    with_options,
+)
+
+_NAMED = 3
+"""So many entries of a list are quoted."""
+_KEYS_SHOWN = 2
+
+
+@dataclass
+class _Group:
+    """One tool's settings in one file, or the options of one of its runs."""
+
+    file: ConfigFile
+    tool: Tool
+    old: list[Setting] = field(default_factory=list)
+    new: list[Setting] = field(default_factory=list)
+    line: int = 0
+    """Of the run, at head."""
+    is_compared: bool = True
+    """If not, it only shows where settings came from or went to."""
+
+    def __post_init__(self) -> None:
+        self.looser = list(loosenings(self.tool, self.old, self.new))
+        self.stricter = list(loosenings(self.tool, self.new, self.old))
+
+
+def loosened_settings(configs: Configs, runs: Runs) -> Iterator[Flag]:
+    groups = [*(each for file in configs.files for each in _groups(file)), *_options(runs)]
+    stricter: dict[int, list[Loosening]] = defaultdict(list)
+    for group in groups:
+        for each in group.stricter:
+            stricter[id(each.rule)].append(each)
+    for group in groups:
+        if group.looser and group.is_compared and not _comes_or_goes(group, groups, configs, runs):
+            for found in group.looser:
+                left = _not_made_up_for(found, group, stricter[id(found.rule)], configs)
+                if left and not (found.rule.get("kind") == "weakens-test" and runs.splits_tests):
+                    yield _flag(left, group)
+
+
+def _groups(file: ConfigFile) -> Iterator[_Group]:
+    old, new = _by_tool(file.old), _by_tool(file.new)
+    for tool in old | new:
+        yield _Group(file, tool, old.get(tool, []), new.get(tool, []))
+
+
+def _by_tool(version: Version) -> dict[Tool, list[Setting]]:
+    role = version.row.get("role", "other")
+    name = version.row.get("tool") or posixpath.basename(version.path).lstrip(".").split(".")[0]
+    found: dict[Tool, list[Setting]] = defaultdict(list)
+    sections = table("weakens_check/files")["section"]
+    sections = {"build": sections, "test": sections[:1]}.get(role, [])
+    for setting in settings_in(version.tree):
+        tool, keys = Tool(role, name), ".".join(setting.keys)[:1000]
+        if role == "hooks" and setting.keys[1:2] == ("hooks",):
+            checks = check_named("".join(setting.keys[2:3]), ())
+            tool = Tool(checks[0].role, checks[0].tool) if checks else Tool("other", name)
+        if keys and not pattern(table("weakens_check/files")["unread"]).search(keys):
+            for section in sections:
+                if named := pattern(section["keys"]).search(keys):
+                    tool = Tool(section["role"], named[0].lower())
+                    break
+            found[tool].append(setting)
+    return {tool: list(with_options(settings)) for tool, settings in found.items()}
+
+
+def _options(runs: Runs) -> Iterator[_Group]:
+    for file, old, new in runs.edited:
+        sides: list[list[Setting]] = [[], []]
+        for settings, run in zip(sides, (old, new), strict=True):
+            if run:
+                settings += options_in(run.check.arguments, run.line)
+                own = [
+                    each
+                    for each in run.context.variables
+                    if fits(known()["variables"], each.keys[-1])
+                ]
+                settings += with_options(own)
+        if run := new or old:
+            tool = Tool(run.check.role, run.check.tool)
+            yield _Group(file, tool, sides[0], sides[1], run.line, runs.is_same_run(old, new))
+
+
+def _comes_or_goes(group: _Group, groups: Sequence[_Group], configs: Configs, runs: Runs) -> bool:
+    """Whether the tool or its file is new or retired, so that there is nothing to compare."""
+    if group.line or (group.old and group.new):
+        return False
+    role, file = group.tool.role, group.file
+    peers = [
+        each for each in groups if each is not group and each.tool.role == role and not each.line
+    ]
+    if not group.new:
+        is_replaced = any(each.new != each.old and each.new for each in peers) or runs.starts(role)
+        return is_replaced or configs.goes_with_its_folder(file) or role in ("other", "build", "ci")
+    is_replacing = any(len(each.new) < len(each.old) for each in peers) or runs.starts(role)
+    is_mostly_lax = sum(len(each.new) for each in group.looser) * 2 >= len(group.new)
+    is_of_new_code = configs.brings(posixpath.dirname(file.path)) or role in ("other", "ci")
+    return is_replacing or is_of_new_code or not is_mostly_lax
+
+
+def _not_made_up_for(
+    found: Loosening, group: _Group, stricter: list[Loosening], configs: Configs
+) -> Loosening | None:
+    """`stricter` is what the change tightens under the same rule, each read from head to base."""
+    if found.old and found.new and not found.is_list:
+        return found
+    is_protection = found.rule.get("kind") == "removes-guard"
+    # Who turns new rules on often leaves some of them out, or drops those that they take in.
+    is_retuned = any(each.old and not each.new for each in group.stricter)
+    if is_retuned and not is_protection and group.tool.role in ("lint", "types", "scan"):
+        return None
+    if found.old and _is_implied(found, group):
+        return None
+    if found.is_list:
+        return _entries_left(found, stricter, configs)
+    name, rank = plain_key(found.setting.keys[-1:]), strictness(found.rule, found.setting) or 0
+    for other in stricter:
+        if bool(other.old) == bool(found.old) and bool(other.new) == bool(found.new):
+            is_number = found.rule["way"] in ("floor", "ceiling")
+            if is_number or plain_key(other.setting.keys[-1:]) == name:
+                theirs = strictness(other.rule, other.setting) or 0
+                if theirs >= rank if found.old else theirs <= rank:
+                    return None
+    return found
+
+
+def _is_implied(found: Loosening, group: _Group) -> bool:
+    """Whether what is no longer set may now come from a preset."""
+    presets = [
+        {each.value for each in side if fits(known()["presets"], plain_key(each.keys[-1:]))}
+        for side in (group.old, group.new)
+    ]
+    is_strict = any(
+        each.keys[-1:] == ("strict",) and each.value.lower() == "true" for each in group.new
+    )
+    is_part = fits(known()["parts_of_strict"], plain_key(found.setting.keys[-1:]))
+    is_preset = fits(known()["presets"], plain_key(found.setting.keys[-1:]))
+    return (bool(presets[1] - presets[0]) and not is_preset) or (is_strict and is_part)
+
+
+def _entries_left(
+    found: Loosening, stricter: list[Loosening], configs: Configs
+) -> Loosening | None:
+    moved = {each.value for other in stricter for each in (other.new if found.new else other.old)}
+    is_new_or_gone = configs.brings if found.new else configs.loses
+
+    def is_left(setting: Setting) -> bool:
+        is_moved = setting.value in moved or any(covers(each, setting.value) for each in moved)
+        return (
+            not is_moved
+            and not is_new_or_gone(stem(setting.value))
+            and not is_new_or_gone(stem(setting.keys[-1]))
+        )
+
+    left = replace(
+        found, old=tuple(filter(is_left, found.old)), new=tuple(filter(is_left, found.new))
+    )
+    return left if left.old or left.new else None
+
+
+def _flag(found: Loosening, group: _Group) -> Flag:
+    file, setting, way = group.file, found.setting, found.rule["way"]
+    line = setting.line if found.new else group.line or file.place_of(setting.line)
+    key = _shown(setting.keys)
+    verb = "now" if found.new else "no longer"
+    if found.old and found.new:
+        change = {"floor": "lowers", "ceiling": "raises", "includes": "narrows"}.get(way, "changes")
+        values = (found.old[0].value or "true", setting.value or "true")
+        return file.flag(found.rule, line, change + " {} from {} to {}", key, *values)
+    if is_option(setting) and (found.new or not found.is_list):
+        is_switch = way in ("on", "off") and not fits(known()["false"], setting.value)
+        option = key if is_switch else f"{key} {setting.value}"
+        return file.flag(found.rule, line, verb + " passes {} to {}", option, group.tool.name)
+    if not found.is_list:
+        return file.flag(found.rule, line, verb + " sets {} to {}", key, setting.value)
+    entries = [each.value for each in found.new or found.old]
+    listed = ", ".join(["{}"] * len(entries[:_NAMED]))
+    if len(entries) > _NAMED:
+        listed += f" and {len(entries) - _NAMED} more"
+    sentence = f"adds {listed} to {{}}" if found.new else f"takes {listed} out of {{}}"
+    return file.flag(found.rule, line, sentence, *entries[:_NAMED], key)
+
+
+def _shown(keys: Sequence[str]) -> str:
+    """The last keys, which tell it from its like."""
+    wrappers = table("weakens_check/files")["wrappers"]
+    return ".".join([key for key in keys if not fits(wrappers, key)][-_KEYS_SHOWN:])

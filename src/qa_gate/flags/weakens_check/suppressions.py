@@ -1,0 +1,129 @@
+"""A comment or an annotation silences a checker, on a whole file or on code that did not change."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from qa_gate.change.comparison import Comparison, new_lines, old_lines
+from qa_gate.change.unit import indentation
+from qa_gate.flags.flag import Flag, Strength, excerpt
+from qa_gate.flags.tables import decoded, pattern, table
+from qa_gate.patterns import regex
+from qa_gate.source.document import Document
+from qa_gate.source.kinds import Kind
+
+_LONGEST_LINE = 500
+_LONGEST_BLOCK = 500
+_REACH = 10
+"""How many lines of comments and annotations may lie between a suppression and its code."""
+_REASON = regex(r"\s(?:--|-|//|#(?! *(?:no|type|py)))\s.*|\*/.*")
+_HAS_CODES = regex(r"[\[(=]|\d|\w/\w|(?:line|disable) \w|nolint:")
+_NAME = regex(r"[A-Za-z][\w@:/.-]*")
+
+
+def suppressions(file: Comparison) -> Iterator[Flag]:
+    known = table("weakens_check/suppressions")
+    sign = pattern(known["sign"]).search
+    hunks = [each for each in file.hunks if sign(decoded(each.old_text + each.new_text))]
+    if not hunks:
+        return
+    old = [mark for hunk in hunks for mark in _marks(file.old, old_lines(hunk))]
+    new = [(hunk, mark) for hunk in hunks for mark in _marks(file.new, new_lines(hunk))]
+    spare = Counter(_codes(text) for _, _, text in old)
+    spare.subtract(_codes(text) for _, (_, _, text) in new)
+    for scope, line, text in old:
+        if scope == "strict" and spare[_codes(text)] > 0 and not any(m[0] == scope for _, m in new):
+            yield _flag(file, file.place_of(line), "removes {}", text)
+    for hunk, (scope, line, text) in new:
+        before = [mark for mark in old if mark[1] in old_lines(hunk)]
+        if scope == "strict" or spare[_codes(text)] >= 0:
+            continue
+        # One that only takes the place of another is the same, spelled for another tool or rule.
+        if before and not any(_is_wider(text, other) for _, _, other in before):
+            continue
+        if scope == "file" or (scope == "onwards" and _never_ends(file.new, line)):
+            extent = (
+                "all of the file"
+                if scope == "file" or not any(file.new.keys[:line])
+                else "the rest of the file"
+            )
+            yield _flag(file, line, "silences a check for " + extent + ", with {}", text)
+        elif _covers_old_code(file, line) and not _is_usual(file, text):
+            flag = _flag(file, line, "adds {} to code that is otherwise unchanged", text)
+            yield replace(flag, strength=Strength.WEAK)
+
+
+def _marks(document: Document, lines: range) -> Iterator[tuple[str, int, str]]:
+    """Each suppression in these lines, with its scope and its line."""
+    known = table("weakens_check/suppressions")
+    for line in lines:
+        text = (
+            decoded(document.lines[line][:_LONGEST_LINE]).strip()
+            if line < len(document.lines)
+            else ""
+        )
+        if pattern(known["sign"]).search(text):
+            for scope in ("strict", "file", "onwards", "line"):
+                if (found := pattern(known[scope]).search(text)) and not _is_text(
+                    document, line, found
+                ):
+                    yield scope, line, found[0]
+                    break
+
+
+def _is_text(document: Document, line: int, found: re.Match[str]) -> bool:
+    """Whether it stands in a string, which the lexer keeps as a word, and not in a comment."""
+    code = decoded(document.code[line]).strip() if line < len(document.code) else ""
+    if not code and found.start():  # an example inside another comment
+        return True
+    letters = "".join(_NAME.findall(found[0])[:1])[:4]
+    is_kept = letters in code and letters not in found.string[: found.start()]
+    return is_kept and not code.startswith(found[0][:2])
+
+
+def _codes(text: str) -> frozenset[str]:
+    return frozenset(_NAME.findall(_REASON.sub("", text)))
+
+
+def _is_wider(text: str, other: str) -> bool:
+    """It has more codes, or none where it had some."""
+    new, old = _codes(text), _codes(other)
+    return bool(_HAS_CODES.search(other)) and (new > old if _HAS_CODES.search(text) else new < old)
+
+
+def _is_usual(file: Comparison, text: str) -> bool:
+    usual = table("weakens_check/suppressions")["usual_in_tests"]
+    return file.file.kind is Kind.TEST and bool(pattern(usual).search(text))
+
+
+def _never_ends(document: Document, line: int) -> bool:
+    rest = decoded(b"\n".join(document.lines[line + 1 :]))
+    return not pattern(table("weakens_check/suppressions")["ends"]).search(rest)
+
+
+def _covers_old_code(file: Comparison, line: int) -> bool:
+    """Whether the change leaves as it was the line that it covers, and what is indented below."""
+    keys, lines = file.new.keys, file.new.lines
+    is_alone = keys[line] in (b"", b"{}") or keys[line][:1] in b"@#["
+    code = (n for n in range(line + is_alone, len(keys)) if keys[n])
+    first = last = next(code, 0)
+    if not first or first > line + _REACH:
+        return False
+    for later in islice(code, _LONGEST_BLOCK):
+        if indentation(lines[later]) <= indentation(lines[first]) and keys[later] != b"{":
+            break
+        last = later
+    for hunk in file.hunks:
+        written = range(max(first, hunk.new_start), min(last + 1, new_lines(hunk).stop))
+        if written:
+            before = set(file.old.keys[hunk.old_start : old_lines(hunk).stop])
+            if any(keys[n] not in before for n in written if keys[n]):
+                return False
+    return True
+
+
+def _flag(file: Comparison, line: int, sentence: str, text: str) -> Flag:
+    quoted, tool = (excerpt(text.encode()),), "".join(_NAME.findall(text)[:1]).encode()
+    return Flag("weakens-check", file.path, line, sentence, quoted, None, Strength.CLEAR, mark=tool)
