@@ -265,6 +265,8 @@ def _most_telling(side: Document, lines: list[int]) -> tuple[int, bytes]:
 
 def with_fix_cited(guard: Flag, changed: Changed) -> Flag:
     """The flag of a removed guard, as one of an undone fix if a fix added that guard."""
+    if not guard.base_lines:
+        return guard
     file = next(each for each in changed.product if each.path == guard.path)
     fix = FixTraces(file.file).fix_of(min(guard.base_lines))
     if not fix:
