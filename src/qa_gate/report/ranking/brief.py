@@ -7,6 +7,7 @@ from qa_gate.flags.accepting import line_to_accept
 from qa_gate.flags.flag import Flag
 from qa_gate.ranking.result import RankedFile, RankedUnit, Ranking
 from qa_gate.report.formats.quoting import Quote, in_backticks
+from qa_gate.report.ranking.words import row_reasons
 from qa_gate.text import counted, percent, printable, shortened
 
 _MOST_PLACES = 3
@@ -30,7 +31,9 @@ def render(ranking: Ranking, quote: Quote = in_backticks, most_flags: int | None
     """The open flags, and where to read first in a change that is too large to read whole."""
     places = [] if ranking.small else ranking.read_first[:_MOST_PLACES]
     flags = flag_lines(ranking.open_flags[:most_flags], quote)
-    return flags + "".join(_place(unit, quote) for unit in places)
+    return flags + "".join(
+        _place(*row, quote) for row in zip(places, row_reasons(places), strict=True)
+    )
 
 
 def flag_lines(flags: Sequence[Flag], quote: Quote = in_backticks) -> str:
@@ -70,17 +73,13 @@ def _file(file: RankedFile, quote: Quote) -> str:
     return _line(file.path, unit.start_line, text)
 
 
-def _place(unit: RankedUnit, quote: Quote) -> str:
+def _place(unit: RankedUnit, reasons: str, quote: Quote) -> str:
     text = f"read first: {quote(unit.name) if unit.name else 'outside functions'}"
-    text += f", {percent(unit.risk_share)} of the risk."
+    text += f", {percent(unit.risk_share)} of the risk"
     # Reasons cite code and commits within their sentences.
-    if reasons := shortened(" ".join(map(_sentence, unit.reasons)), _LONGEST_REASONS):
-        text += f" {reasons if quote is in_backticks else quote(reasons)}"
+    if reasons := shortened(reasons, _LONGEST_REASONS):
+        text += f"; {reasons if quote is in_backticks else quote(reasons)}"
     return _line(unit.path, unit.first_line, text)
-
-
-def _sentence(reason: str) -> str:
-    return f"{reason[:1].upper()}{reason[1:].removesuffix('.')}."
 
 
 def _line(path: str, line: int, message: str) -> str:
