@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
+from qa_gate.cli import shared
 from tests.agents.story import FIX, GUARDED, UNGUARDED, pay, trailer_in, with_a_fix
-from tests.samples import module
+from tests.samples import long_history, module
 from tests.support import Repo
 from tests.test_start_up import without
 
@@ -118,6 +119,12 @@ def test_why_a_line_is_there(repo):
     assert "`Start`" in repo.run("explain", "a.md:1").out
     for place in ("pay.py:0", "pay.py:99", "pay.py:3-2", "gone.py:1", "../pay.py:1"):
         assert repo.run("explain", place).status == 2
+
+
+def test_a_long_first_run_shows_progress_without_a_terminal(repo, monkeypatch):
+    monkeypatch.setattr(shared, "_FIRST_LINE_SECONDS", 0)
+    long_history(repo, 450)
+    assert re.match(r"qa-gate: Reading history: \d+ of 4\d\d\n", repo.run(*BRIEF, "--staged").err)
 
 
 def test_the_server_without_its_extra_says_what_to_install(repo):

@@ -16,7 +16,7 @@ from qa_gate.text import printable
 
 _HOW_TO_ACCEPT = (
     "If you meant it, put your reason in its trailer, and push again:\n"
-    '  git commit --allow-empty -m "Accept a flag" -m "TRAILER"\n'
+    '  git commit --allow-empty --only -m "Accept a flag" -m "TRAILER"\n'
 )
 
 

@@ -131,16 +131,18 @@ def _writers(file: AnalysedFile, commit: str, lines: dict[int, int]) -> tuple[Pa
     blamed = blame(objects, commit, file.path, span)
     written, changes = defaultdict(list), {}
     for line, old in lines.items():
-        if origin := _origin(file, old):
-            change = history.change(position_of(origin))
+        origin = _origin(file, old)
+        change = history.change(position_of(origin)) if origin else history.change_of(blamed[old])
+        # A merged fix stands for its commits here too, or it would be told of twice.
+        if change and (origin or change.fix_reason):
             changes[change.commit] = change
             written[change.commit].append(line)
         else:
             written[blamed[old]].append(line)
     writers = []
     for name, each in commits_named(objects, list(written)).items():
-        mined = changes.get(name) or history.change_of(name)
-        subject = changes[name].title if name in changes else each.subject
+        mined = changes.get(name)
+        subject = mined.title if mined else each.subject
         body = each.message.partition("\n")[2].strip().removeprefix(subject).strip()
         is_fix = bool(mined and mined.fix_reason)
         writers.append(

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,7 +10,7 @@ from typing import Annotated, Literal
 import typer
 
 from qa_gate import api
-from qa_gate.cli.shared import CacheDir, progress_bar
+from qa_gate.cli.shared import CacheDir, ProgressLines, progress_bar
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -34,12 +35,7 @@ def hook(
         print(api.claude_hook(sys.stdin.buffer.read(), cache_dir), end="")
         return
     with ExitStack() as stack:
-        stream = sys.stderr
-        # A hook manager holds a hook's output back until it ends.
-        if "PRE_COMMIT" in os.environ:
-            with suppress(OSError):
-                stream = stack.enter_context(Path("/dev/tty").open("w"))
-        progress = stack.enter_context(progress_bar(stream))
+        progress = _progress(stack)
         if name == "commit":
             result = api.commit_hook(Path(), cache_dir, progress)
         else:
@@ -47,6 +43,14 @@ def hook(
             result = api.push_hook(Path(), os.environ, lines, cache_dir, progress)
     print(result.text, end="")
     raise typer.Exit(result.exit_status)
+
+
+def _progress(stack: ExitStack) -> Callable[[str, int, int], None]:
+    if "PRE_COMMIT" in os.environ:
+        # A hook manager holds a hook's output back until it ends, and a bar would erase its own.
+        with suppress(OSError):
+            return ProgressLines(stack.enter_context(Path("/dev/tty").open("w")))
+    return stack.enter_context(progress_bar())
 
 
 @app.command()

@@ -39,7 +39,7 @@ CacheDir = Annotated[
 ]
 
 
-class _ProgressLines:
+class ProgressLines:
     def __init__(self, stream: TextIO) -> None:
         self._stream, self._due = stream, time.monotonic() + _FIRST_LINE_SECONDS
 
@@ -50,15 +50,14 @@ class _ProgressLines:
 
 
 @contextmanager
-def progress_bar(stream: TextIO | None = None) -> Iterator[Callable[[str, int, int], None]]:
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     """Show long work on stderr: a bar on a terminal, and elsewhere a line now and then."""
-    stream = stream or sys.stderr
-    if not stream.isatty():
-        yield _ProgressLines(stream)
+    if not sys.stderr.isatty():
+        yield ProgressLines(sys.stderr)
         return
     from rich import console, progress
 
-    with progress.Progress(console=console.Console(file=stream), transient=True) as bar:
+    with progress.Progress(console=console.Console(stderr=True), transient=True) as bar:
         line = bar.add_task("", visible=False)
         yield lambda task, done, total: bar.update(
             line, description=task, completed=done, total=total, visible=done < total
