@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from qa_gate.errors import InputError, QaGateError
+from qa_gate.errors import InputError
 from qa_gate.flags.accepting import line_to_accept
 from qa_gate.git.work import Pushed, Staged
 from qa_gate.history.project import Project
@@ -32,7 +32,7 @@ def commit_hook(
     try:
         project = Project.open(folder, None, cache_dir, progress)
         return HookResult(_report(rank_work(project, Staged())))
-    except QaGateError as error:
+    except Exception as error:
         return HookResult(f"qa-gate did not check this commit: {printable(str(error))}\n")
 
 

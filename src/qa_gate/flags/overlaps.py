@@ -9,8 +9,13 @@ from qa_gate.flags.flag import Flag
 from qa_gate.flags.identity import identified
 from qa_gate.flags.undoes_fix import with_fix_cited
 
-OVERLAPPING: tuple[FlagKind, ...] = ("undoes-fix", "disables-code", "removes-guard")
-"""These are searched for even when ignored, or one would come back as another."""
+OVERLAPPING: tuple[FlagKind, ...] = (
+    "undoes-fix",
+    "disables-code",
+    "removes-guard",
+    "weakens-check",
+)
+"""These finders run even when their kind is ignored, since they hide or raise other kinds."""
 
 
 def told_once(found: Mapping[FlagKind, Sequence[Flag]], changed: Changed) -> list[Flag]:
