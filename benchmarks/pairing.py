@@ -15,6 +15,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from qa_gate.change.exchange import Rewritten, exchanging
 from qa_gate.change.pairing import Fate, Pairing
 from qa_gate.source.document import Document
 from qa_gate.source.kinds import Kind, PathRules
@@ -66,12 +67,12 @@ def moved_lines(clone, commit, paths):
 
 def outcome(files):
     """The differences of each edited statement, and how many are added or deleted."""
-    pairing = Pairing(
-        {
-            path: Versions(tuple(Document(side, RULES.language(path)) for side in sides))
-            for path, sides in files.items()
-        }
-    )
+    versions = {
+        path: Versions(tuple(Document(side, RULES.language(path)) for side in sides))
+        for path, sides in files.items()
+    }
+    texts = {path: Rewritten(RULES.language(path), [a], [b]) for path, (a, b) in files.items()}
+    pairing = Pairing(versions, exchanging(texts))
     pairs = {pair for path in files for pair in pairing.changes(path)}
     edits = Counter(tuple(pair.differences) for pair in pairs if pair.fate is Fate.EDITED)
     return edits, sum(pair.fate in (Fate.ADDED, Fate.DELETED) for pair in pairs)

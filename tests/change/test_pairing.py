@@ -71,6 +71,37 @@ def test_a_token_is_isolated_in_a_function_that_moves_to_another_file():
     ]
 
 
+def test_short_statements_that_move_together_are_known_by_each_other():
+    run = '    proto = "https"\n    if not tls:\n        %s = "http"\n'
+    files = {
+        "a.py": (f"def f():\n{run % 'proto'}    go()\n", "def f():\n    go()\n"),
+        "b.py": ("def g():\n    pass\n", f"def g():\n{run % 'port'}    pass\n"),
+    }
+    assert changes(files) == [
+        ("MOVED", 'proto = "https"'),
+        ("MOVED", "if not tls:"),
+        ("EDITED", 'port = "http"', "proto", "port"),
+    ]
+
+
+def test_a_short_statement_alone_is_not_taken_for_a_far_one():
+    files = {"a.py": ("go()\nx = a\n", "go()\n"), "b.py": ("run()\n", "run()\nx = b\n")}
+    assert changes(files) == [("DELETED", "x = a"), ("ADDED", "x = b")]
+
+
+def test_an_edit_in_place_is_likelier_than_a_move_to_a_copy():
+    function = "def f():\n    start()\n    value = read_setting(%s, fallback)\n    stop()\n"
+    copy = "def g():\n    value = read_setting(name, fallback)\n"
+    found = changes({"a.py": (function % "name", function % "key" + copy)})
+    assert found[0] == ("EDITED", "value = read_setting(key, fallback)", "name", "key")
+
+
+def test_each_difference_of_a_very_long_statement_is_isolated():
+    old = "f(" + ", ".join(f"a{number}" for number in range(1000)) + ")"
+    new = old.replace("a3,", "b,").replace("a900,", "c,")
+    assert changes({"a.py": (old, new)})[0][2:] == ("a3", "b", "a900", "c")
+
+
 def test_a_statement_that_goes_to_the_other_branch_has_moved():
     old, new = "if (a) { b(); c(); } else { d(); }", "if (a) { b(); } else { c(); d(); }"
     assert changes({"A.java": tuple(f"class A {{ void f() {{ {x} }} }}" for x in (old, new))}) == [
@@ -112,6 +143,7 @@ def test_what_only_looks_like_layout_is_an_edit(path, old, new):
         ),
         ("a.js", "if (a && b || c) { go() }", "if ((a && b) || c) {\n  go();\n}"),
         ("a.c", "void f(){if(a)b();}", "void f()\n{\n\tif (a) {\n\t\tb();\n\t}\n}"),
+        ("a.c", "#define A 1  /* one */\n", "#  define A 1 /* one */\n"),
         ("a.go", "package a\nvar x = f(a, b)\n", "package a\n\nvar x = f(\n\ta,\n\tb,\n)\n"),
         (
             "a.rs",

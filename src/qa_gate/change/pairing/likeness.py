@@ -32,34 +32,38 @@ def by_name(statement: Statement) -> Hashable:
 
 
 def by_first_half(statement: Statement) -> Hashable:
-    tokens = statement.tokens
-    return tokens[: len(tokens) // 2] if letters(statement) >= DISTINCT_LETTERS else None
+    return statement.tokens[: len(statement.tokens) // 2] or None
 
 
 def by_second_half(statement: Statement) -> Hashable:
-    tokens = statement.tokens
-    return tokens[len(tokens) // 2 :] if letters(statement) >= DISTINCT_LETTERS else None
+    return statement.tokens[len(statement.tokens) // 2 :] or None
 
 
-def letters(statement: Statement) -> int:
-    return sum(len(token) for token in statement.tokens if len(token) > 1 or token.isalnum())
+def letters(tokens: Iterable[bytes]) -> int:
+    return sum(len(token) for token in tokens if len(token) > 1 or token.isalnum())
 
 
-def _groups(gone: Statements, come: Statements, by: Criterion) -> Iterable[tuple[Statements, ...]]:
-    groups: dict[Hashable, tuple[list[Statement], ...]] = defaultdict(lambda: ([], []))
+def shared_letters(old: Statement, new: Statement) -> int:
+    if old.tokens == new.tokens:
+        return letters(old.tokens)
+    return letters((Counter(old.tokens) & Counter(new.tokens)).elements())
+
+
+def groups(gone: Statements, come: Statements, by: Criterion) -> Iterable[tuple[Statements, ...]]:
+    found: dict[Hashable, tuple[list[Statement], ...]] = defaultdict(lambda: ([], []))
     for side, statements in enumerate((gone, come)):
         for statement in statements:
-            groups[by(statement)][side].append(statement)
-    groups.pop(None, None)
-    return groups.values()
+            found[by(statement)][side].append(statement)
+    found.pop(None, None)
+    return found.values()
 
 
 def unique(gone: Statements, come: Statements, by: Criterion) -> list[tuple[Statement, Statement]]:
-    return [(old[0], new[0]) for old, new in _groups(gone, come, by) if len(old) == 1 == len(new)]
+    return [(old[0], new[0]) for old, new in groups(gone, come, by) if len(old) == 1 == len(new)]
 
 
 def in_turn(gone: Statements, come: Statements, by: Criterion) -> list[tuple[Statement, Statement]]:
-    return [pair for old, new in _groups(gone, come, by) for pair in zip(old, new, strict=False)]
+    return [pair for old, new in groups(gone, come, by) for pair in zip(old, new, strict=False)]
 
 
 def likeness(old: Statement, new: Statement) -> float:
@@ -68,9 +72,23 @@ def likeness(old: Statement, new: Statement) -> float:
         return 1
     if old.name != new.name and (old.children or new.children):
         return _likeness_inside(old, new) if old.name and new.name else 0
-    if len(old.tokens) == len(new.tokens) and sum(map(ne, old.tokens, new.tokens)) == 1:
+    if _differ_in_one_token(old, new):
         return max(ALIKE_IN_PLACE, _shared(old.tokens, new.tokens))
     return _shared(old.tokens, new.tokens)
+
+
+def is_near(old: Statement, new: Statement) -> bool:
+    """Whether it could be the other one, wherever it stands."""
+    return has_one_token_changed(old, new) or likeness(old, new) >= ALIKE_ELSEWHERE
+
+
+def has_one_token_changed(old: Statement, new: Statement) -> bool:
+    """If that is the name of a definition, its body must be alike too."""
+    return _differ_in_one_token(old, new) and likeness(old, new) >= ALIKE_IN_PLACE
+
+
+def _differ_in_one_token(old: Statement, new: Statement) -> bool:
+    return len(old.tokens) == len(new.tokens) and sum(map(ne, old.tokens, new.tokens)) == 1
 
 
 def is_alike_inside(old: Statement, new: Statement) -> bool:

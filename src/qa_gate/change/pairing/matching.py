@@ -15,11 +15,10 @@ from qa_gate.change.pairing.likeness import (
     DISTINCT_LETTERS,
     Criterion,
     Statements,
-    by_first_half,
     by_key,
     by_name,
-    by_second_half,
     by_text,
+    has_one_token_changed,
     in_turn,
     is_alike_inside,
     is_same_construct,
@@ -29,6 +28,7 @@ from qa_gate.change.pairing.likeness import (
     same_branch,
     unique,
 )
+from qa_gate.change.pairing.runs import Runs
 from qa_gate.source.statements import Statement
 
 _SHORT = 12
@@ -89,19 +89,13 @@ class Matcher:
             for by in (self._digest, by_key):
                 self._match_unique(gone, come, self._in_its_function(by, old))
             self._match_moved(gone, come)
-            self._match_edited()
-            self._match_neighbours(gone)
             self._match_in_functions(gone, come)
-            self._match_reworded(gone, come)
         self._unedited.clear()
         self._finished.add(old)
 
     def match_across(self, gone: Statements, come: Statements) -> None:
         if gone and come:
             self._match_moved(gone, come)
-            self._match_edited()
-            self._match_neighbours(gone)
-            self._match_reworded(gone, come)
 
     def _free(self, statements: Iterable[Statement]) -> list[Statement]:
         return [each for each in statements if self._is_free(each)]
@@ -118,7 +112,7 @@ class Matcher:
             self._unsettled.append((old, new))
 
     def _settle(self) -> None:
-        """Match the children of new partners, where they are the same."""
+        """Match the children of new partners, where there is little doubt."""
         while self._unsettled:
             old, new = self._unsettled.pop()
             self._unedited.append((old, new))
@@ -129,6 +123,15 @@ class Matcher:
                     self._link(*pair)
                 for before, after in self._gaps(old, new):
                     self._match_ends(before, after, by)
+            else:
+                self._match_in_place(old, new)
+
+    def _match_in_place(self, old: Statement, new: Statement) -> None:
+        """One token changed between the same neighbours is likelier than a move to a far copy."""
+        for before, after in self._gaps(old, new):
+            if len(before) == len(after) and all(map(has_one_token_changed, before, after)):
+                for pair in zip(before, after, strict=True):
+                    self._link(*pair)
 
     def _match_ends(self, old: Statements, new: Statements, by: Criterion) -> None:
         """Match from each end of a gap, for as long as the two sides agree."""
@@ -186,15 +189,20 @@ class Matcher:
             return self._digest(statement) if self._size(statement) >= DISTINCT_LETTERS else None
 
         def heading(statement: Statement) -> Hashable:
-            return statement.key if letters(statement) >= DISTINCT_LETTERS else None
+            return statement.key if letters(statement.tokens) >= DISTINCT_LETTERS else None
 
         for by in (whole, heading):
             self._match_unique(gone, come, by)
-            # Of several copies, the right one is that whose neighbours came along.
-            self._match_neighbours(gone)
+        # Of several copies, the right one is that whose neighbours came along.
+        self._match_runs(gone, come)
+        for by in (whole, heading):
             self._match_each(in_turn(self._free(gone), self._free(come), by))
         namesakes = unique(self._free(gone), self._free(come), by_name)
         self._match_each(pair for pair in namesakes if is_alike_inside(*pair))
+        self._match_edited()
+        self._match_neighbours(gone)
+        self._match_runs(gone, come)
+        self._match_edited()
 
     def _spread_up(self, old: Statement, new: Statement) -> None:
         """What moved may have taken along what enclosed it."""
@@ -245,13 +253,13 @@ class Matcher:
             self._match_alike(before, after, ALIKE_ELSEWHERE)
         self._match_edited()
 
-    def _match_reworded(self, gone: Statements, come: Statements) -> None:
-        """What moves far and changes a little. One half of its tokens is then the same."""
-        for half in (by_first_half, by_second_half):
-            pairs = in_turn(self._free(gone), self._free(come), half)
-            self._match_each(pair for pair in pairs if likeness(*pair) >= ALIKE_ELSEWHERE)
-        self._match_neighbours(gone)
-        self._match_edited()
+    def _match_runs(self, gone: Statements, come: Statements) -> None:
+        for run in Runs(self._partners).best_first(self._free(gone), self._free(come)):
+            if self._both_free(*run[0]):
+                for old, new in run:
+                    self._link(old, new)
+                self._settle()
+                self._spread_up(*run[0])
 
     def _in_its_function(self, by: Criterion, old_root: Statement) -> Criterion:
         def criterion(statement: Statement) -> Hashable:
@@ -280,7 +288,7 @@ class Matcher:
         if statement not in self._digests:
             for each in reversed(list(statement.walk())):
                 inner = [self._digests[child] for child in each.children]
-                size = letters(each) + sum(count for _, count in inner)
+                size = letters(each.tokens) + sum(count for _, count in inner)
                 self._digests[each] = hash((each.key, *inner)), size
         return self._digests[statement]
 

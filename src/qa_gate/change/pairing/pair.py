@@ -1,6 +1,7 @@
 """A statement of the base with what it became."""
 
 from collections import Counter
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from typing import NamedTuple
@@ -8,9 +9,10 @@ from typing import NamedTuple
 from qa_gate.source.statements import Statement
 
 Tokens = tuple[bytes, ...]
+Run = tuple[int, int, int, int]
 
 _MOST_ALIGNED = 400
-"""In tokens. Aligning takes quadratic time, so a longer stretch is one difference."""
+"""In tokens. Aligning takes quadratic time, so a longer stretch is first cut in two."""
 
 
 class Fate(Enum):
@@ -54,20 +56,9 @@ class Pair(NamedTuple):
         return [(old[a:b], new[c:d]) for a, b, c, d in self.runs]
 
     @property
-    def runs(self) -> list[tuple[int, int, int, int]]:
+    def runs(self) -> list[Run]:
         """Where each difference starts and stops among the old tokens, and among the new."""
-        old, new = self.tokens
-        start = _shared_start(old, new)
-        end = _shared_start(old[start:][::-1], new[start:][::-1])
-        old, new = old[start : len(old) - end], new[start : len(new) - end]
-        if len(old) + len(new) > _MOST_ALIGNED:
-            return [(start, start + len(old), start, start + len(new))]
-        runs = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-        return [
-            (start + a, start + b, start + c, start + d)
-            for kind, a, b, c, d in runs
-            if kind != "equal"
-        ]
+        return list(_runs(*self.tokens, 0, 0))
 
     def gained(self, role: str) -> int:
         """How many more of its phrases have this role."""
@@ -78,6 +69,28 @@ class Pair(NamedTuple):
     def new_callees(self) -> Counter[bytes]:
         before, after = (Counter(side.callees if side else ()) for side in (self.old, self.new))
         return after - before
+
+
+def _runs(old: Tokens, new: Tokens, old_at: int, new_at: int) -> Iterator[Run]:
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
+    old, new = old[start : len(old) - end], new[start : len(new) - end]
+    old_at, new_at = old_at + start, new_at + start
+    if len(old) + len(new) <= _MOST_ALIGNED:
+        for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            if kind != "equal":
+                yield old_at + a, old_at + b, new_at + c, new_at + d
+    elif anchors := _once_in_each(old, new):
+        a, c = old.index(middle := anchors[len(anchors) // 2]), new.index(middle)
+        yield from _runs(old[:a], new[:c], old_at, new_at)
+        yield from _runs(old[a + 1 :], new[c + 1 :], old_at + a + 1, new_at + c + 1)
+    else:
+        yield old_at, old_at + len(old), new_at, new_at + len(new)
+
+
+def _once_in_each(old: Tokens, new: Tokens) -> list[bytes]:
+    counts = Counter(new)
+    return [token for token, count in Counter(old).items() if count == 1 == counts[token]]
 
 
 def _shared_start(old: Tokens, new: Tokens) -> int:

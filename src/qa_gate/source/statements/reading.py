@@ -17,7 +17,6 @@ _DEEPEST = 100
 _NO_ROLES: frozenset[str] = frozenset()
 _SET_APART = frozenset(("comment", "block", "statement", "annotation", "else", "item"))
 _ENDS_A_LIST = (b",", b")", b"]", b"}", b">")
-_TERMINATORS = b";\r\n"
 _TOKEN = regex(rb'"[^"]*"|\w+|[-+*/%<>=!&|^~?]+|\S')
 _BREAK = regex(rb"\s*\n\s*")
 
@@ -70,6 +69,11 @@ def _read_line(document: Lines, statement: Statement) -> Content:
     line = statement.lines.start
     depth = document.blocks[line].removesuffix(document.keys[line])
     return Content([*filter(None, [depth]), *_TOKEN.findall(document.code[line])])
+
+
+def _plain(token: bytes) -> bytes:
+    """Empty if it only ends a statement. `#  define` is `#define`."""
+    return b"".join(token.split()) if token[:2] in (b"# ", b"#\t") else token.strip(b";\r\n")
 
 
 class _Reader:
@@ -129,7 +133,7 @@ class _Reader:
             roles = self._roles.get(node.id, _NO_ROLES)
             if not (roles or node.child_count or self._is_exact):  # half of all nodes
                 start, end = span = node.byte_range
-                if token := self._text[start:end].strip(_TERMINATORS):
+                if token := _plain(self._text[start:end]):
                     content.phrases[len(tokens), len(tokens) + 1] = span
                     tokens.append(token)
             elif "block" in roles and "comment" not in roles:
@@ -183,8 +187,9 @@ class _Reader:
     def _token(self, text: bytes, roles: Set[str]) -> bytes:
         """Empty for layout."""
         if not roles:
-            return text.strip(_TERMINATORS)
+            return _plain(text)
         if "string" in roles:
+            text = text.rstrip(b" \t")  # a macro's body runs up to the comment after it
             if self._alike:
                 text = text.replace(b"\\'", b"'").replace(b'\\"', b'"').replace(b"'", b'"')
             return text.replace(b"\r\n", b"\n")
