@@ -122,6 +122,7 @@ def test_lines_are_paired_where_there_is_no_grammar():
         ("a.py", "x = (a,)", "x = (a)"),
         ("a.py", "f((a, b))", "f(a, b)"),
         ("a.py", "f((a,),)", "f((a))"),
+        ("a.py", "x = ('{a} ' f'{b}')", "x = f'{a} {b}'"),
         ("a.js", "x = 'a  b'", "x = 'a b'"),
         ("a.rs", "const A: T = (a,);", "const A: T = (a);"),
     ],
@@ -144,6 +145,7 @@ def test_what_only_looks_like_layout_is_an_edit(path, old, new):
         ("a.js", "if (a && b || c) { go() }", "if ((a && b) || c) {\n  go();\n}"),
         ("a.c", "void f(){if(a)b();}", "void f()\n{\n\tif (a) {\n\t\tb();\n\t}\n}"),
         ("a.c", "#define A 1  /* one */\n", "#  define A 1 /* one */\n"),
+        ("a.py", "x = ('a '\n  f'{b}')", 'x = f"a {b}"'),
         ("a.go", "package a\nvar x = f(a, b)\n", "package a\n\nvar x = f(\n\ta,\n\tb,\n)\n"),
         (
             "a.rs",

@@ -4,7 +4,6 @@ A group of features drives a score by as much as the score falls when the group 
 typical values.
 """
 
-
 import numpy as np
 
 from qa_gate.ranking.budget import Costs

@@ -254,7 +254,7 @@ class Matcher:
         self._match_edited()
 
     def _match_runs(self, gone: Statements, come: Statements) -> None:
-        for run in Runs(self._partners).best_first(self._free(gone), self._free(come)):
+        for run in Runs(self.partner).best_first(self._free(gone), self._free(come)):
             if self._both_free(*run[0]):
                 for old, new in run:
                     self._link(old, new)

@@ -4,7 +4,7 @@ A run grows from a likely pair in both directions through the text, as BLAST ext
 (Altschul and others, 1990). No pair is read twice, which keeps the time near linear.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from itertools import product
 
 from qa_gate.change.pairing.likeness import (
@@ -26,8 +26,8 @@ _MOST_SEEDS = 36
 
 
 class Runs:
-    def __init__(self, partners: Mapping[Statement, Statement]) -> None:
-        self._partners = partners
+    def __init__(self, partner: Callable[[Statement], Statement | None]) -> None:
+        self._partner = partner
         self._seen: set[Match] = set()
 
     def best_first(self, gone: Statements, come: Statements) -> Iterator[list[Match]]:
@@ -61,7 +61,7 @@ class Runs:
         return is_near(*match)
 
     def _is_free(self, match: Match) -> bool:
-        return match[0] not in self._partners and match[1] not in self._partners
+        return not any(map(self._partner, match))
 
     def _evidence(self, run: list[Match]) -> int:
         """In letters. Each partner around it counts as half of what is needed."""
@@ -71,7 +71,7 @@ class Runs:
             (_after(last_old), _after(last_new)),
             (old.function, new.function),
         }
-        agreeing = sum(bool(one.parent) and self._partners.get(one) is other for one, other in around)
+        agreeing = sum(bool(one.parent) and self._partner(one) is other for one, other in around)
         return sum(shared_letters(*match) for match in run) + agreeing * DISTINCT_LETTERS // 2
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from qa_gate.patterns import regex
-from qa_gate.source.statements.statement import Content, Statement
+from qa_gate.source.statements.statement import Content, Span, Statement
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -18,6 +18,7 @@ _NO_ROLES: frozenset[str] = frozenset()
 _SET_APART = frozenset(("comment", "block", "statement", "annotation", "else", "item"))
 _ENDS_A_LIST = (b",", b")", b"]", b"}", b">")
 _TOKEN = regex(rb'"[^"]*"|\w+|[-+*/%<>=!&|^~?]+|\S')
+_QUOTED = regex(rb'([fb]?)"(?!"")(.*)"')
 _BREAK = regex(rb"\s*\n\s*")
 
 
@@ -163,6 +164,8 @@ class _Reader:
             self._add_each(children, depth + 1, is_known)
             if b"," in tokens[-2:]:
                 self._drop_last_comma(children, roles)
+            elif self._alike and tokens and tokens[-1].endswith(b'"'):
+                self._join_strings(first, len(children), span)
         else:
             children = []
             if token := self._token(self._text[span[0] : span[1]], roles):
@@ -209,6 +212,21 @@ class _Reader:
         content.phrases.pop((at, at + 1), None)
         if closer:
             content.phrases[at, at + 1] = closer
+
+    def _join_strings(self, first: int, count: int, span: Span) -> None:
+        """Formatters make one string of several that stand side by side."""
+        content, stop = self.content, len(self.content.tokens)
+        if not 1 < count == stop - first:
+            return
+        parts = [part for token in content.tokens[first:] if (part := _QUOTED.fullmatch(token))]
+        prefix = max((part[1] for part in parts), default=b"")
+        if len(parts) == count and not any(b"{" in part[2] for part in parts if part[1] != prefix):
+            content.tokens[first:] = [b'%b"%b"' % (prefix, b"".join(part[2] for part in parts))]
+            for at in range(first, stop):
+                content.phrases.pop((at, at + 1), None)
+            content.phrases[first, first + 1] = span
+            for spans in content.roles.values():
+                spans[:] = [each for each in spans if each[0] <= first]
 
     def _gaps(self, node: "Node", children: list["Node"], roles: Set[str]) -> list[bytes]:
         """The text that is in none of its children. Markup drops only the space at a line break."""
