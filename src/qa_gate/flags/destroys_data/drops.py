@@ -90,20 +90,21 @@ def _plain(name: str) -> str:
 
 
 def _loses_nothing(drop: Drop, before: str, text: str, path: str) -> bool:
-    def shows(sign: str, name: str, where: str) -> bool:
-        name = name.rpartition(".")[2]
-        if name.lower() not in where.lower():
-            return False
-        return bool(pattern(known()[sign].replace("THE_NAME", re.escape(name))).search(where))
+    name, table = drop.name.rpartition(".")[2], drop.table.rpartition(".")[2]
 
-    if fits(known()["scratch"], drop.name) or shows("made", drop.name, before):
+    def shows(sign: str, name: str = name, where: str = before) -> bool:
+        source = known()[sign].replace("THE_TABLE", re.escape(table) or r"\w+")
+        is_named = name and name.lower() in where.lower()
+        return bool(is_named and pattern(source.replace("THE_NAME", re.escape(name))).search(where))
+
+    if fits(known()["scratch"], drop.name):
         return True
     if drop.what == "column":
-        return shows("column_read", drop.name, before)
+        return shows("column_made") or shows("column_read") or shows("table_made", table)
+    if shows("table_made") or shows("table_read") or (drop.what == "table" and shows("model_read")):
+        return True
     is_first = pattern(known()["first_paths"]).search(path.rpartition("migrations")[2])
-    return shows("table_read", drop.name, before) or bool(
-        is_first and shows("made", drop.name, text)
-    )
+    return bool(is_first and shows("table_made", where=text))
 
 
 def _flag(path: str, drops: list[Drop]) -> Flag:

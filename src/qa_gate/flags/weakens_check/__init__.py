@@ -38,7 +38,9 @@ def weakened_checks(changed: Changed) -> Iterator[Flag]:
             yield from _folded(suppressions(Comparison(file)), 1)
     sign = pattern(table("weakens_check/files")["sign"]).search
     if candidates := [file for file in files if not file.language.grammar or sign(file.path)]:
-        yield from _folded(_in_configs(changed.change, candidates), _MOST_IN_A_FILE)
+        yield from _folded(
+            filter(_matters, _in_configs(changed.change, candidates)), _MOST_IN_A_FILE
+        )
 
 
 def _in_configs(change: AnalysedChange, candidates: list[AnalysedFile]) -> Iterator[Flag]:
@@ -59,6 +61,11 @@ def _in_configs(change: AnalysedChange, candidates: list[AnalysedFile]) -> Itera
     for file in configs.files:
         yield from weakened_jobs(file)
         yield from rooted_image(file, configs)
+
+
+def _matters(flag: Flag) -> bool:
+    is_local = pattern(table("weakens_check/files")["local"]).search(flag.path)
+    return not (is_local and flag.kind == "removes-guard")
 
 
 def _folded(flags: Iterable[Flag], most: int) -> Iterator[Flag]:

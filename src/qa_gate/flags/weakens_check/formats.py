@@ -26,6 +26,7 @@ _TOKEN = regex(
     rf"|(?P<text>{_STRING}|'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`)"
     r"|(?P<word>-?[\w$@][\w$@.-]*+(?:<\w++>)?)|(?P<open>[{(\[])|(?P<close>[})\]])|(?P<end>[,;\n])"
 )
+_ASSIGNMENT = regex(r"""(?:export |ENV |ARG )?(\w++) ?[:?]?= ?["']?([^\s"']*)""")
 _PLAIN_START = regex(r"[^\"'\\\n]{0,40}")
 
 
@@ -88,7 +89,10 @@ def _values(node: Node, depth: int) -> Iterator[Node]:
 def settings_in(node: Node, keys: tuple[str, ...] = ()) -> Iterator[Setting]:
     """An entry of a list is known by its name, since its place may change."""
     if isinstance(node.value, str):
-        yield Setting(keys, node.value, node.line)
+        if keys[-1:] == ("environment",) and (found := _ASSIGNMENT.match(node.value)):
+            yield Setting((*keys, found[1]), found[2], node.line)
+        else:
+            yield Setting(keys, node.value, node.line)
     elif isinstance(node.value, dict):
         for key, child in node.value.items():
             yield from settings_in(child, (*keys, key))
@@ -262,6 +266,12 @@ def _script(text: str) -> Node:
     return Node(opened[0][0] if opened else block, 1)
 
 
+def _variables(text: str) -> Node:
+    """Those that a shell script, a Makefile or an image sets."""
+    lines = ((_ASSIGNMENT.match(line), number) for number, line in enumerate(text.split("\n"), 1))
+    return Node([Node({found[1]: Node(found[2], n)}, n) for found, n in lines if found], 1)
+
+
 def _lines(key: str) -> Callable[[str], Node]:
     def lines(text: str) -> Node:
         numbered = (Node(line.strip(), n) for n, line in enumerate(text.split("\n"), 1))
@@ -277,6 +287,7 @@ _READERS: dict[str, Callable[[str], Node]] = {
     "ini": _ini,
     "xml": _xml,
     "script": _script,
+    "variables": _variables,
     "patterns": _lines("ignore"),
     "options": _lines("options"),
     "none": lambda _: Node("", 1),

@@ -110,15 +110,17 @@ def _comes_or_goes(group: _Group, groups: Sequence[_Group], configs: Configs, ru
     if group.line or (group.old and group.new):
         return False
     role, file = group.tool.role, group.file
+    if role in ("other", "build", "ci"):
+        return file.is_new or file.is_deleted
     peers = [
         each for each in groups if each is not group and each.tool.role == role and not each.line
     ]
     if not group.new:
         is_replaced = any(each.new != each.old and each.new for each in peers) or runs.starts(role)
-        return is_replaced or configs.goes_with_its_folder(file) or role in ("other", "build", "ci")
+        return is_replaced or configs.goes_with_its_folder(file)
     is_replacing = any(len(each.new) < len(each.old) for each in peers) or runs.starts(role)
     is_mostly_lax = sum(len(each.new) for each in group.looser) * 2 >= len(group.new)
-    is_of_new_code = configs.brings(posixpath.dirname(file.path)) or role in ("other", "ci")
+    is_of_new_code = configs.brings(posixpath.dirname(file.path))
     return is_replacing or is_of_new_code or not is_mostly_lax
 
 
@@ -195,7 +197,7 @@ def _flag(found: Loosening, group: _Group) -> Flag:
         is_switch = way in ("on", "off") and not fits(known()["false"], setting.value)
         option = key if is_switch else f"{key} {setting.value}"
         return file.flag(found.rule, line, verb + " passes {} to {}", option, group.tool.name)
-    if not found.is_list:
+    if not found.is_list or (way == "includes" and found.new and setting.value[0] not in "!-"):
         return file.flag(found.rule, line, verb + " sets {} to {}", key, setting.value)
     entries = [each.value for each in found.new or found.old]
     listed = ", ".join(["{}"] * len(entries[:_NAMED]))

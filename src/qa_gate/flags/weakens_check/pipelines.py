@@ -95,7 +95,9 @@ def _script(script: Node, context: Context, name: str = "") -> Iterator[Run]:
         line, words, text = script.line + command.line, command.words, " ".join(command.words)
         own = context.escaping("ignored", ignored_by, line).escaping("off", skipped_by, line)
         checks = checks_in(words)
-        yield from (Run(check, text, line, own) for check in checks)
+        for check in checks:
+            is_one_of_several = len(checks) > 1 and check.tool in words[1:]
+            yield Run(check, f"{words[0]} {check.tool}" if is_one_of_several else text, line, own)
         is_known = is_known or bool(checks)
         if role and not checks and may_check(words):
             guesses.append(Run(Check(role, words[0], words[1:]), text, line, own, False))
@@ -160,6 +162,12 @@ def _workflow(version: Version) -> Iterator[Run]:
     tree, context = version.tree, Context().inside(version.tree)
     on = tree.at("on")
     events = list(on.entries) or [each.text for each in on.items]
+    kinds = {each.text for each in on.at("pull_request", "types").items}
+    if kinds and kinds.isdisjoint(("opened", "synchronize")):
+        events = [
+            f"{each} ({', '.join(sorted(kinds))})" if each == "pull_request" else each
+            for each in events
+        ]
     push = on.at("push").entries
     is_filtered = any(each.text not in ("*", "**") for each in on.at("push", "branches").items)
     on_any_push = (
@@ -177,6 +185,7 @@ def _gitlab(version: Version) -> Iterator[Run]:
     jobs = version.tree.entries
     extended = {base.text for job in jobs.values() for base in job.at("extends").items}
     top = Context(shell=_STRICT).inside(Node({"variables": version.tree.at("variables")}, 1))
+    top = _under_rules(version.tree.at("workflow", "rules").items, top)
     for name, job in jobs.items():
         context, entries, seen = replace(top, job=name), dict(job.entries), {name}
         bases = list(job.at("extends").items)

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from qa_gate.flags.tables import Row, fits, pattern, table
@@ -52,7 +53,12 @@ def checks_in(words: Sequence[str]) -> list[Check]:
             break
         program = _program(own[0])
         text = " ".join([program, *own[1:]])[:_LOOKED_AT]
-        if found := _of_program(text, own) or list(_of_tasks(program, own)):
+        found = _of_program(text, own)
+        if (
+            found := [*found, *_other_goals(program, own)]
+            if found
+            else list(_of_tasks(program, own))
+        ):
             return found
         is_wrapped = is_wrapped or word[:1] == "$" or bool(pattern(known()["wrappers"]).match(text))
         if not is_wrapped:
@@ -74,6 +80,17 @@ def _of_program(text: str, words: Sequence[str]) -> list[Check]:
             tool = " ".join(word for word in named if word[0] not in "+-")
             return [Check(role["name"], tool, tuple(words[len(named) :]))]
     return []
+
+
+def _other_goals(program: str, words: Sequence[str]) -> Iterator[Check]:
+    """What a build tool checks in the same call as it runs tests."""
+    for row in known()["builder"]:
+        for before, word in pairwise(words) if fits(row["program"], program) else ():
+            role = "" if before == "-x" or word[:1] == "-" else role_of_task(word)
+            if fits(row["all"], word):
+                yield Check("any", word, ())
+            elif role not in ("", "test", "any"):
+                yield Check(role, word, ())
 
 
 def _of_tasks(program: str, words: Sequence[str]) -> Iterator[Check]:

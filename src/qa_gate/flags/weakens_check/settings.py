@@ -56,6 +56,9 @@ def options_in(words: Sequence[str], line: int) -> Iterator[Setting]:
     """A word after an option may be its value. A rule for a switch takes any value for true."""
     for word, following in zip(words, [*words[1:], "-"], strict=False):
         name, equals, value = word.partition("=")
+        if name.startswith(("/p:", "-p:")):  # MSBuild's
+            yield Setting((f"-{name[3:]}",), value, line)
+            continue
         if joined := _SHORT_OPTION.fullmatch(word):
             yield Setting((joined[1],), joined[2], line)
         elif word.startswith("-") and word.strip("-"):
@@ -93,7 +96,7 @@ def loosenings(tool: Tool, old: Iterable[Setting], new: Iterable[Setting]) -> It
         if [each.value for each in before] == [each.value for each in after]:
             continue
         for rule in _rules_for(tool):
-            if not pattern(rf"(?:\A|\.)(?:{rule['key']})\Z").search(key):
+            if not pattern(rf"(?:\A|\.)(?:{rule['key']})(?:\.value)?\Z").search(key):
                 continue
             if rule.get("options_only") and not is_option((before or after)[0]):
                 continue
@@ -218,6 +221,9 @@ def _narrowed(rule: Row, before: list[Setting], after: list[Setting]) -> Looseni
         return Loosening(rule, (), negated) if before else None
     if not after and rule.get("unset") != "lax":
         return None
+    if not before and "narrow" in rule:
+        is_narrow = new and all(fits(rule["narrow"], text) for text in new)
+        return Loosening(rule, (), tuple(new.values())) if is_narrow else None
     lost = tuple(each for each in _beyond(old, new) if not each.value.startswith(("!", "-")))
     gained = [text for text in new if text not in old][:_LONGEST]
     if len(gained) >= len(lost):

@@ -69,7 +69,7 @@ def _marks(document: Document, lines: range) -> Iterator[tuple[str, int, str]]:
                 if (found := pattern(known[scope]).search(text)) and not _is_text(
                     document, line, found
                 ):
-                    yield scope, line, found[0]
+                    yield scope, line, found[0].removesuffix("}")
                     break
 
 

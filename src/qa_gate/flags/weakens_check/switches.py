@@ -50,7 +50,7 @@ def _thrown(file: ConfigFile, row: Row, old: dict[str, int], new: dict[str, int]
             SequenceMatcher(None, rest, other).ratio() > _SAME_LINE
             for other in others[:_MOST_COMPARED]
         )
-        if row.get("anywhere") or not rest.strip("\"'-,\\ ") or "=" in word or any(alike):
+        if row.get("anywhere") or not rest.strip("\"'-,\\ ") or any(alike):
             place = own[line] if is_gain else file.place_of(own[line])
             yield file.flag(row, place, "now uses {}" if is_gain else "no longer uses {}", word)
 
