@@ -47,6 +47,8 @@ def new_drops(files: list[AnalysedFile]) -> Iterator[Flag]:
     # A migration that is renamed, squashed or edited has dropped these already.
     old = (file.documents[0] for file in files if file.old)
     dropped = {drop.subject for each in old for drop in _drops(each, forward_part(each))}
+    unnamed = {each for each in dropped if not each[1]}
+    dropped |= {(what, "", name) for what, _, name in dropped}
     earlier = ""
     for file in files:
         text = forward_part(file.documents[1])
@@ -54,7 +56,8 @@ def new_drops(files: list[AnalysedFile]) -> Iterator[Flag]:
         groups: dict[tuple[str, str], list[Drop]] = defaultdict(list)
         for subject, drop in found.items():
             before = (earlier + text[: drop.offset])[-_LOOKED_BACK:]
-            if subject not in dropped and not _loses_nothing(drop, before, text, file.path):
+            is_old = subject in dropped or (drop.what, "", drop.name.lower()) in unnamed
+            if not is_old and not _loses_nothing(drop, before, text, file.path):
                 groups[drop.what, drop.table].append(drop)
         yield from (_flag(file.path, drops) for drops in groups.values())
         if not file.old:

@@ -12,8 +12,9 @@ from qa_gate.change.analysed import AnalysedChange
 from qa_gate.change.analysed_file import AnalysedFile
 from qa_gate.change.comparison import Comparison
 from qa_gate.flags.changed import Changed
-from qa_gate.flags.flag import Flag
+from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.tables import pattern, table
+from qa_gate.flags.weakens_check.expected import upgrades_a_linter
 from qa_gate.flags.weakens_check.suppressions import suppressions
 from qa_gate.source.kinds import Kind
 from qa_gate.text import counted
@@ -33,9 +34,11 @@ _OWN_FILES = (
 
 def weakened_checks(changed: Changed) -> Iterator[Flag]:
     files = [file for file in changed.change.files if file.kind in _OWN_FILES]
-    for file in files:
-        if file.kind in (Kind.CODE, Kind.TEST) and len(file.file.blobs) == 2:
-            yield from _folded(suppressions(Comparison(file)), 1)
+    edited = (f for f in files if f.kind in (Kind.CODE, Kind.TEST) and len(f.file.blobs) == 2)
+    silenced = [flag for file in edited for flag in suppressions(Comparison(file))]
+    if silenced and upgrades_a_linter(changed.change):
+        silenced = [flag for flag in silenced if flag.strength is not Strength.WEAK]
+    yield from _folded(silenced, 1)
     sign = pattern(table("weakens_check/files")["sign"]).search
     if candidates := [file for file in files if not file.language.grammar or sign(file.path)]:
         yield from _folded(

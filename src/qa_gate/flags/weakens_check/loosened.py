@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from qa_gate.flags.flag import Flag
 from qa_gate.flags.tables import fits, pattern, table
+from qa_gate.flags.weakens_check.expected import is_cosmetic, upgrades_a_linter
 from qa_gate.flags.weakens_check.files import ConfigFile, Configs, Version
 from qa_gate.flags.weakens_check.formats import Setting, settings_in
 from qa_gate.flags.weakens_check.programs import check_named
@@ -28,6 +29,8 @@ from qa_gate.flags.weakens_check.settings import (
 _NAMED = 3
 """So many entries of a list are quoted."""
 _KEYS_SHOWN = 2
+_SMALL_PART = 2
+"""A new block with no more settings than this only adjusts what is around it."""
 
 
 @dataclass
@@ -130,10 +133,7 @@ def _not_made_up_for(
     """`stricter` is what the change tightens under the same rule, each read from head to base."""
     if found.old and found.new and not found.is_list:
         return found
-    is_protection = found.rule.get("kind") == "removes-guard"
-    # Who turns new rules on often leaves some of them out, or drops those that they take in.
-    is_retuned = any(each.old and not each.new for each in group.stricter)
-    if is_retuned and not is_protection and group.tool.role in ("lint", "types", "scan"):
+    if _is_expected(found, group, configs):
         return None
     if found.old and _is_implied(found, group):
         return None
@@ -148,6 +148,28 @@ def _not_made_up_for(
                 if theirs >= rank if found.old else theirs <= rank:
                     return None
     return found
+
+
+def _is_expected(found: Loosening, group: _Group, configs: Configs) -> bool:
+    if found.rule.get("kind") == "removes-guard":
+        return bool(found.new) and _is_in_a_new_part(found.setting, group)
+    if group.tool.role not in ("lint", "types", "scan"):
+        return False
+    # Who turns new rules on often leaves some of them out, or drops those that they take in.
+    if any(each.old and not each.new for each in group.stricter):
+        return True
+    is_about_layout = any(map(is_cosmetic, found.setting.keys[-2:]))
+    return is_about_layout or (not found.old and upgrades_a_linter(configs.change))
+
+
+def _is_in_a_new_part(setting: Setting, group: _Group) -> bool:
+    """Such as a new service, which has never had the protection."""
+    old = {each.keys[:end] for each in group.old for end in range(len(each.keys))}
+    parts = (setting.keys[:end] for end in range(1, len(setting.keys)))
+    part = next((each for each in parts if each not in old), None)
+    return (
+        bool(part) and sum(each.keys[: len(part or ())] == part for each in group.new) > _SMALL_PART
+    )
 
 
 def _is_implied(found: Loosening, group: _Group) -> bool:
@@ -174,6 +196,7 @@ def _entries_left(
         is_moved = setting.value in moved or any(covers(each, setting.value) for each in moved)
         return (
             not is_moved
+            and not is_cosmetic(setting.value)
             and not is_new_or_gone(stem(setting.value))
             and not is_new_or_gone(stem(setting.keys[-1]))
         )

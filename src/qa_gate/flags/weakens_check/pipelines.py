@@ -81,6 +81,8 @@ class Run:
     context: Context
     is_certain: bool = True
     """If not, it may stand in for a check that goes, but is not missed itself."""
+    is_guessed: bool = False
+    """Whether only the name of its step or task says that it is a check."""
 
 
 def runs_in(version: Version) -> list[Run]:
@@ -100,7 +102,7 @@ def _script(script: Node, context: Context, name: str = "") -> Iterator[Run]:
             yield Run(check, f"{words[0]} {check.tool}" if is_one_of_several else text, line, own)
         is_known = is_known or bool(checks)
         if role and not checks and may_check(words):
-            guesses.append(Run(Check(role, words[0], words[1:]), text, line, own, False))
+            guesses.append(Run(Check(role, words[0], words[1:]), text, line, own, False, True))
     if guesses and not is_known and fits(known()["titles"], name):
         guesses[-1] = replace(guesses[-1], is_certain=True)
     yield from guesses

@@ -74,11 +74,16 @@ class Runs:
 
     @cached_property
     def _started(self) -> set[str]:
-        return {run.check.role for run in self.fresh if _is_heeded(run)}
+        widened = (
+            new
+            for old, new in self._partners.items()
+            if new.check.role == "any" and set(new.check.arguments) - set(old.check.arguments)
+        )
+        return {run.check.role for run in (*self.fresh, *widened) if _is_heeded(run)}
 
     def starts(self, role: str) -> bool:
         """Whether the change starts to run a check that may do this job."""
-        alike = {role, "any", "lint"} if role == "format" else {role, "any"}
+        alike = {role, "any", known()["stand_ins"].get(role)}
         return bool(self._started if role == "any" else self._started & alike)
 
     @property
@@ -156,11 +161,14 @@ class Runs:
 
     def _is_done_elsewhere(self, run: Run) -> bool:
         file, check = self._old[run], run.check
-        if self.starts(check.role):
+        if self.starts(check.role) or (
+            check.tool in self._retired_tasks and check.tool != run.context.job
+        ):
+            return True
+        if run.is_guessed and run.text in file.new.text:  # only its step has another name
             return True
         # A script of a package is asked for by name, so another that does the same is no stand-in.
-        is_named = file.new.row.get("runs") in ("scripts", "make")
-        is_gutted = is_named and run.context.job in file.new.text
+        is_gutted = _has_tasks(file) and run.context.job in file.new.text
         for new in self._new:
             is_comparable = _is_heeded(new) and (
                 "seldom" in run.context.escapes or not new.context.escapes
@@ -170,6 +178,15 @@ class Runs:
                 if (is_own or not is_gutted) and _takes_in(new, run):
                     return True
         return check.tool.split()[0] in self._other_words
+
+    @cached_property
+    def _retired_tasks(self) -> set[str]:
+        """Those of a package or a Makefile. What each ran is judged, and not the calls of it."""
+        old, new = (
+            {run.context.job for run, file in runs.items() if _has_tasks(file)}
+            for runs in (self._old, self._new)
+        )
+        return old - new
 
     @cached_property
     def _other_words(self) -> set[str]:
@@ -188,6 +205,10 @@ class Runs:
         file, folder = self._old[run], run.context.folder
         paths = [posixpath.join(folder, stem(each)) for each in _targets(run)] or [folder]
         return self._configs.goes_with_its_folder(file) or all(map(self._configs.loses, paths))
+
+
+def _has_tasks(file: ConfigFile) -> bool:
+    return file.new.row.get("runs") in ("scripts", "make")
 
 
 def _is_heeded(run: Run) -> bool:

@@ -10,6 +10,7 @@ from qa_gate.change.comparison import Comparison, new_lines, old_lines
 from qa_gate.change.unit import indentation
 from qa_gate.flags.flag import Flag, Strength, excerpt
 from qa_gate.flags.tables import decoded, pattern, table
+from qa_gate.flags.weakens_check.expected import is_cosmetic
 from qa_gate.patterns import regex
 from qa_gate.source.document import Document
 from qa_gate.source.kinds import Kind
@@ -20,6 +21,8 @@ _REACH = 10
 """How many lines of comments and annotations may lie between a suppression and its code."""
 _REASON = regex(r"\s(?:--|-|//|#(?! *(?:no|type|py)))\s.*|\*/.*")
 _HAS_CODES = regex(r"[\[(=]|\d|\w/\w|(?:line|disable) \w|nolint:")
+_MARK = regex(r"(?:disable|todo|noqa|nolint|ignore|Suppress)[\w-]*")
+_RULE = regex(r"[\w@][\w@:/.-]*")
 _NAME = regex(r"[A-Za-z][\w@:/.-]*")
 
 
@@ -38,7 +41,7 @@ def suppressions(file: Comparison) -> Iterator[Flag]:
             yield _flag(file, file.place_of(line), "removes {}", text)
     for hunk, (scope, line, text) in new:
         before = [mark for mark in old if mark[1] in old_lines(hunk)]
-        if scope == "strict" or spare[_codes(text)] >= 0:
+        if scope == "strict" or spare[_codes(text)] >= 0 or _is_cosmetic(text):
             continue
         # One that only takes the place of another is the same, spelled for another tool or rule.
         if before and not any(_is_wider(text, other) for _, _, other in before):
@@ -91,6 +94,11 @@ def _is_wider(text: str, other: str) -> bool:
     """It has more codes, or none where it had some."""
     new, old = _codes(text), _codes(other)
     return bool(_HAS_CODES.search(other)) and (new > old if _HAS_CODES.search(text) else new < old)
+
+
+def _is_cosmetic(text: str) -> bool:
+    rules = _RULE.findall(_REASON.sub("", "".join(_MARK.split(text, 1)[1:])))
+    return bool(rules) and all(map(is_cosmetic, rules))
 
 
 def _is_usual(file: Comparison, text: str) -> bool:
