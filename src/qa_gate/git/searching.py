@@ -1,6 +1,6 @@
 """Search the text of many files with one git process."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from qa_gate.git.command import GitError
 from qa_gate.git.objects import Objects
@@ -11,11 +11,29 @@ _NOTHING_FOUND = 1
 
 def lines_with(objects: Objects, blobs: Mapping[str, str], word: str) -> list[tuple[str, str]]:
     """Each line that holds this text, in any case, with the path that `blobs` gives its file."""
+    return _grep(objects, blobs, [word], "-i")
+
+
+def files_with(
+    objects: Objects, blobs: Mapping[str, str], words: Sequence[str]
+) -> dict[str, list[str]]:
+    """For each of these whole words, the paths of the files that hold it."""
+    found: dict[str, list[str]] = {word: [] for word in words}
+    for path, word in dict.fromkeys(_grep(objects, blobs, words, "-w", "-o")):
+        if word in found:
+            found[word].append(path)
+    return found
+
+
+def _grep(
+    objects: Objects, blobs: Mapping[str, str], words: Sequence[str], *options: str
+) -> list[tuple[str, str]]:
     paths = list(blobs)
     # Under numbers, no path needs quoting, and a file and a folder may share a name.
     tree = objects.write_tree({str(number): blobs[path] for number, path in enumerate(paths)})
+    patterns = b"".join(map(_encoded, words))
     try:
-        found = objects.run("grep", "-I", "-i", "-F", "-z", "-f-", tree, stdin=_encoded(word))
+        found = objects.run("grep", "-I", *options, "-F", "-z", "-f-", tree, stdin=patterns)
     except GitError as error:
         if error.status != _NOTHING_FOUND:
             raise

@@ -1,0 +1,158 @@
+"""The files at head, also those that the change does not touch, to search for its own names.
+
+They are the base's with the change laid over them. So uncommitted work needs no tree of its own,
+and the next push finds the search of the base in the cache.
+"""
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from qa_gate.cache.keys import Stage
+from qa_gate.change.analysed import AnalysedChange
+from qa_gate.git.objects import REGULAR_MODES
+from qa_gate.git.searching import files_with
+from qa_gate.patterns import regex
+from qa_gate.source.document import Document
+from qa_gate.source.kinds import MAX_SOURCE_BYTES, Kind, content_kind, names
+from qa_gate.source.languages import Language, language_of_script, language_of_settings
+
+MOST_FILES_SEARCHED = 20_000
+"""Of a larger tree, only those nearest to the change."""
+_MOST_BYTES_SEARCHED = 128 * 2**20
+_MOST_BYTES_READ = 16 * 2**20
+_SEARCHED = frozenset(
+    (Kind.CODE, Kind.TEST, Kind.EXAMPLE, Kind.CONFIG, Kind.DEPENDENCIES, Kind.UNKNOWN, Kind.DATA)
+)
+_ONLY_DEFINE = frozenset((Kind.GENERATED, Kind.VENDORED, Kind.EXCLUDED))
+"""Nobody edits these along with a change, but a name may be defined there."""
+_DATA_THAT_NAMES_CODE = regex(
+    r".*\.(?:json|x[am]*l|props|targets|plist|storyboard|xib|in|gypi?|def|sym|service|desktop|spec"
+    r"|pbxproj|filters|pro|haml|slim|pug|jade|vm|ftl|neon|ru|vim|inc)"
+)
+"""Other data can be large, and a word in it is there by chance."""
+
+
+class HeadTree:
+    def __init__(self, change: AnalysedChange) -> None:
+        self._sources = change.files[0].sources
+        self._changed = {file.path: file for file in change.files if file.file.blob}
+        self._gone = {file.file.old_path for file in change.files} - self._changed.keys()
+        self._holders: dict[bytes, set[str]] = {}
+        self._old_holders: dict[bytes, set[str]] = {}
+        self._documents: dict[str, Document] = {}
+        self._sizes: dict[str, int] = {}
+
+    @cached_property
+    def _base(self) -> dict[str, str]:
+        base = self._sources.base
+        entries = self._sources.objects.tree(base) if base else []
+        return {path: blob for path, mode, blob in entries if mode in REGULAR_MODES}
+
+    @cached_property
+    def paths(self) -> set[str]:
+        return (self._base.keys() - self._gone) | self._changed.keys()
+
+    def kind(self, path: str) -> Kind:
+        file = self._changed.get(path)
+        return file.kind if file else self._sources.rules.kind(path)
+
+    def is_changed(self, path: str) -> bool:
+        return path in self._changed
+
+    def language(self, path: str) -> Language:
+        return language_of_settings(path) or self._sources.rules.language(path)
+
+    def is_maintained(self, path: str) -> bool:
+        """Whether people edit it, so that they can have forgotten to."""
+        if self.kind(path) in _ONLY_DEFINE or path not in self._documents:
+            return False
+        return content_kind(self._documents[path].content) is Kind.CODE
+
+    def search(self, words: Collection[bytes]) -> None:
+        """Find which files hold each word, with one git process for all that are not cached."""
+        blobs = self._searched()
+        digest = hashlib.sha256(ascii(blobs).encode()).hexdigest()
+        jobs = {
+            Stage.ANALYSIS.key("holders", digest, word): word.decode() for word in sorted(words)
+        }
+
+        def search_the_base(new: list[str]) -> Iterable[list[str]]:
+            fitting = self._fitting(blobs.values(), MAX_SOURCE_BYTES, _MOST_BYTES_SEARCHED)
+            own = {path: blob for path, blob in blobs.items() if blob in fitting}
+            return files_with(self._sources.objects, own, new).values()
+
+        for word, paths in zip(
+            sorted(words), self._sources.cache.each(jobs, search_the_base), strict=True
+        ):
+            self._old_holders[word] = set(paths)
+            self._holders[word] = set(paths) - self._gone - self._changed.keys()
+        for path, file in self._changed.items():
+            content = (file.new or b"") if self._is_searched(path) else b""
+            for word in (word for word in words if word in content):
+                if re.search(rb"%b\b(?<!\w%b)" % (word, word), content):
+                    self._holders[word].add(path)
+
+    def holders(self, word: bytes) -> set[str]:
+        """Of a word that has been searched for."""
+        return self._holders[word]
+
+    def holders_at_base(self, word: bytes) -> set[str]:
+        return self._old_holders[word]
+
+    def read(self, paths: Iterable[str]) -> None:
+        """Fetch these files at once, for `document`. The first ones, if they are too large."""
+        wanted = dict.fromkeys(paths)
+        blobs = {path: self._base[path] for path in wanted if path not in self._changed}
+        fitting = self._fitting(blobs.values(), MAX_SOURCE_BYTES, _MOST_BYTES_READ)
+        contents = self._sources.objects.read(sorted(fitting))
+        for path in wanted:
+            file = self._changed.get(path)
+            if file and file.edit:
+                self._documents[path] = file.documents[1]
+            elif (content := file.new if file else contents.get(blobs[path])) is not None:
+                language = self.language(path)
+                if self.kind(path) is Kind.UNKNOWN:
+                    language = language_of_script(content) or language
+                self._documents[path] = Document(content, language)
+
+    def document(self, path: str) -> Document | None:
+        """None if it has not been read."""
+        return self._documents.get(path)
+
+    def _fitting(self, blobs: Collection[str], largest: int, room: int) -> set[str]:
+        """The first blobs that fit in so many bytes, less any that the clone lacks."""
+        self._sizes |= self._sources.objects.sizes(b for b in blobs if b not in self._sizes)
+        fitting = set()
+        for blob in blobs:
+            if (size := self._sizes.get(blob, largest + 1)) <= min(room, largest):
+                room -= size
+                fitting.add(blob)
+        return fitting
+
+    def _searched(self) -> dict[str, str]:
+        paths = list(filter(self._is_searched, self._base))
+        if len(paths) > MOST_FILES_SEARCHED:
+            folders = {
+                folder for path in (*self._changed, *self._gone) for folder in _folders(path)
+            }
+            paths.sort(key=lambda path: -len(folders.intersection(_folders(path))))
+        else:  # what people maintain comes first, in case the bytes run out
+            paths.sort(key=lambda path: self._sources.rules.kind(path) is not Kind.CODE)
+        return {path: self._base[path] for path in paths[:MOST_FILES_SEARCHED]}
+
+    def _is_searched(self, path: str) -> bool:
+        kind = self._sources.rules.kind(path)
+        if kind not in _SEARCHED and kind not in _ONLY_DEFINE:
+            return False
+        own = names.kind_by_extension(path)
+        if own is Kind.DATA and kind not in (Kind.CODE, Kind.CONFIG, Kind.DEPENDENCIES):
+            return not kind.harmless and bool(_DATA_THAT_NAMES_CODE.fullmatch(path))
+        return own not in (Kind.DOCS, Kind.BINARY) and not names.is_lock_file(path)
+
+
+def _folders(path: str) -> list[str]:
+    folder = posixpath.dirname(path)
+    return [folder, *_folders(folder)] if folder else []

@@ -1,0 +1,121 @@
+"""What a new exit skips, and what a change leaves behind, beside their look-alikes."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from qa_gate.git.command import Git
+from tests.flags.cases import flags_by_path, flags_since, read_cases, sides, told
+
+CASES = sorted((Path(__file__).parent / "omissions").glob("*.txt"))
+KINDS = ("skips-cleanup", "left-behind")
+CART = "def total(cart):\n    return 1\n"
+RECEIPT = "def send_receipt(order):\n    return order\n"
+VIEW = "from cart import send_receipt\n"
+
+
+def ours(flags):
+    return [flag for flag in flags if flag["kind"] in KINDS]
+
+
+def places(flags):
+    return [(flag["path"], flag["line"]) for flag in ours(flags)]
+
+
+@pytest.mark.parametrize("file", CASES, ids=lambda file: file.stem)
+def test_each_edit_raises_its_flags_and_no_others(file, tmp_path):
+    diffs, expected = read_cases(file)
+    found = flags_by_path(tmp_path, diffs)
+    assert {path: sorted(told(ours(found[path]))) for path in diffs} == {
+        path: sorted(flags) for path, flags in expected.items()
+    }
+
+
+@pytest.fixture
+def shop(repo):
+    repo.commit("Start", {"cart.py": CART + RECEIPT, "view.py": VIEW, "old.py": VIEW})
+    return repo
+
+
+def test_uncommitted_work_is_searched_as_it_stands(shop):
+    base = shop.git("rev-parse", "HEAD")
+    shop.commit("Mend the view", {"view.py": "import cart\n"})
+    shop.write({"cart.py": CART, "view.py": "\n" + VIEW, "old.py": None})
+    assert places(flags_since(shop, base)) == [("view.py", 2)]
+    shop.write({"view.py": VIEW})  # as at the base again, so that it is no part of the change
+    assert places(flags_since(shop, base)) == [("view.py", 1)]
+    shop.write({"view.py": None})
+    assert places(flags_since(shop, base)) == []
+
+
+@pytest.fixture
+def searches(monkeypatch):
+    """The words of each search that git makes for a change's names."""
+    made, run = [], Git.run
+
+    def watched(self, *arguments, stdin=b""):
+        if arguments[0] == "grep" and "-w" in arguments:
+            made.append(stdin.decode().split())
+        return run(self, *arguments, stdin=stdin)
+
+    monkeypatch.setattr(Git, "run", watched)
+    return made
+
+
+def test_git_searches_once_and_only_when_a_name_goes(shop, searches):
+    base = shop.git("rev-parse", "HEAD")
+    shop.commit("Count", {"cart.py": CART.replace("1", "2") + RECEIPT})
+    flags_since(shop, base)
+    assert searches == []
+    shop.commit("Drop receipts", {"cart.py": CART})
+    assert places(flags_since(shop, base)) == [("old.py", 1)]
+    assert searches == [["cart", "send_receipt"]]
+    shop.commit("Push again", {"old.py": "import cart\n"})
+    assert places(flags_since(shop, base)) == [("view.py", 1)]
+    assert len(searches) == 1
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html", "diff", "brief"])
+def test_each_format_tells_of_a_file_outside_the_diff(shop, form):
+    base = shop.git("rev-parse", "HEAD")
+    shop.commit("Drop receipts", {"cart.py": CART, "old.py": None})
+    shown = shop.run("rank", "--base", base, "--format", form).out
+    assert "view.py" in shown and "still imports" in shown
+
+
+def test_files_saved_in_other_ways_raise_the_same_flags(repo):
+    versions = {path: sides(diff) for file in CASES for path, diff in read_cases(file)[0].items()}
+    expected = sorted(
+        (path, int(flag.split()[0].partition(":")[2]))
+        for file in CASES
+        for path, flags in read_cases(file)[1].items()
+        for flag in flags
+    )
+
+    def saved(text):
+        return text.replace("\n", "\r\n").encode()
+
+    base = repo.commit("Start", {path: saved(old) for path, (old, _) in versions.items() if old})
+    repo.commit("Update", {path: saved(new) or None for path, (_, new) in versions.items()})
+    assert sorted(places(flags_since(repo, base))) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_flag_points_into_its_file_however_mangled_that_is(repo, seed):
+    chance = random.Random(seed)
+
+    def mangled(text):
+        lines = text.encode().split(b"\n")
+        at = chance.randrange(len(lines))
+        lines[at] = chance.choice([b"", b"/*", b"(", b"{", lines[at][::2], lines[at - 1]])
+        return b"\n".join(lines)
+
+    diffs = {path: diff for file in CASES for path, diff in read_cases(file)[0].items()}
+    versions = {path: list(map(mangled, sides(diff))) for path, diff in diffs.items()}
+    base = repo.commit("Start", {path: old for path, (old, _) in versions.items()})
+    repo.commit("Update", {path: new for path, (_, new) in versions.items()})
+    found = places(flags_since(repo, base))
+    assert found
+    for path, line in found:
+        assert 1 <= line <= versions[path][1].count(b"\n") + 1
