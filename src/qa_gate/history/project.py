@@ -92,12 +92,14 @@ class Project:
                 marks = opened("line", Stage.MINING.key(), line.TABLES)
                 before = line.line_before_window(marks, objects, commit)
             if only is None or before is None:
-                yield Miner(
-                    opened("history", rules.key.mining, TABLES), objects, rules, self.progress
-                ).mine(commit)
+                database = opened("history", rules.key.mining, TABLES)
+                history = Miner(database, objects, rules, self.progress).mine(commit)
+                history.people.roster.keep_in(self.cache, rules.key.mailmap)
+                yield history
                 return
             database = opened("window", window_key(rules, before).mining, TABLES)
             window = WindowMiner(database, objects, rules, self.progress, before).mine(commit)
+            window.people.roster.keep_in(self.cache, rules.key.mailmap)
             yield JoinedHistory(
                 window, only, OldFiles(before, objects, rules, self.cache, self.progress).of
             )

@@ -1,6 +1,5 @@
 """Who knows a changed file, and is still there to be asked."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -27,9 +26,10 @@ class Experts:
         first = max(history.anchor, history.position - _RECENT_CHANGES) + 1
         recent = [each for each in history.changes(first) if self._now - each.time <= HORIZON]
         names = self._people.names_of(hand for each in recent for hand in each.hands)
+        people = set(filter(self._people.is_person, names))
         self._work = {
             each.position: dict.fromkeys(
-                (names[hand] for hand in each.hands if self._people.is_person(hand)),
+                (names[hand] for hand in each.hands if hand in people),
                 0.5 ** (max(0, self._now - each.time) / _WORK_HALF_LIFE),
             )
             for each in recent
@@ -38,11 +38,12 @@ class Experts:
         self._of_file: dict[int, set[int]] = defaultdict(set)
         of_folder = defaultdict(set)
         working = {each.position for each in recent if each.role == "work"}
-        for version in history.versions(first, history.position):
-            if version.position in working:
-                self._of_file[version.file].add(version.position)
-                of_folder[posixpath.dirname(version.path)].add(version.position)
-        self._in_folder = {folder: self._shares_of(own) for folder, own in of_folder.items()}
+        for position, file, path in history.files_changed(first):
+            if position in working:
+                self._of_file[file].add(position)
+                of_folder[_folder(path)].add(position)
+        folders = {_folder(file.path) for file in change.files}
+        self._in_folder = {folder: self._shares_of(of_folder[folder]) for folder in folders}
 
     def of(self, file: AnalysedFile) -> Amounts:
         """The few who know it best, the best first, without the change's own authors.
@@ -55,7 +56,7 @@ class Experts:
             for writers in (file.writers(spans), file.history.writers(file.origins))
         )
         in_file = self._shares_of(self._of_file[file.version.file] if file.version else ())
-        in_folder = self._in_folder.get(posixpath.dirname(file.path), {})
+        in_folder = self._in_folder[_folder(file.path)]
         parts = (
             (_AROUND, around),
             (_LINES, lines),
@@ -77,6 +78,10 @@ class Experts:
             for name, amount in self._work[position].items():
                 work[name] += amount
         return _shares(work)
+
+
+def _folder(path: str) -> str:
+    return path.rpartition("/")[0]
 
 
 def _shares(amounts: Mapping[str, float]) -> Amounts:

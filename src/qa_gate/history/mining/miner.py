@@ -68,7 +68,7 @@ class Miner:
 
     def _mined(self, tip: str) -> History | None:
         everything = self._everything()
-        history = everything.at(_main_line_position(everything, tip))
+        history = everything.at(everything.main_line_position(tip))
         return history if history.position and not self._found_since(history) else None
 
     def _found_since(self, history: History) -> bool:
@@ -80,7 +80,7 @@ class Miner:
         if not cached.position or self._found_since(cached):
             return 0
         commits = first_parent_line(self.objects, tip)
-        return next(filter(None, (_main_line_position(cached, commit) for commit in commits)), 0)
+        return next(filter(None, (cached.main_line_position(commit) for commit in commits)), 0)
 
     def _extend(self, cached: History, fork: int, tip: str) -> History:
         history = GrowingHistory(self.database, self.objects, cached.key, fork, cached.anchor)
@@ -124,11 +124,6 @@ class Miner:
                 Digested(step, next(digests), next(digests) if has_side(step) else None)
                 for step in batch
             ]
-
-
-def _main_line_position(history: History, commit: str) -> int:
-    change = history.change_of(commit)
-    return change.position if change and change.on_main_line and change.commit == commit else 0
 
 
 def _batches(steps: Sequence[Step]) -> Iterator[Sequence[Step]]:

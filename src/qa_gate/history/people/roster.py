@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from qa_gate.cache.databases import Cache
+from qa_gate.cache.keys import Stage
 from qa_gate.git.signatures import Mailmap, split_signature
 from qa_gate.history.people.aliases import Alias, possible_links, same_person
 
@@ -18,9 +20,14 @@ class Roster:
 
     def __init__(self, read: Callable[[], Signed], mailmap: Mailmap) -> None:
         self._read, self.mailmap = read, mailmap
+        self._kept: tuple[Cache, str] | None = None
         self._aliases: dict[str, Alias] = {}
         self._linked: dict[str, tuple[list[str], list[int]]] = {}
         self._own: dict[tuple[str, int], list[str]] = {}
+
+    def keep_in(self, cache: Cache, mailmap: str) -> None:
+        """`mailmap` is the blob of that file."""
+        self._kept = cache, mailmap
 
     @cached_property
     def signed(self) -> Signed:
@@ -39,16 +46,36 @@ class Roster:
             self._own[signature, known] = [s for s in linked[:known] if self.alias(s) in own]
         return self._own[signature, known]
 
+    def changes_by(self, signature: str, position: int) -> int:
+        """How many its person had made by then."""
+        own = self.signatures_of(signature, position)
+        return sum([bisect_right(self.signed[each], position) for each in own])
+
     def alias(self, signature: str) -> Alias:
         if signature not in self._aliases:
             self._aliases[signature] = Alias.of(self.proper(signature))
         return self._aliases[signature]
 
     def proper(self, signature: str) -> str:
-        return self.mailmap.apply([signature])[signature]
+        known = self._known.get(signature)
+        return known[0] if known else self.mailmap.apply([signature])[signature]
 
     def _links(self, signature: str) -> list[str]:
-        return possible_links(self.proper(signature))
+        known = self._known.get(signature)
+        return known[1:] if known else possible_links(self.proper(signature))
+
+    @cached_property
+    def _known(self) -> dict[str, list[str]]:
+        """The proper form of each signature, and then its links. A push finds them in the cache."""
+
+        def read() -> dict[str, list[str]]:
+            forms = self.mailmap.apply(self.signed)
+            return {each: [proper, *possible_links(proper)] for each, proper in forms.items()}
+
+        if not self._kept:
+            return read()
+        cache, mailmap = self._kept
+        return dict(cache.memoised(Stage.MINING.key("links", list(self.signed), mailmap), read))
 
     def _link(self, signature: str) -> None:
         """Find all that a chain of names and addresses leads to, in the order of first use."""
@@ -68,8 +95,8 @@ class Roster:
     @cached_property
     def _users(self) -> dict[str, list[str]]:
         users = defaultdict(list)
-        for signature, proper in self.mailmap.apply(self.signed).items():
-            for link in possible_links(proper):
+        for signature, (_, *links) in self._known.items():
+            for link in links:
                 users[link].append(signature)
         return users
 
@@ -86,15 +113,14 @@ class People:
         return split_signature(self.roster.proper(chosen))[0]
 
     def names_of(self, signatures: Iterable[str]) -> dict[str, str]:
-        return {each: self.name_of(each) for each in self.roster.mailmap.apply(signatures)}
+        wanted = dict.fromkeys(signatures)
+        # One call of git for all that history lacks.
+        self.roster.mailmap.apply(each for each in wanted if each not in self.roster.signed)
+        return {each: self.name_of(each) for each in wanted}
 
     def is_person(self, signature: str) -> bool:
         alias = self.roster.alias(signature)
         return bool(alias.name) and not alias.is_machine
-
-    def experience(self, signature: str) -> int:
-        """The number of its person's changes."""
-        return sum(map(self._changes, self.roster.signatures_of(signature, self.position)))
 
     def everyone(self) -> dict[str, set[tuple[str, str]]]:
         """Each person's names and addresses, as they signed and as `.mailmap` corrects them."""

@@ -121,12 +121,19 @@ class History:
         found = self._query(query, low, high, self.position).fetchall()
         return self.change(found[0][0]) if len(found) == 1 else None
 
+    def main_line_position(self, commit: str) -> int:
+        """That of the change which is this commit, or 0 if the main line has none."""
+        query = """SELECT position FROM commits JOIN changes USING (position)
+            WHERE commits.hash = ? AND changes.hash = ? AND on_main_line AND position <= ?"""
+        found = self._query(query, commit_key(commit), bytes.fromhex(commit), self.position)
+        return int((found.fetchone() or [0])[0])
+
     @property
     def people(self) -> People:
         return People(self._roster, self.position)
 
     def experience(self, signature: str) -> int:
-        return self.people.experience(signature)
+        return self._roster.changes_by(signature, self.position)
 
     def _signed(self) -> Signed:
         """All that is older than a window counts as made at position 0."""
@@ -142,8 +149,8 @@ class History:
         return [self._with_experience(Change(row[0], row[1].hex(), *row[2:])) for row in rows]
 
     def _with_experience(self, change: Change) -> Change:
-        before = People(self._roster, change.position - 1)
-        return change._replace(experience=before.experience(change.author))
+        before = self._roster.changes_by(change.author, change.position - 1)
+        return Change._make((*change[:-1], before))
 
     def version(self, path: str, blob: str) -> Version | None:
         """The file with this content or, where history never shows it, its latest version."""
@@ -212,6 +219,12 @@ class History:
         """The versions that the changes at these positions made."""
         query = f"SELECT {_VERSION} FROM versions WHERE id BETWEEN ? AND ?"
         return [_version(row) for row in self._query(query, *self._ids(first, last))]
+
+    def files_changed(self, first: int) -> list[tuple[int, int, str]]:
+        """The position, file and path of each version from here on."""
+        query = f"SELECT id >> {FILE_BITS}, file, path FROM versions WHERE id BETWEEN ? AND ?"
+        rows = self._query(query, *self._ids(first, self.position))
+        return [(position, file, decode_path(path)) for position, file, path in rows]
 
     def version_numbered(self, identity: int) -> Version:
         query = f"SELECT {_VERSION} FROM versions WHERE id = ?"
