@@ -109,6 +109,13 @@ def test_a_statement_that_goes_to_the_other_branch_has_moved():
     ]
 
 
+def test_a_file_in_latin_1_is_paired_by_its_own_bytes():
+    old, new = (b"@route('/caf%b')\ndef f():\n    go()\n" % each for each in (b"\xe9", b"\xe8"))
+    documents = tuple(Document(side, language_of("a.py")) for side in (old, new))
+    (pair,) = Pairing({"a.py": SimpleNamespace(documents=documents)}).changes("a.py")
+    assert pair.differences == [((b'"/caf\xe9"',), (b'"/caf\xe8"',))]
+
+
 def test_lines_are_paired_where_there_is_no_grammar():
     assert changes({"a.sh": ("cd out\nrm -r old\nmake\n", "cd  out # go\nrm -rf old\nmake\n")}) == [
         ("EDITED", "rm -rf old", "r", "rf")

@@ -26,11 +26,13 @@ class Tree:
         """It may hold error nodes. Errors, and runs of comments, can take quadratic time."""
         deadline: float | None = deadline_for(text)
         late = False
+        # A query's predicates fail on what is not UTF-8. Each such byte becomes one `?`.
+        valid = text.decode(errors="surrogateescape").encode(errors="replace")
 
         def read(offset: int, _: object) -> bytes:
             nonlocal late
             late = late or (deadline is not None and time.thread_time() > deadline)
-            return b"" if late else text[offset : offset + _BYTES_A_READ]
+            return b"" if late else valid[offset : offset + _BYTES_A_READ]
 
         parser = tree_sitter.Parser(_grammar(language))
         tree = parser.parse(read)
@@ -38,7 +40,7 @@ class Tree:
             raise UnparsableError(TOO_SLOW)
         deadline = None  # a query's predicates read text in the same way
         # They are twice as fast on bytes, and a tree with no error is taken over as it is.
-        self.root = (tree if tree.root_node.has_error else parser.parse(text, tree)).root_node
+        self.root = (tree if tree.root_node.has_error else parser.parse(valid, tree)).root_node
         self.text, self.language, self.is_exact = text, language, is_exact
         self._sections: list[Section] = ["Outline", "Statements"]
         if with_tests:
