@@ -75,6 +75,22 @@ def test_an_inspection_still_counts(repo, flagged):
     assert flagged.check()["verdict"] == "passed"
 
 
+def test_a_flag_outside_the_diff_is_answered_like_any_other(repo, github, job):
+    config = {"flags": {"inspect": ["left-behind"]}, "gate": {"require_coverage": True}}
+    user = "from shop import refund_order\n\n\ndef cancel(card):\n    refund_order(card, 1)\n"
+    before = {"shop.py": pay() + pay("refund_order", guard=""), "cancel.py": user}
+    github.head = open_pull_request(repo, config, before, {"shop.py": pay()})
+    result = job(*JSON).json
+    (flag,) = result["ranking"]["flags"]
+    assert (result["verdict"], flag["path"]) == ("failed", "cancel.py")
+    assert "cancel.py" in result["rules"][0]["message"]
+    github.approve("ana")
+    commit_record(repo, record(repo, ["ana"]))
+    assert job(*JSON).json["verdict"] == "passed"
+    repo.commit("Elsewhere", {"cancel.py": f"import os\n{user}"})
+    assert ids(repo) == [flag["id"]]
+
+
 @pytest.mark.parametrize("flagged", ["github"], indirect=True)
 def test_no_acceptance_from_a_bot_an_edited_approval_or_a_dismissed_one(flagged):
     line, github = flagged.start(), flagged.host

@@ -32,10 +32,13 @@ def identified(flags: Sequence[Flag], change: AnalysedChange) -> list[Flag]:
     outside = _lines_outside(change, paths - files.keys())
     ids, taken = {}, Counter(flag.id for flag in flags)
     for flag in new:
-        if flag.path in files:
-            edit = _edit_of(flag, files[flag.path])
+        file = files.get(flag.path)
+        if file and flag.kind != "left-behind":
+            edit = _edit_of(flag, file)
         else:
-            edit = [flag.path, flag.quoted[:1], _text(outside.get(flag.path, []), [flag.line])]
+            # Its line is no edit, and is the same whether or not the change touches its file.
+            lines = file.new.lines if file else outside.get(flag.path, [])
+            edit = [flag.path, flag.quoted, _text(lines, [flag.line])]
         first = _digest(edit)
         ids[flag] = _digest([edit, taken[first]]) if taken[first] else first
         taken[first] += 1
