@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from qa_gate.cache.keys import Stage
 from qa_gate.change.analysed import AnalysedChange
 from qa_gate.change.analysed_file import AnalysedFile
 from qa_gate.change.comparison import Comparison
 from qa_gate.flags.changed import Changed
-from qa_gate.flags.flag import Flag, Strength
+from qa_gate.flags.flag import Flag
 from qa_gate.flags.tables import pattern, table
-from qa_gate.flags.weakens_check.expected import upgrades_a_linter
+from qa_gate.flags.weakens_check.expected import Surroundings
 from qa_gate.flags.weakens_check.suppressions import suppressions
 from qa_gate.source.kinds import Kind
 from qa_gate.text import counted
@@ -35,15 +36,22 @@ _OWN_FILES = (
 def weakened_checks(changed: Changed) -> Iterator[Flag]:
     files = [file for file in changed.change.files if file.kind in _OWN_FILES]
     edited = (f for f in files if f.kind in (Kind.CODE, Kind.TEST) and len(f.file.blobs) == 2)
-    silenced = [flag for file in edited for flag in suppressions(Comparison(file))]
-    if silenced and upgrades_a_linter(changed.change):
-        silenced = [flag for flag in silenced if flag.strength is not Strength.WEAK]
-    yield from _folded(silenced, 1)
+    around = Surroundings(changed.change)
+    yield from _folded((f for file in edited for f in suppressions(Comparison(file), around)), 1)
     sign = pattern(table("weakens_check/files")["sign"]).search
-    if candidates := [file for file in files if not file.language.grammar or sign(file.path)]:
-        yield from _folded(
-            filter(_matters, _in_configs(changed.change, candidates)), _MOST_IN_A_FILE
-        )
+    candidates = [file for file in files if not file.language.grammar or sign(file.path)]
+    if candidates and _raise_any(changed.change, candidates):
+        yield from _folded(_in_configs(changed.change, candidates), _MOST_IN_A_FILE)
+
+
+def _raise_any(change: AnalysedChange, candidates: list[AnalysedFile]) -> bool:
+    """Other files can only excuse these, so a push that leaves them alone need not read them."""
+
+    def alone() -> bool:
+        return any(_in_configs(replace(change, files=candidates), candidates))
+
+    key = Stage.RANKING.key("configs raise any", [(file.file, file.kind) for file in candidates])
+    return change.cache.memoised(key, alone) if change.cache else alone()
 
 
 def _in_configs(change: AnalysedChange, candidates: list[AnalysedFile]) -> Iterator[Flag]:
@@ -58,12 +66,10 @@ def _in_configs(change: AnalysedChange, candidates: list[AnalysedFile]) -> Itera
     from qa_gate.flags.weakens_check.switches import rooted_image, thrown_switches
 
     runs = Runs(configs)
-    yield from runs.flags()
-    yield from loosened_settings(configs, runs)
-    yield from thrown_switches(configs)
+    flags = [*runs.flags(), *loosened_settings(configs, runs), *thrown_switches(configs)]
     for file in configs.files:
-        yield from weakened_jobs(file)
-        yield from rooted_image(file, configs)
+        flags += [*weakened_jobs(file), *rooted_image(file, configs)]
+    yield from filter(_matters, flags)
 
 
 def _matters(flag: Flag) -> bool:

@@ -1,11 +1,22 @@
 """Checks that are left out for an ordinary reason, which no reviewer needs to be told."""
 
-from qa_gate.change.analysed import AnalysedChange
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.flags.tables import decoded, fits, pattern, table
+from qa_gate.patterns import regex
 from qa_gate.source.kinds import Kind
 from qa_gate.source.kinds.names import is_lock_file
 
 _LONGEST = 200
+_WORD = regex(r"[a-z][\w-]{2,80}")
+
+
+class Words(NamedTuple):
+    lost: set[str]
+    gained: set[str]
 
 
 def is_cosmetic(rule: str) -> bool:
@@ -13,13 +24,50 @@ def is_cosmetic(rule: str) -> bool:
     return fits(table("weakens_check/suppressions")["cosmetic"], rule[:_LONGEST])
 
 
-def upgrades_a_linter(change: AnalysedChange) -> bool:
-    """Then what the change switches off may be a new rule, which the code never had to pass."""
-    find = pattern(table("weakens_check/suppressions")["versions"]).findall
-    for file in change.files:
-        if file.kind in (Kind.DEPENDENCIES, Kind.CONFIG) and not is_lock_file(file.path):
-            for hunk in file.hunks:
-                old, new = find(decoded(hunk.old_text)), find(decoded(hunk.new_text))
-                if old and set(new) - set(old):
-                    return True
-    return False
+class Surroundings:
+    """What the rest of a change says about one of its edits."""
+
+    def __init__(self, change: AnalysedChange) -> None:
+        configs = (f for f in change.files if f.kind in (Kind.DEPENDENCIES, Kind.CONFIG))
+        self._configs = [file for file in configs if not is_lock_file(file.path)]
+        self._code = [f for f in change.files if f.kind is Kind.CODE and len(f.file.blobs) == 2]
+
+    @cached_property
+    def upgrades_a_linter(self) -> bool:
+        """Then what the change switches off may be a new rule, which the code never had to pass."""
+        find = pattern(table("weakens_check/suppressions")["versions"]).findall
+        sides = ((find(old), find(new)) for old, new in _texts(self._configs))
+        return any(old and set(new) - set(old) for old, new in sides)
+
+    @cached_property
+    def in_configs(self) -> Words:
+        return _words(_texts(self._configs))
+
+    @cached_property
+    def in_comments(self) -> Words:
+        """Those of the comments and annotations in code that tell a checker what to do."""
+        known = table("weakens_check/suppressions")
+        marks = pattern("|".join(known[scope] for scope in ("strict", "file", "onwards", "line")))
+
+        def marks_in(text: str) -> str:
+            return " ".join(found[0] for found in marks.finditer(text))
+
+        return _words((marks_in(old), marks_in(new)) for old, new in _texts(self._code))
+
+
+def _texts(files: list[AnalysedFile]) -> Iterator[tuple[str, str]]:
+    return ((decoded(h.old_text), decoded(h.new_text)) for file in files for h in file.hunks)
+
+
+def _words(texts: Iterable[tuple[str, str]]) -> Words:
+    before, after = set[str](), set[str]()
+    for old, new in texts:
+        before |= words_in(old)
+        after |= words_in(new)
+    return Words(before - after, after - before)
+
+
+def words_in(text: str) -> set[str]:
+    """Those that could name a rule."""
+    common = table("weakens_check/suppressions")["common"]
+    return {word for word in set(_WORD.findall(text.lower())) if not fits(common, word)}

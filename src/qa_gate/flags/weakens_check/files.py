@@ -8,6 +8,7 @@ from qa_gate.change.analysed import AnalysedChange
 from qa_gate.change.analysed_file import AnalysedFile
 from qa_gate.flags.flag import Flag, Strength, excerpt
 from qa_gate.flags.tables import Row, decoded, fits, pattern, table
+from qa_gate.flags.weakens_check.expected import Surroundings
 from qa_gate.flags.weakens_check.formats import Node, UnreadableError, read
 from qa_gate.source.kinds import Kind
 
@@ -52,6 +53,7 @@ class ConfigFile:
 class Configs:
     def __init__(self, change: AnalysedChange, candidates: list[AnalysedFile]) -> None:
         self.change, self.files = change, list(_readable(candidates))
+        self.around = Surroundings(change)
 
     @cached_property
     def _left(self) -> set[str]:

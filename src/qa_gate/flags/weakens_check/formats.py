@@ -234,7 +234,7 @@ def _script(text: str) -> Node:
     An entry's first word is its key, and all that follows it up to a comma or a line's end is its
     value. That reads the objects and blocks of many languages alike, and runs none.
     """
-    opened: list[tuple[list[Node], Node | None]] = []
+    opened: list[tuple[list[Node], Node | None, str]] = []
     block: list[Node] = []
     entry: Node | None = None
     line, offset = 1, 0
@@ -244,7 +244,9 @@ def _script(text: str) -> Node:
         if kind in ("text", "word"):
             word = token[0][1:-1] if kind == "text" else token[0]
             follows = text[token.end() : token.end() + _DEEPEST].lstrip(" \t")[:1]
-            is_key = follows in ("(", ":", "=") or (kind == "word" and follows not in ",)]};\n")
+            is_in_list = bool(opened) and opened[-1][2] == "["
+            is_call = kind == "word" and follows not in ",)]};\n" and not is_in_list
+            is_key = follows in ("(", ":", "=") or is_call
             if is_key and (entry is None or follows in ("(", "=")):
                 values = Node([], line)
                 (entry.items if entry else block).append(Node({word: values}, line))
@@ -252,7 +254,7 @@ def _script(text: str) -> Node:
             else:
                 (entry.items if entry else block).append(Node(word, line))
         elif kind == "open":
-            opened.append((block, entry))
+            opened.append((block, entry, token[0]))
             if token[0] == "{" and entry and entry.items and entry.items[-1].text:
                 # As in `named("test") {`, where the last value names the block.
                 inner = Node([], line)
@@ -260,7 +262,7 @@ def _script(text: str) -> Node:
                 entry = inner
             block, entry = entry.items if entry else block, None
         elif kind == "close" and opened:
-            block, entry = opened.pop()
+            block, entry, _ = opened.pop()
         elif kind == "end" and not text[max(0, offset - 1) : offset + 1].startswith((":", "=")):
             entry = None
     return Node(opened[0][0] if opened else block, 1)

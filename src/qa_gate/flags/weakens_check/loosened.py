@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from qa_gate.flags.flag import Flag
 from qa_gate.flags.tables import fits, pattern, table
-from qa_gate.flags.weakens_check.expected import is_cosmetic, upgrades_a_linter
+from qa_gate.flags.weakens_check.expected import is_cosmetic, words_in
 from qa_gate.flags.weakens_check.files import ConfigFile, Configs, Version
 from qa_gate.flags.weakens_check.formats import Setting, settings_in
 from qa_gate.flags.weakens_check.programs import check_named
@@ -159,7 +159,14 @@ def _is_expected(found: Loosening, group: _Group, configs: Configs) -> bool:
     if any(each.old and not each.new for each in group.stricter):
         return True
     is_about_layout = any(map(is_cosmetic, found.setting.keys[-2:]))
-    return is_about_layout or (not found.old and upgrades_a_linter(configs.change))
+    if is_about_layout or (not found.old and configs.around.upgrades_a_linter):
+        return True
+    if found.old and found.new:
+        return False
+    # The same rule may have been switched in the code itself, or be so from now on.
+    comments = configs.around.in_comments
+    names = (each.value if found.is_list else each.keys[-1] for each in found.old or found.new)
+    return all(words_in(name) & (comments.gained if found.old else comments.lost) for name in names)
 
 
 def _is_in_a_new_part(setting: Setting, group: _Group) -> bool:

@@ -10,11 +10,12 @@ from qa_gate.change.comparison import Comparison, new_lines, old_lines
 from qa_gate.change.unit import indentation
 from qa_gate.flags.flag import Flag, Strength, excerpt
 from qa_gate.flags.tables import decoded, pattern, table
-from qa_gate.flags.weakens_check.expected import is_cosmetic
+from qa_gate.flags.weakens_check.expected import Surroundings, is_cosmetic, words_in
 from qa_gate.patterns import regex
 from qa_gate.source.document import Document
 from qa_gate.source.kinds import Kind
 
+_SCOPES = ("strict", "file", "onwards", "line")
 _LONGEST_LINE = 500
 _LONGEST_BLOCK = 500
 _REACH = 10
@@ -23,10 +24,12 @@ _REASON = regex(r"\s(?:--|-|//|#(?! *(?:no|type|py)))\s.*|\*/.*")
 _HAS_CODES = regex(r"[\[(=]|\d|\w/\w|(?:line|disable) \w|nolint:")
 _MARK = regex(r"(?:disable|todo|noqa|nolint|ignore|Suppress)[\w-]*")
 _RULE = regex(r"[\w@][\w@:/.-]*")
+_NO_CODE = regex(rb"|\{\}|@[\w.:]+(?:\([^()]*\))?|#.*|\[.*\]")
+"""A line without its comments and spaces, if it holds at most an annotation."""
 _NAME = regex(r"[A-Za-z][\w@:/.-]*")
 
 
-def suppressions(file: Comparison) -> Iterator[Flag]:
+def suppressions(file: Comparison, around: Surroundings) -> Iterator[Flag]:
     known = table("weakens_check/suppressions")
     sign = pattern(known["sign"]).search
     hunks = [each for each in file.hunks if sign(decoded(each.old_text + each.new_text))]
@@ -37,23 +40,23 @@ def suppressions(file: Comparison) -> Iterator[Flag]:
     spare = Counter(_codes(text) for _, _, text in old)
     spare.subtract(_codes(text) for _, (_, _, text) in new)
     for scope, line, text in old:
-        if scope == "strict" and spare[_codes(text)] > 0 and not any(m[0] == scope for _, m in new):
+        is_lost = spare[_codes(text)] > 0 and not any(mark[0] == scope for _, mark in new)
+        if scope == "strict" and is_lost and not _rules(text) & around.in_configs.gained:
             yield _flag(file, file.place_of(line), "removes {}", text)
     for hunk, (scope, line, text) in new:
         before = [mark for mark in old if mark[1] in old_lines(hunk)]
         if scope == "strict" or spare[_codes(text)] >= 0 or _is_cosmetic(text):
             continue
+        if _rules(text) & around.in_configs.lost:  # the config had left it out already
+            continue
         # One that only takes the place of another is the same, spelled for another tool or rule.
         if before and not any(_is_wider(text, other) for _, _, other in before):
             continue
         if scope == "file" or (scope == "onwards" and _never_ends(file.new, line)):
-            extent = (
-                "all of the file"
-                if scope == "file" or not any(file.new.keys[:line])
-                else "the rest of the file"
-            )
-            yield _flag(file, line, "silences a check for " + extent + ", with {}", text)
-        elif _covers_old_code(file, line) and not _is_usual(file, text):
+            is_whole = scope == "file" or not any(file.new.keys[:line])
+            extent = "all" if is_whole else "the rest"
+            yield _flag(file, line, f"silences a check for {extent} of the file, with {{}}", text)
+        elif _covers_old_code(file, line) and not _is_usual(file, text, around):
             flag = _flag(file, line, "adds {} to code that is otherwise unchanged", text)
             yield replace(flag, strength=Strength.WEAK)
 
@@ -62,18 +65,12 @@ def _marks(document: Document, lines: range) -> Iterator[tuple[str, int, str]]:
     """Each suppression in these lines, with its scope and its line."""
     known = table("weakens_check/suppressions")
     for line in lines:
-        text = (
-            decoded(document.lines[line][:_LONGEST_LINE]).strip()
-            if line < len(document.lines)
-            else ""
-        )
-        if pattern(known["sign"]).search(text):
-            for scope in ("strict", "file", "onwards", "line"):
-                if (found := pattern(known[scope]).search(text)) and not _is_text(
-                    document, line, found
-                ):
-                    yield scope, line, found[0].removesuffix("}")
-                    break
+        text = decoded(b"".join(document.lines[line : line + 1])[:_LONGEST_LINE]).strip()
+        for scope in _SCOPES if pattern(known["sign"]).search(text) else ():
+            found = pattern(known[scope]).search(text)
+            if found and not _is_text(document, line, found):
+                yield scope, line, found[0].removesuffix("}")
+                break
 
 
 def _is_text(document: Document, line: int, found: re.Match[str]) -> bool:
@@ -90,6 +87,10 @@ def _codes(text: str) -> frozenset[str]:
     return frozenset(_NAME.findall(_REASON.sub("", text)))
 
 
+def _rules(text: str) -> set[str]:
+    return words_in(_REASON.sub("", text))
+
+
 def _is_wider(text: str, other: str) -> bool:
     """It has more codes, or none where it had some."""
     new, old = _codes(text), _codes(other)
@@ -101,9 +102,20 @@ def _is_cosmetic(text: str) -> bool:
     return bool(rules) and all(map(is_cosmetic, rules))
 
 
-def _is_usual(file: Comparison, text: str) -> bool:
-    usual = table("weakens_check/suppressions")["usual_in_tests"]
-    return file.file.kind is Kind.TEST and bool(pattern(usual).search(text))
+def _is_usual(file: Comparison, text: str, around: Surroundings) -> bool:
+    known, is_test = table("weakens_check/suppressions"), file.file.kind is Kind.TEST
+    if is_test and pattern(known["usual_in_tests"]).search(text):
+        return True
+    if pattern(known["minor"]).search(text) and (is_test or _edits_code(file)):
+        return True
+    return around.upgrades_a_linter
+
+
+def _edits_code(file: Comparison) -> bool:
+    old, new = (
+        [key for key in side.keys if not _NO_CODE.fullmatch(key)] for side in (file.old, file.new)
+    )
+    return old != new
 
 
 def _never_ends(document: Document, line: int) -> bool:
@@ -114,7 +126,7 @@ def _never_ends(document: Document, line: int) -> bool:
 def _covers_old_code(file: Comparison, line: int) -> bool:
     """Whether the change leaves as it was the line that it covers, and what is indented below."""
     keys, lines = file.new.keys, file.new.lines
-    is_alone = keys[line] in (b"", b"{}") or keys[line][:1] in b"@#["
+    is_alone = bool(_NO_CODE.fullmatch(keys[line]))
     code = (n for n in range(line + is_alone, len(keys)) if keys[n])
     first = last = next(code, 0)
     if not first or first > line + _REACH:

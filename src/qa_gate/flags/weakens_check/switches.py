@@ -28,7 +28,8 @@ def thrown_switches(configs: Configs) -> Iterator[Flag]:
     ]
     for row in table("weakens_check/switches")["switch"]:
         is_gain = "gains" in row
-        find = pattern(row.get("gains") or row["loses"]).search
+        sources = (row[key] for key in ("gains", "loses", "unless") if key in row)
+        find = pattern("|".join(sources)).search
         # One that turns up on the other side, in any file, has only moved.
         if any(find(line) for _, old, new in sides for line in (old if is_gain else new)):
             continue
