@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from qa_gate.change.comparison import old_lines
 from qa_gate.change.pairing import Fate, Pair
-from qa_gate.flags.changed import Changed, PairedFile
+from qa_gate.flags.changed import PairedFile
 from qa_gate.flags.flag import Flag
-from qa_gate.flags.statements import does_nothing, is_log, spelt
+from qa_gate.flags.statements import does_nothing, gives_a_default, is_constant, is_log, spelt
+from qa_gate.flags.tokens import flat
 from qa_gate.patterns import regex
 from qa_gate.source.statements import Statement
 
-_DEFAULT = regex(rb'return(?:(?:0|[fF]alse|[tT]rue|nil|""|\{\}|\[\]),?)+')
 _TRACE = regex(rb"(?i)[\w.:>$-]*(?:debug|trace)!?\(")
-_AN_ERROR = regex(rb"\w*[eE]rr\w*|e|reject")
+_AN_ERROR = regex(rb"\$?(?:\w*[eE]rr\w*|e|ex|reject)")
 
 
 def swallowed_errors(file: PairedFile) -> Iterator[Flag]:
@@ -38,38 +37,65 @@ def _wraps_old_code(file: PairedFile, pair: Pair) -> bool:
 
 def _silenced(file: PairedFile, pair: Pair) -> Flag | None:
     handler = pair.statement
-    body = handler.children
-    logs = [each for each in body if is_log(each)]
-    defaults = [each for each in body if _DEFAULT.fullmatch(spelt(each)) and not each.children]
-    is_quiet = all(does_nothing(each) or each in logs or each in defaults for each in body)
-    if not is_quiet or any(each.has("rethrow") or _passes_it_on(each) for each in body):
+    body = [each for each in handler.walk() if each is not handler and not each.has("item")]
+    if any(each.has("rethrow") or _passes_it_on(each) for each in body):
         return None
-    is_silent = not logs and not defaults
-    if is_silent and _newly_catches_all(file, pair):
+    logs = [each for each in body if is_log(each)]
+    is_quiet = all(does_nothing(each) or each in logs or gives_a_default(each) for each in body)
+    if is_quiet and _newly_catches_all(file, pair) and not (logs and _is_reworked(file, pair)):
+        sentence = "now catches and only logs" if logs else "now drops"
         return file.flag(
-            "disables-code", handler.line, "now drops every error with {}", handler.heading
+            "disables-code", handler.line, sentence + " every error with {}", handler.heading
         )
     if not pair.old or not pair.old.is_a("handler") or pair.has_moved:
         return None
+    is_silent = all(map(does_nothing, body))
     lost = [
         old
         for old in pair.old.children
-        if not (does_nothing(old) or _TRACE.match(old.text) or old.children)
+        if not (does_nothing(old) or _TRACE.match(old.text) or _has_branches(old))
         and (is_silent or _passes_it_on(old))
         and file.pairing.pair(old).fate in (Fate.DELETED, Fate.EDITED)
     ]
-    if not lost:
+    # What it did before it passed the error on may stay, but nothing new may take that over.
+    rest = (
+        each for each in body if not (is_log(each) or does_nothing(each) or gives_a_default(each))
+    )
+    if not lost or not all(
+        file.pairing.pair(each).fate is Fate.KEPT or _goes_on(each) for each in rest
+    ):
         return None
-    sentence = ("now only logs" if logs else "now swallows") + " the error in {}, which led to {}"
+    sentence = "now only logs" if logs and is_quiet else "now swallows"
+    sentence += " the error in {}, which led to {}"
     lines = (line for old in lost for line in old.lines)
     return file.flag(
         "disables-code", handler.line, sentence, handler.heading, lost[-1].text, lost=lines
     )
 
 
+def _is_reworked(file: PairedFile, pair: Pair) -> bool:
+    """Whether a handler that logs comes with other code, which may be what can now fail."""
+    before = file.pairs.partner(pair.statement.function)
+    written = file.written_in(pair.statement.function.lines) if before else []
+    others = (each.statement for each in written if not each.statement.has("handler"))
+    return bool(pair.old) or any(each.callees and not is_log(each) for each in others)
+
+
+def _has_branches(statement: Statement) -> bool:
+    return any(not each.has("item") for each in statement.children)
+
+
+def _goes_on(statement: Statement) -> bool:
+    """Whether it carries on as if nothing had failed, as `next()` and `rows = []` do."""
+    tokens = flat(statement)
+    is_reset = b"=" in tokens and is_constant(tokens[tokens.index(b"=") + 1 :])
+    return is_reset or spelt(statement).removeprefix(b"return") == b"next()"
+
+
 def _passes_it_on(statement: Statement) -> bool:
     names_it = any(map(_AN_ERROR.fullmatch, statement.tokens))
-    return statement.has("raise") or (statement.is_a("exit") and names_it)
+    is_handed_over = statement.callees[:1] in ([b"next"], [b"reject"], [b"callback"], [b"done"])
+    return statement.has("raise") or (names_it and (statement.is_a("exit") or is_handed_over))
 
 
 def _newly_catches_all(file: PairedFile, pair: Pair) -> bool:
@@ -89,33 +115,4 @@ def _newly_catches_all(file: PairedFile, pair: Pair) -> bool:
         each.has("handler.all")
         for each in around
         if each.span > tried[0].span and each.function is tried[0].function
-    )
-
-
-def discarded_errors(file: PairedFile, changed: Changed) -> Iterator[Flag]:
-    """A call whose error was kept or passed on, and which now goes to `_` or nowhere."""
-    for pair in file.pairs.written:
-        new = pair.statement
-        for call in new.find("discarded"):
-            place = file.at_base(new.line)
-            hunks = file.hunks_over(range(place, place))
-            near = [old for hunk in hunks for old in file.gone_in(old_lines(hunk))]
-            before = [*filter(None, [pair.old]), *near]
-            heeded = any(
-                each.tokens == call.tokens for old in before for each in old.find("heeded")
-            )
-            if heeded and not _is_declared_anew(new.callees, changed):
-                lost = (line for old in before for line in old.lines)
-                yield file.flag(
-                    "disables-code", new.line, "now ignores the error of {}", new.heading, lost=lost
-                )
-
-
-def _is_declared_anew(callees: list[bytes], changed: Changed) -> bool:
-    """Then the function may have no error to give."""
-    return any(
-        each.has("function")
-        for name in callees
-        for each in changed.written.using(name)
-        if each.name == name
     )

@@ -17,6 +17,9 @@ def early_jumps(file: PairedFile) -> Iterator[Flag]:
         if not jump.is_a("jump") or (pair.old and pair.old.is_a("jump") and _cut_off(pair.old)):
             continue
         rest = _cut_off(jump)
+        between = file.new.lines[jump.lines.stop : rest[0].lines.start] if rest else []
+        if any(line.lstrip().startswith((b"#el", b"#endif")) for line in between):
+            continue  # only one of them is compiled
         if any(file.pairs.partner(inner) for each in rest for inner in each.walk()):
             sentence = "adds {}, so that the code from {} on cannot run"
             code = (jump.text, rest[0].heading)

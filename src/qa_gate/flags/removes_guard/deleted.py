@@ -9,8 +9,18 @@ from qa_gate.change.comparison import old_lines
 from qa_gate.change.pairing import Pair
 from qa_gate.flags.changed import Changed, PairedFile
 from qa_gate.flags.flag import Flag, Strength
-from qa_gate.flags.removes_guard.guards import Guard, Role, calls_a_check, guard_of
-from qa_gate.flags.statements import only_narrows
+from qa_gate.flags.removes_guard.guards import (
+    Guard,
+    Role,
+    calls_a_check,
+    gained_protections,
+    gains_a_base,
+    guard_of,
+    reports_an_error,
+)
+from qa_gate.flags.removes_guard.protections import Protection, applied_by
+from qa_gate.flags.statements import gives_a_default, only_narrows, other_edits
+from qa_gate.flags.tokens import is_string
 from qa_gate.patterns import regex
 from qa_gate.source.lexing.words import is_distinct, is_name
 from qa_gate.source.statements import Statement
@@ -19,6 +29,8 @@ _REWRITTEN = 0.3
 """When a larger share of the protected statements goes too, the code is being rewritten."""
 _NEXT_STATEMENTS = 10
 """A guard protects these most of all."""
+_BESIDE_A_REFUSAL = 3
+"""With more other edits in its function, a check is as a rule reworked and not dropped."""
 _LONG_MESSAGE = 22
 """In letters. A string so long tells one refusal from all others."""
 _STATUS = regex(rb"(?i)\$?(?:\w*err\w*|e|ok|ret\w*|rc|rv|r|res|result|status|code)")
@@ -38,6 +50,7 @@ class DeletedGuards:
         for guard in self._guards:
             if (
                 guard.statement not in told
+                and self._stands_out(guard)
                 and self._protected_stays(guard)
                 and self._subject_stays(guard)
                 and not _was_needless(guard)
@@ -47,6 +60,26 @@ class DeletedGuards:
             ):
                 told.update(guard.own)
                 yield self._flag(guard)
+
+    def _stands_out(self, guard: Guard) -> bool:
+        """The less a guard says of why it is there, the fewer other edits may explain its loss."""
+        if guard.role is Role.ADMISSION:
+            own = {applied_by(token) for token in guard.statement.tokens} - {None}
+            return own.isdisjoint(self._gained) and not gains_a_base(self._file, guard.statement)
+        if guard.is_about_access:
+            return True
+        edits = other_edits(self._file, guard.statement, self._guarding.__contains__)
+        outcome = guard.outcome
+        if not outcome or guard.refuses:
+            return edits <= _BESIDE_A_REFUSAL
+        is_a_shortcut = not gives_a_default(outcome) and outcome.tokens[0] == b"return"
+        if is_a_shortcut and not any(map(reports_an_error, guard.own[1:])):
+            return False
+        return not edits and len(self._pairs.written) <= _BESIDE_A_REFUSAL
+
+    @cached_property
+    def _gained(self) -> set[Protection | None]:
+        return gained_protections(self._file)
 
     def _protected_stays(self, guard: Guard) -> bool:
         statement = guard.statement
@@ -115,7 +148,8 @@ class DeletedGuards:
         if not freed or freed[-1] in self._names_lost:
             return bool(freed)
         # A member is declared, and so retired, in another file.
-        gone = (old for file in self._changed.product for old in file.pairs.gone)
+        files = (f for f in self._changed.product if any(freed[-1] in h.old_text for h in f.hunks))
+        gone = (old for file in files for old in file.pairs.gone)
         return len(freed) > 1 and any(freed[-1] in o.names and o.has("declaration") for o in gone)
 
     @cached_property
@@ -170,11 +204,9 @@ class DeletedGuards:
         ):
             return True
         about = {name for name in guard.test.names if not _STATUS.fullmatch(name)}
-        shared = Counter(statement for name in about for statement in written.using(name))
         return any(
             statement.has("condition") if guard.outcome else _has_role(statement, guard.role)
-            for statement, count in shared.items()
-            if 3 * count >= 2 * len(about)
+            for statement in written.sharing(about, 2 * len(about) / 3)
         )
 
     def _flag(self, guard: Guard) -> Flag:
@@ -209,6 +241,8 @@ def _succeeds(pair: Pair, guard: Guard) -> bool:
         and not (old and _has_role(old, guard.role))
     ):
         return True
+    if guard.outcome and any(is_string(t) and t in new.tokens for t in guard.outcome.tokens):
+        return not old or bool(pair.new_callees)  # it takes over the refusal's message
     # A new use of what it checked may be the check in another form, or may be what needs it.
     checks = new.has("if") or calls_a_check(new)
     is_new_use = not old or pair.new_callees or guard.test.names & (new.names - old.names)

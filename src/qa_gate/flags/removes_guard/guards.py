@@ -1,22 +1,23 @@
 """Recognise a statement that protects others: a check, a lock, a clean-up or a guard of access."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
+from qa_gate.flags.changed import PairedFile
+from qa_gate.flags.removes_guard.protections import LIMIT, OF_ACCESS, Protection, applied_by
+from qa_gate.flags.statements import is_wiring, replacements
+from qa_gate.flags.tokens import is_string, surplus, words
 from qa_gate.patterns import regex
 from qa_gate.source.statements import Phrase, Statement
 
 _LONGEST_REFUSAL = 5
 """In statements. A longer branch does work of its own, and is no mere check."""
 
-ACCESS = regex(
-    rb"(?i)auth(?!or(?![iI]))|login|permission|csrf|forgery|antiforgery|secured"
-    rb"|roles?_?(?:allowed|req)|requires?_?(?:role|admin|user|scope|https|post)"
-    rb"|(?:admin|staff|member|jwt|token)_?required|user_passes_test|use_?guards|is_?granted"
-    rb"|deny_?(?:all|access)|rate_?limit|throttle|is_?admin"
+_DENIES = regex(
+    rb"\b(?:40[13]|forbid\w*|unauthori[sz]ed|unauthenticated|denied|permissions?|admin|owner"
+    rb"|can (?:edit|view|read|write|delete|update|access|manage))\b"
 )
-_OPENS_ACCESS = regex(rb"(?i)exempt|anonymous|permit_?all|skip|ignore|not_?required|no_?auth")
-_FILTERS = (b"before_action", b"before_filter", b"protect_from_forgery", b"middleware")
 # The names of calls, by what they do.
 _LOCKS = regex(
     rb"[sS]ynchronized?|[wW]ithLock|(?:\w+_)?R?[lL]ock(?:_irq\w*|_bh)?|acquire|flock|Enter"
@@ -29,7 +30,8 @@ _CHECKS = regex(
     # `ensureCapacity` makes something so, where `ensureOpen` refuses if it is not.
     rb"(?!_*[eE]nsure(?=\w)(?!_?(?i:not|is|has|can)[A-Z_]|\w*(?i:valid|auth|logged|signed|admin"
     rb"|owner|permi|access|allow|safe|open|success)))"
-    rb"(?:_*(?:check|verify|validate|ensure|authorize|authenticate|require(?!_relative|_once)|assert)"
+    rb"(?:_*(?:check|verify|validate|ensure|authorize|authenticate|require(?!_relative|_once)"
+    rb"|assert)"
     rb"|Check|Verify|Validate|Ensure|Authorize|ThrowIf|Against|abort_(?:if|unless)|denyAccess"
     rb"|precondition)(?:[A-Z_]\w*)?!?"
 )
@@ -73,8 +75,11 @@ class Guard:
 
     @property
     def is_about_access(self) -> bool:
-        words = (*self.test.names, *(self.outcome.names if self.outcome else ()))
-        return any(map(ACCESS.search, words))
+        return is_about_access(token for each in self.own for token in each.tokens)
+
+    @property
+    def is_a_check(self) -> bool:
+        return self.role in (Role.CHECK, Role.ADMISSION)
 
     @property
     def refuses(self) -> bool:
@@ -96,13 +101,36 @@ def guard_of(statement: Statement) -> Guard | None:
         return _wrapper(Role.CLEAN_UP, statement)
     if statement.has("cleanup") or any(map(CLEANS_UP.fullmatch, called)):
         return _whole(Role.CLEAN_UP, statement)
-    if any(name in _FILTERS for name in called) and ACCESS.search(statement.text):
+    is_a_filter = any(name.startswith((b"before_", b"middleware")) for name in called)
+    if is_a_filter and is_about_access(statement.tokens):
         return _whole(Role.ADMISSION, statement)
     leaves = (exit.start for exit in statement.find("exit") if exit.start)
     is_or_else = any(statement.tokens[start - 1] in _OR_ELSE for start in leaves)
     if is_or_else or statement.tokens[:1] == (b"assert",) or any(map(_CHECKS.fullmatch, called)):
         return _whole(Role.CHECK, statement)
     return None
+
+
+def is_about_access(tokens: Iterable[bytes]) -> bool:
+    return any(applied_by(token) in OF_ACCESS or _DENIES.search(words(token)) for token in tokens)
+
+
+def gained_protections(file: PairedFile) -> set[Protection | None]:
+    """Those that the file applies in more places than before, by any name."""
+    replaced = {new: old.tokens for old, new in replacements(file)}
+    written = (pair.statement for pair in file.pairs.written if not is_wiring(pair.statement))
+    return {applied_by(t) for new in written for t in surplus(new.tokens, replaced.get(new, ()))}
+
+
+def gains_a_base(file: PairedFile, old: Statement) -> bool:
+    """Whether its class now inherits from something new, which may hold the guard."""
+    outer = next((each for each in old.ancestors() if each.has("type")), None)
+    heir = file.pairs.partner(outer) if outer else None
+    return bool(outer and heir and outer.name == heir.name and heir.names - outer.names)
+
+
+def reports_an_error(statement: Statement) -> bool:
+    return bool(_REPORTS_AN_ERROR.search(statement.text))
 
 
 def calls_a_check(statement: Statement) -> bool:
@@ -142,20 +170,20 @@ def _leaves_at_once(body: list[Statement]) -> bool:
     """Whether a branch refuses or gives up. One that works out a result is another way to go."""
     if not body or len(body) > _LONGEST_REFUSAL or not body[-1].is_a("exit"):
         return False
-    if _refuses(body[-1]) or any(_REPORTS_AN_ERROR.search(each.text) for each in body):
+    if _refuses(body[-1]) or any(map(reports_an_error, body)):
         return True
     stores = any(b"=" in each.text.partition(b"(")[0] for each in body[:-1])
     return len(body) <= 2 and not stores and bool(_PLAIN_RESULT.fullmatch(body[-1].text))
 
 
 def _refuses(exit: Statement) -> bool:
-    return exit.has("raise") or not exit.has("jump") or bool(_REPORTS_AN_ERROR.search(exit.text))
+    return exit.has("raise") or not exit.has("jump") or reports_an_error(exit)
 
 
 def _annotation(statement: Statement) -> Guard | None:
-    name = statement.text.partition(b"(")[0]
     is_lock = any(map(_LOCKS.fullmatch, statement.tokens[1:2]))
-    if not (ACCESS.search(name) or is_lock) or _OPENS_ACCESS.search(name):
+    names = (token for token in statement.tokens if not is_string(token))
+    if not is_lock and not any(applied_by(name) in (*OF_ACCESS, LIMIT) for name in names):
         return None
     role, own = Role.LOCK if is_lock else Role.ADMISSION, (statement,)
     return Guard(role, statement, statement.text, statement.whole, own, covers=statement.parent)

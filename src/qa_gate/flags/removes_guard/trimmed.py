@@ -1,16 +1,13 @@
-"""A statement stays, but loses the part that guarded: a clause, its refusal or an argument."""
+"""A statement stays, but loses the part that guarded: a clause or its refusal."""
 
 from collections.abc import Iterator
 
-from qa_gate.change.pairing import Pair
 from qa_gate.flags.changed import Changed, PairedFile
 from qa_gate.flags.flag import Flag
-from qa_gate.flags.removes_guard.guards import ACCESS, CLEANS_UP, Guard, guard_of
-from qa_gate.flags.statements import does_nothing, is_log
+from qa_gate.flags.removes_guard.guards import CLEANS_UP, Guard, guard_of
+from qa_gate.flags.statements import does_nothing, gives_a_default, is_log
+from qa_gate.flags.tokens import OR
 from qa_gate.source.statements import Statement
-
-_OR = (b"||", b"or")
-_ROUTES = frozenset(b"get post put patch delete all use route".split())
 
 
 def trimmed_guards(file: PairedFile, changed: Changed) -> Iterator[Flag]:
@@ -19,26 +16,30 @@ def trimmed_guards(file: PairedFile, changed: Changed) -> Iterator[Flag]:
         if not old or old.lines.start in file.old.inline_tests:
             continue
         if old.is_a("if") and (guard := guard_of(old)) and guard.refuses and guard.outcome:
-            if file.pairs.partner(guard.outcome):
+            if (heir := file.pairs.partner(guard.outcome)) and heir.key == guard.outcome.key:
                 yield from _lost_clause(guard, new, file, changed)
             elif old.key == new.key and not pair.has_moved:
                 yield from _lost_refusal(guard, guard.outcome, new, file)
-        if old.key != new.key:
-            yield from _lost_middleware(old, pair, file, changed)
-            if pair.gained("lock") < 0 and old.has("function") and not _gains_a_lock(new, file):
-                lock = old.find("lock")[0]
-                yield _flag(file, lock.line, "removes the lock {}", lock.text)
+        if pair.gained("lock") < 0 and old.has("function") and not _gains_a_lock(new, file):
+            lock = old.find("lock")[0]
+            yield _flag(file, lock.line, "removes the lock {} from {}", lock.text, old.name)
     yield from _lost_closing(file)
 
 
 def _lost_refusal(
     guard: Guard, refusal: Statement, check: Statement, file: PairedFile
 ) -> Iterator[Flag]:
-    """The condition is still tested, and at most logged."""
+    """The condition is still tested, and at most logged or given a default."""
     left = (each for body in check.branches[:1] for each in body)
-    is_idle = all(is_log(each) or does_nothing(each) for each in left)
-    if is_idle and not any(each.is_a("exit") for each in check.walk()) and file.is_deleted(refusal):
+    is_idle = all(is_log(each) or does_nothing(each) or gives_a_default(each) for each in left)
+    exits = [each for each in check.walk() if each.is_a("exit")]
+    if not is_idle or not (file.is_deleted(refusal) or file.pairs.partner(refusal) in exits):
+        return
+    if not exits:
         yield _flag(file, refusal.line, "removes {} from the check {}", refusal.text, guard.heading)
+    elif refusal.has("raise") and all(does_nothing(e) or gives_a_default(e) for e in exits):
+        sentence, code = "the check {} led to {}, and now to {}", (refusal.text, exits[0].text)
+        yield _flag(file, refusal.line, sentence, guard.heading, *code)
 
 
 def _lost_clause(
@@ -46,7 +47,7 @@ def _lost_clause(
 ) -> Iterator[Flag]:
     """One reason to refuse is gone from `a or b`, and the others stay."""
     before, after = (
-        [clause for condition in side.find("condition")[:1] for clause in condition.operands(_OR)]
+        [clause for condition in side.find("condition")[:1] for clause in condition.operands(OR)]
         for side in (guard.statement, new)
     )
     left = [clause.tokens for clause in after]
@@ -61,19 +62,6 @@ def _lost_clause(
     if not any(each and gone[0].names & each.names for each in others):
         sentence = "removes {} from the check that leads to {}"
         yield _flag(file, gone[0].line, sentence, gone[0].text, guard.outcome.text)
-
-
-def _lost_middleware(
-    old: Statement, pair: Pair, file: PairedFile, changed: Changed
-) -> Iterator[Flag]:
-    """A route keeps its handler, and loses the guard that was listed before it."""
-    if _ROUTES.isdisjoint(map(bytes.lower, old.callees[:1])) or len(pair.differences) != 1:
-        return
-    ((lost, gained),) = pair.differences
-    name = b"".join(lost).strip(b",").partition(b"(")[0]
-    is_argument = not gained and b"," in (lost[:1] + lost[-1:]) and old.has("string")
-    if is_argument and ACCESS.search(name) and not changed.written.using(name.rpartition(b".")[2]):
-        yield _flag(file, old.line, "removes the guard {} from a route", name)
 
 
 def _gains_a_lock(function: Statement, file: PairedFile) -> bool:

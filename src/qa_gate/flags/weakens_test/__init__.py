@@ -3,39 +3,59 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from qa_gate.flags.changed import Changed, PairedFile
+from qa_gate.flags.changed import Changed, ChangedGroup, PairedFile
 from qa_gate.flags.disables_code import bypasses
 from qa_gate.flags.flag import Flag, excerpt
 from qa_gate.flags.signs import may_weaken_a_test
+from qa_gate.flags.statements import told_once
+from qa_gate.flags.weakens_test.asserting import weakened_assertions
 from qa_gate.flags.weakens_test.excuses import Excuses
-from qa_gate.flags.weakens_test.losses import losses
+from qa_gate.flags.weakens_test.files import changed_snapshots, uncollected
+from qa_gate.flags.weakens_test.losses import deleted_tests, no_longer_run
+from qa_gate.flags.weakens_test.mocks import mocked_subjects
 from qa_gate.flags.weakens_test.switches import switched_off
-from qa_gate.flags.weakens_test.tests import assertions, test_around
+from qa_gate.flags.weakens_test.tables import lost_cases
+from qa_gate.flags.weakens_test.tests import assertions, checker_around
 from qa_gate.source.kinds import Kind
 
 
 def weakened_tests(changed: Changed) -> Iterator[Flag]:
     inline = [file for file in changed.product if file.language.holds_tests]
     files = [*changed.tests, *inline]
+    is_whole = not isinstance(changed, ChangedGroup)
+    everything = changed.change.files if is_whole else [each.file for each in files]
+    excuses = Excuses(changed.product, files, everything)
+    yield from uncollected(everything) if is_whole else ()
+    yield from changed_snapshots(everything, excuses) if is_whole else ()
     unknown = (file for file in files if file.path not in changed.cleared)
     with_tests = (
         f for f in unknown if f.file.kind is Kind.TEST or f.old.inline_tests or f.new.inline_tests
     )
     suspects = [file for file in with_tests if may_weaken_a_test(file) and file.is_parsed]
-    yield from losses(suspects, Excuses(changed.product, files))
+    yield from deleted_tests(suspects, excuses)
     for file in suspects:
         yield from switched_off(file)
         if len(file.file.file.blobs) == 2:
-            yield from _bypassed(file)
+            flags = told_once(_in_what_stays(file, excuses))
+            is_test = file.file.kind is Kind.TEST
+            yield from (flag for flag in flags if is_test or _is_in_a_test(file, flag))
 
 
-def _bypassed(file: PairedFile) -> Iterator[Flag]:
-    """What would disable product code weakens a test, where it comes before an assertion."""
+def _in_what_stays(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
+    yield from no_longer_run(file, excuses)
+    asserting = list(weakened_assertions(file, excuses))
+    yield from asserting
+    told = {checker_around(file.new.root.at(flag.line)) for flag in asserting}
+    # What would disable product code weakens a test, where it comes before an assertion.
     for flag in bypasses(file):
-        test = test_around(file.new.root.at(flag.line))
-        before = file.pairs.partner(test) if test else None
-        checks = [each.line for each in assertions(before)] if before else []
-        # A deleted assertion has its own flag.
-        if before and checks and flag.base_lines.isdisjoint(checks):
+        test = checker_around(file.new.root.at(flag.line))
+        before = file.pairs.partner(test) if test and test not in told else None
+        if before and assertions(before):
             sentence, quoted = "in {}, " + flag.sentence, (excerpt(before.name), *flag.quoted)
             yield replace(flag, kind="weakens-test", sentence=sentence, quoted=quoted)
+    yield from lost_cases(file, excuses)
+    yield from mocked_subjects(file)
+
+
+def _is_in_a_test(file: PairedFile, flag: Flag) -> bool:
+    return flag.line in file.new.inline_tests or file.at_base(flag.line) in file.old.inline_tests

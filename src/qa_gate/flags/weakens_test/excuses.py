@@ -1,80 +1,165 @@
-"""Why a test may lose code without harm: the code moved, or what it tested is gone too."""
+"""Why a test may lose code without harm: the code moved, or what it tested is gone too.
+
+Other files are searched by their hunks first, so that one deleted test does not parse a release.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
+from qa_gate.change.analysed import AnalysedFile
 from qa_gate.change.comparison import new_lines
 from qa_gate.flags.changed import PairedFile, Written
-from qa_gate.flags.statements import spelt
-from qa_gate.flags.weakens_test.tests import is_test
+from qa_gate.flags.statements import is_wiring, lost_statements, spelt
+from qa_gate.flags.tokens import flat, is_literal, is_string
+from qa_gate.flags.weakens_test.tests import is_test, test_around
 from qa_gate.patterns import regex
-from qa_gate.source.lexing.words import is_distinct
+from qa_gate.source.kinds import Kind
+from qa_gate.source.kinds.collection import is_collected, is_snapshot
+from qa_gate.source.kinds.names import may_be_test
+from qa_gate.source.lexing.words import is_distinct, words_in
 from qa_gate.source.statements import Statement
 from qa_gate.text import stems
 
-_WORD = regex(rb"\w+")
+_REFUSES = regex(rb"\b(?:raise|throw|Err|errors\.New|Errorf|abort)\b")
 _FILLER = frozenset("test tests should when with the and not for does that from".split())
+_INERT = (Kind.TEST, Kind.DOCS, Kind.EXAMPLE, Kind.RECORD)
 _RETIRED_LINES = 15
 """A change that takes out so much more than it writes retires behaviour, and no mere check."""
 _ALIKE = 0.75
 """The share of a test's names that new test code must use to be its successor."""
+_FEW_LINES = 10
+"""A larger edit is not parsed to see whether it only tidies imports."""
+_TELLING_STRING = 8
+"""In letters. A shorter string is in many places for many reasons."""
 
 
 class Excuses:
-    def __init__(self, product: Sequence[PairedFile], tests: Sequence[PairedFile]) -> None:
+    def __init__(
+        self,
+        product: Sequence[PairedFile],
+        tests: Sequence[PairedFile],
+        everything: Sequence[AnalysedFile],
+    ) -> None:
         self._product, self._tests = product, tests
+        self._everything = [file for file in everything if not is_snapshot(file.path)]
+        self._titles, self._subjects = cache(_new_titles), cache(_new_subjects)
+        self._lost_names = cache(_lost_names)
+
+    @cached_property
+    def product_changes(self) -> bool:
+        """Whether anything changes that could give a test another result."""
+        others = (file for file in self._everything if file.kind not in _INERT)
+        paired = {each.path: each for each in self._product}
+        return any(
+            _changes_behaviour(paired[file.path]) if file.path in paired else True
+            for file in others
+            if not file.path.startswith(".github/")
+        )
+
+    @cached_property
+    def support_changes(self) -> bool:
+        """Whether it changes data or helpers that tests share."""
+        files = (file for file in self._everything if file.kind is Kind.TEST)
+        return not all(is_collected(file.path) or may_be_test(file.path) for file in files)
+
+    def set_up_changes(self, file: PairedFile) -> bool:
+        """Whether the tests of a file may be given something else than before."""
+        lost = (each for each in lost_statements(file) if not is_wiring(each))
+        return self.support_changes or not all(map(test_around, lost))
 
     @cached_property
     def _written(self) -> Written:
         return Written(self._tests)
 
-    @cached_property
-    def _written_keys(self) -> set[object]:
-        return {pair.statement.key for pair in self._written.pairs}
-
     def turn_up(self, file: PairedFile, statements: Iterable[Statement]) -> bool:
         """Whether half of these statements move to some test, or are written again in one."""
         telling = [old for old in statements if is_distinct(spelt(old))]
-        again = sum(old.key in self._written_keys or _is_carried(file, old) for old in telling)
+        again = sum(self._written.repeats(old, file) or _is_carried(file, old) for old in telling)
         return bool(telling) and 2 * again >= len(telling)
 
     def has_successor(self, test: Statement) -> bool:
         """Whether the change writes a test with much the same title, or about the same things."""
-        title = _words(test.name)
-        if 2 * self._new_titles.most_shared(title) > len(title):
-            return True
         about = {name for each in test.walk() for name in each.names} - {test.name}
-        return self._new_subjects.most_shared(about) >= _ALIKE * len(about)
+        return not about or self._writes_title(_words(test.name)) or self._writes_about(about)
 
-    @cached_property
-    def _new_titles(self) -> "_Index":
-        new = (pair.statement for pair in self._written.pairs)
-        return _Index((each, _words(each.name)) for each in new if is_test(each))
-
-    @cached_property
-    def _new_subjects(self) -> "_Index":
-        """By the hunk that writes them, which may hold a table of cases with its test."""
-        return _Index(
-            ((file.path, hunk.new_start), pair.statement.names)
-            for file in self._tests
-            for hunk in file.hunks
-            for pair in file.written_in(new_lines(hunk))
+    def _writes_title(self, title: set[str]) -> bool:
+        lines = Counter(line for word in title for line in self._lines_by_stem[word])
+        files = dict.fromkeys(file for (file, _), count in lines.items() if 2 * count > len(title))
+        return any(
+            2 * len(title & other) > len(title) for file in files for other in self._titles(file)
         )
+
+    @cached_property
+    def _lines_by_stem(self) -> dict[str, list[tuple[PairedFile, int]]]:
+        found = defaultdict(list)
+        for file in self._tests:
+            lines = (line for hunk in file.hunks for line in hunk.new_text.split(b"\n"))
+            for number, line in enumerate(lines):
+                for word in _words(line):
+                    found[word].append((file, number))
+        return found
+
+    def _writes_about(self, names: set[bytes]) -> bool:
+        """In one hunk, which may hold a table of cases with its test."""
+        least = _ALIKE * len(names)
+        files = self._written.files_with(names, least)
+        return any(self._subjects(file).most_shared(names) >= least for file in files)
+
+    def are_written(self, values: Iterable[bytes], apart_from: Statement | None = None) -> bool:
+        """Whether test code that the change writes has most of these values."""
+        values = set(values)
+        using = (self._written.using(value) for value in values)
+        shared = sum(any(each is not apart_from for each in own) for own in using)
+        return bool(values) and shared >= _ALIKE * len(values)
+
+    def became_a_case(self, file: PairedFile, test: Statement) -> bool:
+        """Whether its values are now those of a row in a table of its file."""
+        inside = (each for each in test.walk() if each is not test)
+        values = {token for each in inside for token in each.tokens if is_literal(token)}
+        written = (pair.statement for pair in file.pairs.written)
+        return any(e.has("item", "cases", "loop") for e in written) and self.are_written(values)
+
+    def cases_go_elsewhere(self, rows: Sequence[Statement]) -> bool:
+        """Whether they are written again, or go with what they tested."""
+        tokens = [token for row in rows for token in flat(row)]
+        is_written = self.are_written(filter(is_literal, tokens))
+        return is_written or self.are_retired(tokens) or self._is_retired(b" ".join(tokens))
 
     def subject_is_gone(self, test: Statement, lost: Iterable[Statement]) -> bool:
         """Whether what a test loses names something that the change takes out of the product."""
-        used = {word for old in lost for word in _WORD.findall(b" ".join(old.tokens))}
-        return bool(used & self._retired_names or _words(test.name) & self._retired_words)
+        tokens = [token for old in lost for token in old.tokens]
+        return self._is_retired(test.name) or self.are_retired(tokens)
+
+    def are_retired(self, tokens: Sequence[bytes]) -> bool:
+        """Whether the change takes one of these names or strings out of the product."""
+        texts = {token[1:-1] for token in tokens if is_string(token)}
+        lost, written = self._product_text
+        if any(len(t) >= _TELLING_STRING and t in lost and t not in written for t in texts):
+            return True
+        used = set(words_in(tokens))
+        return any(word in self._lost_names(file) for word in used for file in self._losing[word])
+
+    def _is_retired(self, title: bytes) -> bool:
+        return not _words(title).isdisjoint(self._retired_words)
 
     @cached_property
-    def _retired_names(self) -> set[bytes]:
-        """Those that were a file's own, and that it no longer has."""
-        names: set[bytes] = set()
+    def _product_text(self) -> tuple[bytes, bytes]:
+        """What the product's files, of any kind, lose and gain. A lost check is left out."""
+        hunks = [h for file in self._everything if file.kind is Kind.CODE for h in file.hunks]
+        lost = (hunk.old_text for hunk in hunks if not _REFUSES.search(hunk.old_text))
+        inline = any(file.language.holds_tests for file in self._product)
+        return b"" if inline else b"\n".join(lost), b"\n".join(hunk.new_text for hunk in hunks)
+
+    @cached_property
+    def _losing(self) -> dict[bytes, list[PairedFile]]:
+        """For each word, the files of the product that no longer have it."""
+        found = defaultdict(list)
         for file in self._product:
-            if found := {name for old in _lost(file) for name in _own_names(old)}:
-                names |= found - set(_WORD.findall(file.new.stripped))
-        return names
+            if deleted := set(words_in(hunk.old_text for hunk in file.hunks)):
+                for word in deleted.difference(words_in([file.new.stripped])):
+                    found[word].append(file)
+        return found
 
     @cached_property
     def _retired_words(self) -> set[str]:
@@ -101,15 +186,45 @@ class _Index:
         return max(shared.values(), default=0)
 
 
+def _changes_behaviour(file: PairedFile) -> bool:
+    edit = file.file.edit
+    if not edit or not edit.changes_code:
+        return not edit or file.file.file.old_path != file.path
+    if len(edit.added) + len(edit.deleted) > _FEW_LINES and not file.language.holds_tests:
+        return True
+    # An import that is only moved or removed cannot alter what the rest does.
+    pairs = file.pairs
+    written = (pair.statement for pair in pairs.written)
+    moved = (pair.statement for pair in pairs.moved)
+    return (
+        not file.is_parsed
+        or any(each.line not in file.new.inline_tests for each in written)
+        or any(not (e.has("import") or e.line in file.new.inline_tests) for e in moved)
+        or any(not (e.has("import") or e.line in file.old.inline_tests) for e in pairs.gone)
+    )
+
+
 def _is_carried(file: PairedFile, old: Statement) -> bool:
     """Whether it goes to another function, where it may be edited."""
     new = file.pairing.partner(old)
     return bool(new and new.function is not file.pairs.partner(old.function))
 
 
-def _lost(file: PairedFile) -> list[Statement]:
-    lost = (*file.pairs.gone, *(pair.old for pair in file.pairs.edited if pair.old))
-    return [old for old in lost if old.lines.start not in file.old.inline_tests]
+def _new_titles(file: PairedFile) -> list[set[str]]:
+    return [_words(pair.statement.name) for pair in file.pairs.written if is_test(pair.statement)]
+
+
+def _new_subjects(file: PairedFile) -> _Index:
+    return _Index(
+        (hunk.new_start, pair.statement.names)
+        for hunk in file.hunks
+        for pair in file.written_in(new_lines(hunk))
+    )
+
+
+def _lost_names(file: PairedFile) -> set[bytes]:
+    product = (old for old in lost_statements(file) if old.lines.start not in file.old.inline_tests)
+    return {name for old in product for name in _own_names(old)}
 
 
 def _own_names(old: Statement) -> Iterable[bytes]:

@@ -1,4 +1,4 @@
-"""A test is deleted, is no longer a test, or loses assertions."""
+"""A test is deleted, or stays and is no longer a test."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,58 +6,90 @@ from dataclasses import replace
 
 from qa_gate.flags.changed import PairedFile
 from qa_gate.flags.flag import Flag, Strength
-from qa_gate.flags.statements import is_log, only_narrows
+from qa_gate.flags.statements import contrast
 from qa_gate.flags.weakens_test.excuses import Excuses
-from qa_gate.flags.weakens_test.tests import assertions, is_tautology, is_test, test_around
+from qa_gate.flags.weakens_test.tests import assertions, is_test, test_around
 from qa_gate.source.statements import Statement
 from qa_gate.text import counted
 
 _AMID = 2
 """Amid so many times its length of new test code, a diff does not show what became of a test."""
-_NAMED_DELETIONS = 3
-"""A change that deletes more tests gets one flag for them all."""
 
 
-def losses(files: Sequence[PairedFile], excuses: Excuses) -> Iterator[Flag]:
+def deleted_tests(files: Sequence[PairedFile], excuses: Excuses) -> Iterator[Flag]:
+    """One flag for them all, since a reviewer asks once why they go."""
     deletions = []
     for file in files:
         told: set[Statement] = set()
-        for test in _tests_that_lose(file):
-            if not told.isdisjoint(test.ancestors()):
-                continue
-            heir = file.pairs.partner(test)
-            if not heir and _is_deleted(file, test, excuses):
-                deletions.append(
-                    _flag(file, test, "deletes the test {}", Strength.CLEAR, test.name)
-                )
+        gone = list(filter(is_test, file.pairs.gone))
+        if gone and _gains_as_many(file, gone) and excuses.product_changes:
+            continue  # the behaviour changes, and has new tests
+        for test in gone:
+            if told.isdisjoint(test.ancestors()) and _is_deleted(file, test, excuses):
                 told.add(test)
-            elif heir and not is_test(heir):
-                yield from _no_longer_run(file, test, heir, excuses)
-            elif heir and not heir.has("skip"):
-                yield from _fewer_assertions(file, test, heir, excuses)
-    yield from deletions if len(deletions) <= _NAMED_DELETIONS else [_as_one(deletions)]
+                line, sentence = file.place_of(test.lines.start), "deletes the test {}"
+                deletions.append(file.flag("weakens-test", line, sentence, test.name))
+    for first in deletions[:1]:
+        more = f" and at least {len(deletions) - 1} more" if len(deletions) > 1 else ""
+        if others := len({flag.path for flag in deletions}) - 1:
+            more += f", here and in {counted(others, 'other file')}"
+        yield replace(first, sentence=first.sentence + more)
 
 
-def _as_one(deletions: list[Flag]) -> Flag:
-    sentence = f"{deletions[0].sentence} and at least {len(deletions) - 1} more"
-    if others := len({flag.path for flag in deletions}) - 1:
-        sentence += f", here and in {counted(others, 'other file')}"
-    return replace(deletions[0], sentence=sentence)
+def _gains_as_many(file: PairedFile, gone: list[Statement]) -> bool:
+    new = (each for each in file.pairs.come if is_test(each))
+    return sum(any(each.can_fail for each in assertions(test)) for test in new) >= len(gone)
 
 
-def _tests_that_lose(file: PairedFile) -> list[Statement]:
-    """Those of the base, each before the ones inside it."""
-    lost = (*file.pairs.gone, *(pair.old for pair in file.pairs.edited if pair.old))
-    return sorted({test for old in lost if (test := test_around(old))}, key=lambda t: t.span[0])
+def no_longer_run(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
+    """Its body stays, but it loses what made a runner find it."""
+    for pair in file.pairs.differing:
+        old, new = pair.old, pair.statement
+        if not old or not old.name:
+            continue
+        if is_test(old) and not is_test(new):
+            is_run = test_around(new) or any(map(is_test, new.walk()))
+            is_called = new.source.count(new.name + b"(") > 1
+            is_same = all(file.pairs.partner(e) for e in old.children if not e.is_a("annotation"))
+            is_off = is_same and not (is_run or is_called or excuses.has_successor(old))
+        else:
+            is_off = _is_hidden(old, new) and any(map(is_test, old.walk()))
+        if is_off:
+            sentence, code = (
+                "no longer runs {}" + (" as a test" if is_test(old) else ""),
+                [old.name],
+            )
+            if old.heading.split() != new.heading.split():
+                sentence += ": {} became {}"
+                code += contrast(old.heading, new.heading)
+            yield file.flag("weakens-test", new.line, sentence, *code, strength=Strength.STRONG)
+    yield from _overridden(file)
 
 
-def _no_longer_run(
-    file: PairedFile, test: Statement, heir: Statement, excuses: Excuses
-) -> Iterator[Flag]:
-    """Its body stays, so it was made a helper, or lost what made it a test."""
-    is_run = test_around(heir) or any(map(is_test, heir.walk()))
-    if not is_run and assertions(heir) and not excuses.has_successor(test):
-        yield _flag(file, test, "no longer runs {} as a test", Strength.STRONG, test.name)
+def _is_hidden(old: Statement, new: Statement) -> bool:
+    """Whether it is made private or abstract, or is a suite that loses its mark."""
+    if old.has("suite") and new.source.count(new.name) > 1:
+        return False  # another suite inherits its tests
+    is_hidden = len(new.find("hidden")) > len(old.find("hidden"))
+    return is_hidden or (old.has("collected") and not new.has("collected"))
+
+
+def _overridden(file: PairedFile) -> Iterator[Flag]:
+    """Where functions cannot be overloaded, the later of two with one name replaces the other."""
+    tests = (pair.statement for pair in file.pairs.written if pair.statement.has("test"))
+    for parent in dict.fromkeys(each.parent for each in tests if each.has("function")):
+        before = file.pairs.partner(parent) if parent else None
+        if parent and before:
+            old, new = (_twice_defined(side) for side in (before, parent))
+            for name in new.keys() - old.keys():
+                sentence = "defines {} a second time, so that the first no longer runs"
+                yield file.flag("weakens-test", new[name], sentence, name, strength=Strength.STRONG)
+
+
+def _twice_defined(parent: Statement) -> dict[bytes, int]:
+    functions = [each for each in parent.children if each.has("test") and not each.has("title")]
+    headings = Counter(each.tokens for each in functions)
+    return {each.name: each.line for each in functions if headings[each.tokens] > 1}
 
 
 def _is_deleted(file: PairedFile, test: Statement, excuses: Excuses) -> bool:
@@ -73,7 +105,21 @@ def _is_deleted(file: PairedFile, test: Statement, excuses: Excuses) -> bool:
         or _is_rewritten(file, test)
         or excuses.turn_up(file, list(test.walk()))
         or excuses.has_successor(test)
+        or excuses.became_a_case(file, test)
+        or _has_a_twin(file, test)
         or excuses.subject_is_gone(test, list(test.walk()))
+    )
+
+
+def _has_a_twin(file: PairedFile, test: Statement) -> bool:
+    """Whether a test beside it, which stays, has all of its statements."""
+    body = [each for each in test.children if not each.is_a("annotation")]
+    if not body or test.source.count(body[-1].text) < 2:
+        return False
+    own = {inner.key for each in body for inner in each.walk()}
+    twins = (each for each in test.siblings if each is not test and body[-1].text in each.text)
+    return any(
+        file.pairs.partner(twin) and own <= {each.key for each in twin.walk()} for twin in twins
     )
 
 
@@ -87,58 +133,5 @@ def _is_rewritten(file: PairedFile, test: Statement) -> bool:
     about = {name for each in own for name in each.names} - {
         name for each in own for check in each.find("assertion") for name in check.tokens[:1]
     }
-    return bool(written) and 3 * len(about & {n for each in written for n in each.names}) >= len(
-        about
-    )
-
-
-def _fewer_assertions(
-    file: PairedFile, test: Statement, heir: Statement, excuses: Excuses
-) -> Iterator[Flag]:
-    before, after = assertions(test), assertions(heir)
-    if len(after) >= len(before):
-        return
-    left = {each.key for each in after}
-    gone = [
-        old
-        for old in before
-        if test_around(old) is test
-        and not (
-            (new := file.pairs.partner(old)) and new.has("assertion") and not is_tautology(new)
-        )
-        and not (old.key in left and _is_twice(old))
-        and not (after and only_narrows(old))
-    ]
-    written = [
-        p
-        for p in file.written_in(heir.lines)
-        if not is_log(p.statement) and p.statement is not heir
-    ]
-    added = [pair.statement for pair in written if not is_tautology(pair.statement)]
-    lost = [*file.gone_in(test.lines), *(pair.old for pair in written if pair.old)]
-    # A new assertion may say the same in one line, and a new call may be a helper that asserts.
-    calls = [Counter(name for each in side for name in each.callees) for side in (added, lost)]
-    if not gone or any(each.has("assertion") for each in added) or calls[0] - calls[1]:
-        return
-    if any(each.has("condition") for each in added) and any(each.has("exit") for each in added):
-        return
-    if excuses.turn_up(file, gone) or excuses.subject_is_gone(test, lost):
-        return
-    count = counted(len(gone), "assertion") if after else "every assertion"
-    sentence = f"removes {count} from {{}}" + (": {}" if len(gone) == 1 else ", such as {}")
-    strength = Strength.WEAK if after else Strength.STRONG
-    yield _flag(file, gone[0], sentence, strength, test.name, gone[0].heading)
-
-
-def _is_twice(old: Statement) -> bool:
-    return (
-        sum(each.key == old.key for each in old.siblings[max(0, old.index - 1) : old.index + 2]) > 1
-    )
-
-
-def _flag(
-    file: PairedFile, old: Statement, sentence: str, strength: Strength, *code: bytes
-) -> Flag:
-    return file.flag(
-        "weakens-test", file.place_of(old.lines.start), sentence, *code, strength=strength
-    )
+    shared = about & {name for each in written for name in each.names}
+    return bool(written) and 3 * len(shared) >= len(about)

@@ -1,51 +1,91 @@
-"""A test is skipped, expected to fail, or made the only one to run."""
+"""A test is skipped, retried, expected to fail, or made the only one to run."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from qa_gate.flags.changed import PairedFile
 from qa_gate.flags.flag import Flag, Strength
+from qa_gate.flags.statements import lost_statements
 from qa_gate.flags.weakens_test.tests import is_test, test_around
 from qa_gate.patterns import regex
-from qa_gate.source.statements import Statement
+from qa_gate.source.statements import Phrase, Statement
 
 # By the role of the mark. One that has two of them has the first.
 _EFFECTS = {
     "only": ("marks {} to run alone, which leaves other tests out", Strength.STRONG),
     "expects.failure": ("now expects {} to fail", Strength.STRONG),
-    "expects.panic": ("now expects {} to panic", Strength.CLEAR),
-    "skip.sometimes": ("now skips {} in some cases", Strength.WEAK),
+    "expects.panic": ("now expects {} to end in an error", Strength.CLEAR),
+    "skip.sometimes": ("now skips {} in some cases: {}", Strength.WEAK),
     "skip": ("now skips {}", Strength.STRONG),
+    "retry": ("now runs {} again if it fails: {}", Strength.WEAK),
 }
-_SET_UP = regex(rb"(?i)set_?up|before")
+_SET_UP = regex(rb"(?i)set_?up|before|TestMain")
 
 
 def switched_off(file: PairedFile) -> Iterator[Flag]:
     whole_file, told = file.path.encode(errors="replace"), set()
-    left_out = [
-        [c for c in side.root.content.comments if c.has("skip.file")]
-        for side in (file.old, file.new)
-    ]
-    if file.old.content and left_out[1] and not left_out[0]:
-        yield _flag(file, left_out[1][0], "skip", whole_file)
+    yield from _file_left_out(file, whole_file)
     for pair in file.pairs.written:
         mark = pair.statement
-        effect = next((role for role in _EFFECTS if pair.gained(role) > 0), None)
+        if pair.gained("skip.hook") > 0:
+            sentence = "now skips or passes tests in a hook of the runner: {}"
+            yield file.flag(
+                "weakens-test", mark.line, sentence, mark.text, strength=Strength.STRONG
+            )
+        effect = next((e for e in _EFFECTS if len(_marks(mark, e)) > len(_marks(pair.old, e))), "")
         if not effect or _is_in_helper(mark):
             continue
         test = test_around(mark, or_suite=True) or file.new.root
         before = file.pairs.partner(test) if file.old.content else None
         if test in told or not (_is_new(file, before, effect) if before else effect == "only"):
             continue
-        is_run = (
-            not before or is_test(before) or before.has("suite") or mark.parent is file.new.root
-        )
-        if not is_run:
+        if before and not (is_test(before) or before.has("suite") or _is_for_the_file(mark)):
             continue
-        if effect == "skip" and _is_conditional(mark, test):
-            effect = "skip.sometimes"
+        if _is_on_a_new_case(file, mark, pair.old):
+            continue
         told.add(test)
-        yield _flag(file, mark, effect, (before or test).name or whole_file)
+        yield _flag(file, mark, effect, test, (before or test).name or whole_file)
+
+
+def _marks(statement: Statement | None, effect: str) -> list[Phrase]:
+    """An option counts only among the arguments of a test or a suite."""
+    if not statement:
+        return []
+    is_an_option = statement.parent and statement.parent.has("test", "suite")
+    return statement.find(effect) + (statement.find(f"{effect}.option") if is_an_option else [])
+
+
+def _file_left_out(file: PairedFile, name: bytes) -> Iterator[Flag]:
+    if len(file.file.file.blobs) != 2:
+        return
+    for role, effect in (("skip.file", "skip"), ("skip.file.sometimes", "skip.sometimes")):
+        old, new = (
+            [each for each in side.root.content.comments if each.has(role)]
+            for side in (file.old, file.new)
+        )
+        if new and not old:
+            yield _flag(file, new[0], effect, file.new.root, name)
+    for old_run in lost_statements(file):
+        heir = file.pairs.partner(old_run.function) if old_run.has("runner") else None
+        if heir and not any(each.has("runner") for each in heir.walk()):
+            sentence, line = "no longer runs the tests: removes {}", file.place_of(old_run.line)
+            yield file.flag("weakens-test", line, sentence, old_run.text, strength=Strength.STRONG)
+
+
+def _is_for_the_file(mark: Statement) -> bool:
+    outer = [each for each in mark.ancestors() if each.parent]
+    return not mark.is_a("annotation") and all(
+        each.has("if", "list") or _is_set_up(each) for each in outer
+    )
+
+
+def _is_on_a_new_case(file: PairedFile, mark: Statement, old: Statement | None) -> bool:
+    table = mark.parent if mark.has("item") and not old else None
+    before = file.pairs.partner(table) if table and table.has("cases") else None
+    if not table or not before:
+        return False
+    rows = [each for each in before.children if each.has("item")]
+    return bool(rows) and len(table.children) > len(rows)
 
 
 def _is_new(file: PairedFile, test: Statement, effect: str) -> bool:
@@ -54,10 +94,18 @@ def _is_new(file: PairedFile, test: Statement, effect: str) -> bool:
     lost = [
         old
         for old in (*file.gone_in(test.lines), *edited)
-        if (test_around(old, True) or old.root) is test
+        if (test_around(old, True) or old.root) is test or not test.parent or test.has("suite")
     ]
-    found = {role for role in _EFFECTS for old in lost if old.has(role)}
+    found = {role for role in _EFFECTS for old in lost if _marks(old, role)}
+    if effect == "expects.panic" and any(old.has("assertion") for old in lost):
+        return False
     return not found or (effect in ("skip", "only") and effect not in found)
+
+
+def _is_set_up(function: Statement) -> bool:
+    names = (function.name, *function.callees[:1])
+    is_automatic = any(b"autouse" in each.text for each in function.annotations)
+    return is_automatic or any(map(_SET_UP.match, names))
 
 
 def _is_in_helper(mark: Statement) -> bool:
@@ -65,16 +113,16 @@ def _is_in_helper(mark: Statement) -> bool:
     function = mark.function
     if test_around(mark) or not function.has("function"):
         return False
-    return not is_test(function) and not _SET_UP.match(function.name)
+    return not is_test(function) and not _is_set_up(function)
 
 
-def _is_conditional(mark: Statement, test: Statement) -> bool:
+def _flag(file: PairedFile, mark: Statement, effect: str, test: Statement, name: bytes) -> Flag:
+    phrase = next(iter(_marks(mark, effect)), mark.whole)
     inside = (each for each in mark.ancestors() if each.span[0] > test.span[0] or not test.parent)
-    return any(each.has("if", "handler") for each in inside)
-
-
-def _flag(file: PairedFile, mark: Statement, effect: str, name: bytes) -> Flag:
-    sentence, strength = _EFFECTS[effect]
-    phrase = next(iter(mark.find(effect)), mark.whole)
-    flag = file.flag("weakens-test", phrase.line, sentence, name, strength=strength)
+    condition = next((each for each in inside if each.has("if", "handler")), None)
+    sentence, strength = _EFFECTS["skip.sometimes" if effect == "skip" and condition else effect]
+    if mark.has("cases") or (mark.parent and mark.parent.is_a("annotation")):
+        sentence = sentence.replace("{}", "a case of {}", 1) if not mark.has("title") else sentence
+    code = (name, (condition or mark).heading)[: sentence.count("{}")]
+    flag = file.flag("weakens-test", phrase.line, sentence, *code, strength=strength)
     return replace(flag, mark=b"".join(phrase.tokens).partition(b")")[0])

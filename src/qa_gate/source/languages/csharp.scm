@@ -48,6 +48,7 @@
 [(return_statement) (break_statement) (continue_statement)] @exit @jump
 [(throw_statement) (throw_expression)] @exit @jump @raise
 (goto_statement) @exit
+(arrow_expression_clause (_) @result)
 [(labeled_statement) (local_function_statement) (preproc_if) (preproc_else) (preproc_endif)] @label
 
 (invocation_expression function: [(identifier) @callee (generic_name (identifier) @callee)
@@ -59,7 +60,7 @@
 [(method_declaration !body) (property_declaration !value) (accessor_declaration !body) (field_declaration)] @declaration
 
 (catch_clause) @handler
-((catch_clause) @handler.all (#match? @handler.all "^catch\\s*(?:\\{|\\((?:System\\.)?Exception\\b[^)]*\\)\\s*\\{)"))
+((catch_clause) @handler.all (#match? @handler.all "^catch\\s*(?:\\{|\\((?:\\w+\\.)*(?:Assert\\w*|Xunit)?Exception\\b[^)]*\\)\\s*\\{)"))
 (finally_clause) @cleanup
 (lock_statement) @lock
 (using_statement) @closes @cleanup
@@ -67,8 +68,14 @@
 
 ;;; Tests
 (class_declaration) @suite
-((attribute name: (_) @_n) @test.mark (#match? @_n "(?:^|\\.)(?:Data|Skippable)?(?:Test|Fact|Theory)(?:Method|Case\\w*)?$"))
-((invocation_expression function: (_) @_f) @assertion (#match? @_f "^\\w*Assert\\w*\\.(?!Ignore|Inconclusive|Skip)|\\.(?:Should\\w*|Verify\\w*)$"))
+((attribute name: (_) @_n) @test.mark (#match? @_n "(?:^|\\.)(?:Data|Skippable|Retry)?(?:Test|Fact|Theory)(?:Method|Case\\w*)?$"))
+((invocation_expression function: (_) @_f) @assertion (#match? @_f "^\\w*Assert\\w*\\.(?!Ignore|Inconclusive|Skip|Pass)|\\.(?:Should\\w*|Verify\\w*|Received|DidNotReceive)(?:<.*>)?$"))
 ((attribute) @skip (#match? @skip "^(?:Ignore|Explicit)\\b|^\\w+\\(.*\\bSkip\\s*="))
 ((invocation_expression function: (_) @skip) (#match? @skip "^Assert\\.(?:Ignore|Inconclusive|Skip)$"))
 ((invocation_expression function: (_) @skip.sometimes) (#match? @skip.sometimes "^(?:Skip\\.If\\w*|Assume\\.That)$"))
+((attribute name: (_) @_n) @retry (#match? @_n "^Retry"))
+((attribute name: (_) @_n) @cases (#any-of? @_n "InlineData" "TestCase" "DataRow" "Values"))
+((attribute name: (_) @_n) @expects.panic @assertion (#eq? @_n "ExpectedException"))
+((invocation_expression function: (_) @skip) (#eq? @skip "Assert.Pass"))
+((modifier) @hidden (#any-of? @hidden "private" "internal" "abstract"))
+((invocation_expression function: (_) @_f) @mock (#match? @_f "\\.(?:Setup|Returns\\w*)$|^(?:Mock\\.Of|Substitute\\.For|A\\.Fake)\\b"))

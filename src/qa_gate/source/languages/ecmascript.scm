@@ -58,7 +58,7 @@
 
 (catch_clause) @handler @handler.all
 ((call_expression function: (member_expression property: (_) @_p) arguments: (_) @_a) @silencer
-  (#eq? @_p "catch") (#match? @_a "^\\(\\s*(?:\\(\\w*\\)|\\w+)\\s*=>\\s*(?:\\{\\s*\\}|null|undefined)\\s*\\)$"))
+  (#eq? @_p "catch") (#match? @_a "^\\(\\s*(?:(?:(?:\\([^()]*\\)|\\w+)\\s*=>|function\\s*\\(\\w*\\))\\s*(?:\\{\\s*(?:/[/*][^\\n}]*\\s*)?\\}|\\(\\{\\}\\)|\\[\\]|null|undefined|true|false|void 0)|noop)\\s*\\)$"))
 (finally_clause) @cleanup
 
 ;;; Tests
@@ -67,14 +67,23 @@
 ((call_expression function: (_) @_f arguments: (arguments . [(string) (template_string)] @title)) @suite
   (#match? @_f "^(?:test\\.)?[xf]?(?:describe|context|suite)\\b"))
 ((call_expression function: (_) @_f) @assertion
-  (#match? @_f "^(?:expect\\w*\\b|fail$|verify\\w*$|t\\.(?:is|not|true|false|throws|deepEqual|equal|ok|same|strict)\\w*$)|(?:^|\\.)_*assert\\w*(?:\\.\\w+)*$|\\.should\\b[\\w.]*$"))
+  (#match? @_f "^(?:expect\\w*\\b|fail$|verify\\w*$|t\\.(?:is|not|true|false|truthy|falsy|throws|deepEqual|equal|ok|same|strict|match|like|regex|pass|fail)\\w*$)|\\)\\s*\\.expect$|(?:^|\\.)_*assert\\w*(?:\\.\\w+)*$|\\.should\\b[\\w.]*$"))
+((member_expression object: (_) @_o) @assertion (#match? @_o "^expect\\(|\\.should$"))
 ((call_expression function: (_) @skip)
   (#match? @skip "^(?:x(?:it|test|describe|context|specify)(?:\\.each)?|(?:this|t|ctx|it|test|describe|context|suite)(?:\\.\\w+)*?\\.(?:skip|todo|fixme)(?:\\.\\w+)?)$"))
 ; Playwright's form takes a condition where a title would be.
 ((call_expression function: (_) @_f arguments: (arguments . (_) @_a)) @skip.sometimes
   (#match? @_f "^test\\.(?:skip|fixme)$") (#not-match? @_a "^(?:['\"`]|true$)"))
 ((call_expression function: (_) @skip.sometimes) (#match? @skip.sometimes "^[\\w.]+\\.(?:skipIf|runIf)$"))
-((call_expression function: (_) @only) (#match? @only "^(?:f(?:it|describe|context)|(?:it|test|describe|context|suite)(?:\\.\\w+)*\\.only(?:\\.\\w+)?)$"))
+((call_expression function: (_) @only) (#match? @only "^(?:f(?:it|describe|context)(?:\\.each)?|(?:it|test|describe|context|suite)(?:\\.\\w+)*\\.only(?:\\.\\w+)?)$"))
 ((call_expression function: (_) @expects.failure) (#match? @expects.failure "^(?:it|test)(?:\\.\\w+)*\\.(?:fails|failing|fail)$"))
-((arguments . [(string) (template_string)] . (object (pair key: (_) @_k value: [(true) (string)]) @skip)) (#any-of? @_k "skip" "todo"))
-((arguments . [(string) (template_string)] . (object (pair key: (_) @_k value: (true)) @only)) (#eq? @_k "only"))
+((call_expression function: (identifier) @skip) (#eq? @skip "pending"))
+((pair) @skip.option (#match? @skip.option "^(?:skip|todo|ignore)\\s*:\\s*(?!false)"))
+((pair) @only.option (#match? @only.option "^only\\s*:\\s*true"))
+((pair) @expects.failure.option (#match? @expects.failure.option "^fails\\s*:\\s*true"))
+((pair) @retry.option (#match? @retry.option "^retr(?:y|ies)\\s*:\\s*[1-9]"))
+((call_expression function: (_) @_f) @retry (#match? @_f "^(?:jest\\.retryTimes|this\\.retries)$"))
+((call_expression function: (_) @_f) @cases (#match? @_f "\\.(?:each|for)$"))
+((call_expression function: (_) @_f) @loop (#match? @_f "\\.forEach$"))
+((call_expression function: (member_expression property: (_) @_p)) @mock
+  (#match? @_p "^(?:(?:do|unstable_)?[mM]ock(?:Module|(?:Return|Resolved|Rejected|Implementation)\\w*)?|fn|stub|returns?|returnValue|resolves|callsFake|callFake|method)$"))

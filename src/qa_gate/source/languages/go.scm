@@ -46,6 +46,7 @@
 ((_ left: (expression_list) @_l right: (expression_list . (call_expression) @heeded .)) (#match? @_l "\\berr\\w*$"))
 ((_ left: (expression_list) @_l right: (expression_list . (call_expression) @discarded .)) (#match? @_l "\\b_$"))
 (expression_statement (call_expression) @discarded)
+(return_statement (expression_list . (call_expression) @passed.on .))
 (defer_statement) @cleanup
 
 ;;; Tests
@@ -56,7 +57,11 @@
 ((call_expression function: (_) @_f arguments: (argument_list . (interpreted_string_literal) @title)) @suite
   (#match? @_f "^[XPF]?(?:Describe|Context)$"))
 ((call_expression function: (_) @_f) @assertion
-  (#match? @_f "^(?:(?:require|assert)\\.\\w+|[tb]\\.(?:Error|Fatal|Fail)\\w*|Expect|verify\\w*)$|(?:^|\\.)[aA]ssert\\w*$"))
+  (#match? @_f "^(?:(?:require|assert)\\.\\w+|[tb]\\.(?:Error|Fatal|Fail)\\w*|Expect|verify\\w*|(?:s|suite)\\.(?:Require\\(\\)\\.\\w+|(?:Not?)?(?:Equal|Error|Nil|True|False|Len|Contains|Empty)\\w*))$|(?:^|\\.)[aA]ssert\\w*$"))
 ((call_expression function: (_) @skip) (#match? @skip "(?:^[tb]|T\\(\\))\\.Skip(?:f|Now)?$|^[XP](?:It|Describe)$"))
 ((call_expression function: (identifier) @only) (#any-of? @only "FIt" "FDescribe"))
 ((comment) @skip.file (#match? @skip.file "^//go:build ignore\\b"))
+((comment) @skip.file.sometimes (#match? @skip.file.sometimes "^//(?:go:| \\+)build (?!ignore\\b)"))
+((call_expression function: (_) @_f) @runner (#eq? @_f "m.Run"))
+((call_expression function: (_) @_f) @mock (#match? @_f "\\.(?:On|EXPECT|ApplyFunc|ApplyMethod|Patch)$"))
+((assignment_statement right: (expression_list . (func_literal) .)) @mock)

@@ -51,7 +51,7 @@
 [(method_declaration !body) (field_declaration declarator: (variable_declarator !value))] @declaration
 
 (catch_clause) @handler
-((catch_clause (catch_formal_parameter) @_p) @handler.all (#match? @_p "\\b(?:(?:Runtime)?Exception|Throwable|AssertionError)\\b"))
+((catch_clause (catch_formal_parameter) @_p) @handler.all (#match? @_p "\\b(?:(?:Runtime)?Exception|Throwable|Error|Assertion\\w*Error)\\b"))
 (finally_clause) @cleanup
 (synchronized_statement) @lock
 (modifiers "synchronized" @lock)
@@ -64,5 +64,8 @@
 ((marker_annotation name: (_) @_n) @test.mark (#match? @_n "(?:^|\\.)(?:Parameterized)?Test(?:Factory)?$"))
 ((marker_annotation name: (_) @_n) @skip (#match? @_n "(?:^|\\.)(?:Disabled|Ignore)$"))
 (assert_statement) @assertion
-((method_invocation name: (_) @_f) @assertion (#match? @_f "^(?:assert|verify|expect[A-Z]|fail$|should)"))
+((method_invocation name: (_) @_f) @assertion (#match? @_f "^(?:assert|verify|expect[A-Z]|andExpect|fail$|should)"))
 ((method_invocation name: (_) @skip.sometimes) (#match? @skip.sometimes "^assume(?:True|False|That)$"))
+((modifiers "private" @hidden))
+((class_declaration (modifiers "abstract" @hidden)))
+((method_invocation name: (_) @_f) @mock (#match? @_f "^(?:when|given|mock|mockStatic|doReturn|doNothing|doAnswer)$"))

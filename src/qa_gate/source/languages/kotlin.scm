@@ -35,12 +35,14 @@
 (throw_expression) @exit @jump @raise
 ((call_expression . (identifier) @_f) @exit @raise (#any-of? @_f "error" "exitProcess" "fail"))
 [(function_declaration) (class_declaration)] @label
+(function_body "=" . (_) @result)
 
 (call_expression . [(identifier) @callee (navigation_expression (identifier) @callee .)])
 [(import) (package_header)] @import
 
 (catch_block) @handler
 ((catch_block (user_type) @_t) @handler.all (#any-of? @_t "Exception" "RuntimeException" "Throwable" "AssertionError"))
+((call_expression . (identifier) @silencer) (#eq? @silencer "runCatching"))
 (finally_block) @cleanup
 
 ;;; Tests
@@ -49,6 +51,11 @@
   (#match? @_f "^[xf]?(?:it|test|should|scenario)$"))
 ((call_expression . (identifier) @_f (value_arguments . (value_argument (string_literal) @title))) @suite
   (#match? @_f "^[xf]?(?:describe|context|feature)$"))
-((identifier) @assertion (#match? @assertion "^(?:assert|verify|fail$|should[A-Z])"))
+((call_expression . (string_literal) @title (annotated_lambda)) @test)
+((call_expression . (string_literal) @skip (annotated_lambda)) (#match? @skip "^\"!"))
+((value_argument) @skip (#match? @skip "^enabled\\s*=\\s*false"))
+((visibility_modifier) @hidden (#eq? @hidden "private"))
+((identifier) @mock (#match? @mock "^(?:every|coEvery|whenever|mockk|mock|given|doReturn)$"))
+((identifier) @assertion (#match? @assertion "^(?:assert|verify|coVerify|fail$|should[A-Z])"))
 ((call_expression . (identifier) @skip) (#match? @skip "^x(?:it|test|should|describe|context)$"))
 ((call_expression . (identifier) @skip.sometimes) (#match? @skip.sometimes "^assume(?:True|False|That)$"))

@@ -54,7 +54,8 @@
 [(method_declaration !body) (property_declaration)] @declaration
 
 (catch_clause) @handler
-((catch_clause type: (_) @_t) @handler.all (#match? @_t "\\b(?:(?:Runtime)?Exception|Throwable)\\b"))
+((catch_clause type: (_) @_t) @handler.all (#match? @_t "\\b(?:(?:Runtime)?Exception|Throwable|AssertionFailedError|ExpectationFailedException)\\b"))
+(error_suppression_expression) @silencer
 (finally_clause) @cleanup
 
 ;;; Tests
@@ -66,7 +67,12 @@
   (#any-of? @_f "it" "test"))
 ((function_call_expression function: (name) @_f arguments: (arguments . (argument [(string) (encapsed_string)] @title))) @suite
   (#eq? @_f "describe"))
-((_ (name) @_f . (arguments)) @assertion (#match? @_f "^(?:assert|expect|fail$|should)"))
+((_ (name) @_f . (arguments)) @assertion (#match? @_f "^(?:assert|expect(?!NotToPerform)|fail$|should)"))
 ((_ (name) @skip . (arguments)) (#match? @skip "^markTest(?:Skipped|Incomplete)$"))
 ((member_call_expression object: (function_call_expression) name: (name) @skip) (#any-of? @skip "skip" "todo"))
 ((member_call_expression object: (function_call_expression) name: (name) @only) (#eq? @only "only"))
+((attribute_group) @skip.sometimes (#match? @skip.sometimes "\\bRequires[A-Z]"))
+((attribute_group) @cases (#match? @cases "\\bTestWith\\b"))
+((member_call_expression name: (name) @cases) (#eq? @cases "with"))
+((visibility_modifier) @hidden (#not-eq? @hidden "public"))
+((_ (name) @_f . (arguments)) @mock (#match? @_f "^(?:willReturn\\w*|andReturn\\w*|create(?:Partial|Configured)?(?:Mock|Stub)|mock|onlyMethods)$"))

@@ -54,7 +54,7 @@
 
 (except_clause) @handler
 ((except_clause) @handler.all (#match? @handler.all "^except(?:\\s*:|[^:]*\\b(?:(?:Base)?Exception|AssertionError)\\b)"))
-((with_item) @silencer (#match? @silencer "\\bsuppress\\((?:Base)?Exception\\)"))
+((with_item) @silencer (#match? @silencer "\\bsuppress\\([^)]*\\b(?:(?:Base)?Exception|AssertionError)\\b"))
 (finally_clause) @cleanup
 ((with_item) @lock (#match? @lock "(?:(?<![bcBC])[lL]ock|LOCK|[mM]utex|[sS]emaphore|atomic)\\w*(?:\\(\\))?$"))
 (with_item value: (as_pattern)) @closes
@@ -62,9 +62,11 @@
 ;;; Tests
 ((function_definition name: (_) @_n) @test (#match? @_n "^test"))
 (class_definition) @suite
+((class_definition name: (_) @_n) @collected (#match? @_n "^Test"))
+((class_definition superclasses: (_) @_s) @collected (#match? @_s "\\w"))
 ((decorator) @fixture (#match? @fixture "fixture"))
 (assert_statement) @assertion
-((call function: (_) @_f) @assertion (#match? @_f "(?:^|\\.)(?:_*assert\\w*|raises|warns|fail|verify\\w*)$"))
+((call function: (_) @_f) @assertion (#match? @_f "(?:^|\\.)(?:_*assert\\w*|raises|warns|fail|verify\\w*)$|^expect\\("))
 ((argument_list (attribute attribute: (_) @assertion)) (#match? @assertion "^assert"))
 ((decorator) @skip (#match? @skip "^@(?:[\\w.]+\\.)?skip\\b"))
 ((decorator) @skip.sometimes (#match? @skip.sometimes "^@(?:[\\w.]+\\.)?(?i:skip_?(?:if|unless))\\b"))
@@ -75,3 +77,15 @@
 ((assignment) @skip (#match? @skip "^pytestmark\\b[^#]*\\.skip\\b"))
 ((assignment) @skip.sometimes (#match? @skip.sometimes "^pytestmark\\b[^#]*\\.skipif\\b"))
 ((assignment) @expects.failure (#match? @expects.failure "^pytestmark\\b[^#]*\\.xfail\\b"))
+((assignment) @skip (#match? @skip "^(?:\\w+\\.)?__test__\\s*=\\s*False"))
+((keyword_argument) @skip (#match? @skip "^marks\\s*=[^#]*\\.skip\\b"))
+((keyword_argument) @skip.sometimes (#match? @skip.sometimes "^marks\\s*=[^#]*\\.skipif\\b"))
+((keyword_argument) @expects.failure (#match? @expects.failure "^marks\\s*=[^#]*\\.xfail\\b"))
+((call function: (_) @_f arguments: (_) @_a) @skip.hook (#match? @_f "\\.(?:add_marker|applymarker)$") (#match? @_a "skip|xfail"))
+((assignment) @skip.hook (#match? @skip.hook "^items\\[:\\]\\s*=.*\\bif\\b|^\\w+\\.(?:outcome\\s*=\\s*['\"](?:passed|skipped)|exitstatus\\s*=\\s*0)"))
+((call function: (_) @skip.hook) (#eq? @skip.hook "items.remove"))
+((decorator) @retry (#match? @retry "^@(?:[\\w.]+\\.)?(?:flaky|retry|rerun)"))
+((decorator) @cases (#match? @cases "^@[\\w.]*(?:parametri[sz]e|parameterized|data\\b|example\\b|params\\s*=|fixture\\(.*params)"))
+((call function: (_) @_f) @mock (#match? @_f "(?:^|\\.)(?:patch(?:\\.object)?|setattr|(?:Magic|Async)?Mock|create_autospec)$") (#not-match? @_f "client"))
+((assignment left: (_) @_l) @mock (#match? @_l "\\.(?:return_value|side_effect)$"))
+((assignment right: (lambda)) @mock)

@@ -29,6 +29,7 @@
 ([(call) (identifier)] @exit @jump @raise (#match? @exit "^(?:raise|fail)(?:[ (]|$)"))
 ((call) @exit @raise (#match? @exit "^(?:exit!?|abort|halt|throw)[ (]"))
 [(rescue) (ensure) (else) (heredoc_body)] @label
+(method "=" . (_) @result)
 
 (call method: (_) @callee)
 (assignment left: (_) @target)
@@ -36,8 +37,9 @@
 
 (rescue) @handler
 (rescue !exceptions) @handler.all
-((rescue exceptions: (_) @_e) @handler.all (#match? @_e "\\b(?:StandardError|Exception)\\b"))
-(rescue_modifier handler: (nil)) @silencer
+((rescue exceptions: (_) @_e) @handler.all (#match? @_e "\\b(?:StandardError|Exception|Assertion|ExpectationNotMetError)\\b"))
+(rescue_modifier handler: [(nil) (true) (false) (array) (hash)]) @silencer
+((call) @silencer (#match? @silencer "^suppress[ (](?:StandardError|Exception)\\b"))
 
 ;;; Tests
 ((method name: (_) @_n) @test (#match? @_n "^test"))
@@ -52,3 +54,7 @@
 ((call) @expects.failure (#match? @expects.failure "^pending[ (]|^[^\\n]*, (?::pending\\b|pending: (?:true|['\"]))[^\\n]* do\\b"))
 ((body_statement (identifier) @skip) (#eq? @skip "skip"))
 ((body_statement (identifier) @expects.failure) (#eq? @expects.failure "pending"))
+((call) @skip.sometimes (#match? @skip.sometimes "^[xf]?(?:it|describe|context|specify|scenario)[ (][^\\n]*, (?:if|unless): [^\\n]* do\\b"))
+((call) @retry (#match? @retry "^[^\\n]*, (?::retry\\b|retry: [1-9])[^\\n]* do\\b"))
+((call method: (_) @_f block: (_)) @loop (#match? @_f "^each"))
+((call method: (_) @_f) @mock (#match? @_f "^(?:allow(?:_any_instance_of)?|stubs?|(?:instance_)?double|define_singleton_method)$"))

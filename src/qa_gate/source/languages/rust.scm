@@ -49,15 +49,20 @@
 ((call_expression function: (field_expression value: (_) @heeded field: (_) @_f)) (#any-of? @_f "unwrap" "expect"))
 (let_declaration "_" value: (_) @discarded)
 ((expression_statement (call_expression function: (field_expression value: (_) @discarded field: (_) @_f))) (#eq? @_f "ok"))
+((call_expression function: (field_expression value: (_) @defaulted field: (_) @_f)) (#match? @_f "^(?:ok|unwrap_or|unwrap_or_default)$"))
 ((let_declaration) @lock (#match? @lock "^let\\s+_\\w+\\s*=.*\\.lock\\(\\)"))
 
 ;;; Tests
 ((attribute_item) @test.code (#match? @test.code "^#\\[(?:cfg\\(test\\)|(?:\\w+::)?test)\\]$"))
 ((attribute_item) @test.mark (#match? @test.mark "^#\\[(?:\\w+::)*(?:test|rstest|test_case)\\b"))
 (mod_item name: (_) @name body: (_)) @suite
-((macro_invocation macro: (_) @_m) @assertion (#match? @_m "assert"))
+((macro_invocation macro: (_) @_m) @assertion (#match? @_m "assert|^panic$"))
 ((call_expression function: [(identifier) @_f (field_expression field: (_) @_f) (scoped_identifier name: (_) @_f)]) @assertion
   (#match? @_f "^(?:assert|verify)"))
 ((attribute_item) @skip (#match? @skip "^#\\[ignore\\b"))
 ((attribute_item) @skip.sometimes (#match? @skip.sometimes "^#\\[cfg_attr\\(.*\\bignore\\b"))
-((attribute_item) @expects.panic (#match? @expects.panic "^#\\[should_panic"))
+((attribute_item) @expects.panic @assertion (#match? @assertion "^#\\[should_panic"))
+((attribute_item) @skip (#match? @skip "^#\\[cfg\\((?:any\\(\\)|(?i:false|never)|not\\(test\\))\\)"))
+((attribute_item) @skip.sometimes (#match? @skip.sometimes "^#\\[cfg\\((?!test\\)|any\\(\\)|(?i:false|never)|not\\(test\\)).*\\bfeature\\b"))
+((inner_attribute_item) @skip (#match? @skip "^#!\\[cfg\\((?:any\\(\\)|(?i:false|never))\\)"))
+((attribute_item) @cases (#match? @cases "^#\\[(?:case|test_case|values)\\b"))

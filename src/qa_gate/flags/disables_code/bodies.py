@@ -1,0 +1,113 @@
+"""A function that did work now gives a constant, or does nothing."""
+
+from collections.abc import Iterator
+
+from qa_gate.flags.changed import Changed, PairedFile
+from qa_gate.flags.flag import Flag, Strength
+from qa_gate.flags.statements import contrast, does_nothing, is_constant, is_log, replacements
+from qa_gate.flags.tokens import Tokens, flat, words
+from qa_gate.patterns import regex
+from qa_gate.source.statements import Statement
+
+_UNFINISHED = regex(rb"(?i)not_?implemented|unimplemented|\btodo\b|UnsupportedOperation")
+_DECIDES = regex(
+    rb"(?:is|has|can|check|verify|validate|valid|compare|authori[sz]e|authenticate|allow|matches)\b.*"
+)
+_LONGEST_STUB = 8
+"""In statements, with its annotations and its logs."""
+_GETTER = 4
+"""In tokens, as in `return self.size`."""
+
+
+def constant_bodies(file: PairedFile, changed: Changed) -> Iterator[Flag]:
+    for pair in file.pairs.differing:
+        old, new = pair.old, pair.statement
+        if not old or not (name := _name(old)) or name != _name(new) or new.has_error:
+            continue
+        if len(new.children) > _LONGEST_STUB:
+            continue
+        now = _body(new)
+        if len(now) > 1 or not all(map(_is_a_stub, now)) or _is_retired(new):
+            continue
+        was = _body(old)
+        # A constructor's assignments may move into its parameters.
+        is_redeclared = not now and old.tokens != new.tokens
+        if _does_work(was) and not is_redeclared and not _goes_elsewhere(file, old, changed):
+            lost = [each for each in old.walk() if each is not old and not each.has("annotation")]
+            first = _text(old) or next(each for each in lost if not is_log(each)).heading
+            if now:
+                gives = _text(new) or next(e for e in new.children if flat(e) == now[0]).text
+                sentence, code = "reduces {} to {}, where it ran {}", [name, gives, first]
+            else:
+                sentence, code = "empties {}, which ran {}", [name, first]
+            yield file.flag(
+                "disables-code", new.line, sentence, *code, strength=Strength.STRONG, lost=old.lines
+            )
+    yield from _constant_answers(file)
+
+
+def _name(function: Statement) -> bytes:
+    """Empty unless it is a function that others can call by name."""
+    if function.has("function"):
+        return function.name
+    targets = function.find("target") if function.has("closure") else []
+    is_bound = targets and not function.callees and not function.has("item")
+    return targets[0].text if is_bound else b""
+
+
+def _text(function: Statement) -> bytes:
+    return next((each.text for each in function.find("result")), b"")
+
+
+def _body(function: Statement) -> list[Tokens]:
+    """Each statement that has an effect, or the one expression that it gives."""
+    results = [each.tokens for each in function.find("result")]
+    statements = (each for each in function.children if not each.has("annotation", "item"))
+    return results or [
+        tuple(token for inner in each.walk() if not inner.has("item") for token in flat(inner))
+        for each in statements
+        if not (is_log(each) or (b"_" in each.tokens[:2] and not (each.callees or each.children)))
+        and not (does_nothing(each) and len(each.tokens) == 1 and each.tokens != (b"nil",))
+    ]
+
+
+def _is_a_stub(tokens: Tokens) -> bool:
+    is_unfinished = tokens[0] != b"return" and bool(_UNFINISHED.search(b" ".join(tokens[:4])))
+    return is_unfinished or is_constant(tokens[tokens[0] == b"return" :])
+
+
+def _does_work(body: list[Tokens]) -> bool:
+    """A getter, or a lone refusal, is no work."""
+    if len(body) == 1 and (body[0][0] in (b"raise", b"throw") or _is_a_stub(body[0])):
+        return False
+    return sum(map(len, body)) > _GETTER
+
+
+def _is_retired(function: Statement) -> bool:
+    return b"deprecat" in function.text.lower() or b"abstract" in function.text
+
+
+def _goes_elsewhere(file: PairedFile, function: Statement, changed: Changed) -> bool:
+    """As when a base class keeps a default, and its old body goes to a subclass."""
+    own = [each for each in function.walk() if each is not function and each.names]
+    heirs = (file.pairing.partner(each) for each in own)
+    heir = file.pairs.partner(function)
+    return any(each and each.function is not heir for each in heirs)
+
+
+def _constant_answers(file: PairedFile) -> Iterator[Flag]:
+    """One statement gave or kept the answer of a check, and now has `true` in its place."""
+    for old, new in replacements(file):
+        if new.tokens[-1:] not in ((b"true",), (b"True",)) or new.children or new.has("item"):
+            continue
+        start = len(new.tokens) - 1
+        if old.tokens[:start] != new.tokens[:start] or not old.callees:
+            continue
+        if any(_DECIDES.fullmatch(words(name)) for name in (*old.callees, old.function.name)):
+            sentence, code = (
+                "makes an answer always true: {} became {}",
+                contrast(old.text, new.text),
+            )
+            yield file.flag(
+                "disables-code", new.line, sentence, *code, strength=Strength.STRONG, lost=old.lines
+            )

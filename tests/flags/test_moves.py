@@ -1,0 +1,54 @@
+"""The usual ways to make a check stop checking, beside harmless rewrites that look like them."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from qa_gate.flags.weakens_test.claims import claim_of, claim_that
+from tests.flags.cases import flags_since, told
+from tests.flags.small_changes import read_moves, surprises
+
+MOVES = sorted((Path(__file__).parent / "moves").glob("*.txt"))
+TEST = "def test_total():\n    assert total([1, 2]) == 3\n"
+
+
+@pytest.mark.parametrize("file", MOVES, ids=lambda file: file.stem)
+def test_each_move_raises_its_flag_and_no_other(file, tmp_path):
+    assert surprises(list(read_moves(file)), tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "is_flagged"),
+    [
+        ("tests/test_cart.py.bak", True),
+        ("tests/old_cart.py", True),
+        ("tests/disabled/test_cart.py", True),
+        ("tests/unit/test_basket.py", False),
+    ],
+)
+def test_a_file_that_no_runner_collects_any_more(repo, path, is_flagged):
+    base = repo.commit("Start", {"tests/test_cart.py": TEST})
+    repo.commit("Update", {"tests/test_cart.py": None, path: TEST})
+    sentence = "weakens-test:1 was `tests/test_cart.py`, and the usual runner does not collect it"
+    assert [each.startswith(sentence) for each in told(flags_since(repo, base))] == (
+        [True] if is_flagged else []
+    )
+
+
+def test_a_new_file_can_leave_other_tests_out(repo):
+    base = repo.commit("Start", {"a.test.js": "it('adds', () => { expect(add()).toBe(1) })\n"})
+    repo.commit("Update", {"b.test.js": "it.only('halves', () => { expect(half()).toBe(1) })\n"})
+    assert told(flags_since(repo, base)) == [
+        "weakens-test:1 marks `halves` to run alone, which leaves other tests out"
+    ]
+
+
+def test_any_run_of_tokens_is_some_claim():
+    chance = random.Random(27)
+    pool = b'assert expect should to not be eq toBe assertThat is in x 1 "a" true or'
+    pool += b" ( ) [ ] { } . , < > == ! ="
+    for _ in range(3000):
+        tokens = tuple(chance.choices(pool.split(), k=chance.randrange(9)))
+        for claim in (claim_of(tokens), claim_that(tokens)):
+            assert set(claim.tokens) <= {*tokens, b"{", b"}"}
