@@ -26,7 +26,7 @@ _FORMATS = (b"%", b"format", b"Sprintf", b"Format", b"sprintf")
 _SCHEMAS = (b"z", b"Joi", b"yup", b"Field", b"body", b"RuleFor", b"Rule")
 _RULES = regex(rb"\b(?:binding|validate):\"[^\"]*\"|^['\"](?:required|nullable|sometimes)\b[^ ]*$")
 _RANKS = regex(rb"\b(?:admin\w*|superuser|staff|roles?|policy|owner|manager)\b")
-_RELAXES = ([], [b"optional"], [b"nullable"], [b"any"], [b"sometimes"])
+_RELAXES: tuple[list[bytes], ...] = ([], [b"optional"], [b"nullable"], [b"any"], [b"sometimes"])
 _LONGEST_SQL = 4000
 """In letters. A longer text is a script, and searching it takes quadratic time."""
 
