@@ -100,8 +100,7 @@ class _Edit:
             or self._of_value()
             or Said(self._became(), "other", Weight.USUAL)
         )
-        sides = [side for side in (self._lost, self._gained) if side.tokens]
-        if all(any(_holds(hint, side) for hint in _hints(side.statement)) for side in sides):
+        if _without_hints(self._lost) == _without_hints(self._gained):
             return said._replace(weight=Weight.NONE)
         if all(map(_is_subtle, self._lost.tokens + self._gained.tokens)):
             return said._replace(weight=Weight.SUBTLE)
@@ -250,9 +249,9 @@ def _is_subtle(token: bytes) -> bool:
     return not token.strip(_OPERATOR_LETTERS) or token in _SUBTLE_WORDS or token[:1].isdigit()
 
 
-def _hints(statement: Statement) -> list[Phrase]:
-    """Each with the mark before it."""
-    return [hint._replace(start=hint.start - 1) for hint in statement.find("hint")]
+def _without_hints(run: Phrase) -> list[bytes]:
+    hints = {at for hint in run.statement.find("hint") for at in range(hint.start, hint.stop)}
+    return [token for at, token in enumerate(run.tokens, run.start) if at not in hints]
 
 
 def _value(assignment: Statement) -> Phrase | None:

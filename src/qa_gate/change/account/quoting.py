@@ -16,7 +16,14 @@ def spelling(phrase: Phrase) -> bytes:
     spans = statement.content.phrases
     first, last = spans.get((start, start + 1)), spans.get((stop - 1, stop))
     if (start, stop) in spans:
-        return _without_layout(statement, *phrase.span)
+        opening, end = phrase.span
+        # A node may take in annotations before its first token, and a body after its last.
+        inner = [child.span[0] for child in statement.children if opening <= child.span[0] < end]
+        if first and inner and inner[0] < first[0]:
+            opening = first[0]
+        if last and inner and inner[-1] >= last[1]:
+            end = last[1]
+        return _without_layout(statement, opening, end)
     if first and last:
         return _without_layout(statement, first[0], last[1])
     return b" ".join(phrase.tokens)

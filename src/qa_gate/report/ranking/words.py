@@ -161,7 +161,7 @@ def whole_task(ranking: Ranking) -> str:
 def mechanical_share(ranking: Ranking) -> str:
     if ranking.all_mechanical or ranking.release or not ranking.notably_mechanical:
         return ""
-    lines = sum(each.lines for each in ranking.mechanical)
+    lines = sum(each.lines for each in ranking.notably_mechanical)
     return f"{lines:,} of the {ranking.diff_lines:,} changed lines of code are mechanical."
 
 
@@ -169,9 +169,8 @@ def mechanical(ranking: Ranking) -> list[str]:
     """A sentence for each of the largest parts. Users' text stands between backticks."""
     parts = ranking.notably_mechanical
     sentences = [f"{each.message}." for each in parts[:_MECHANICAL_SHOWN]]
-    if sentences and (rest := ranking.mechanical[len(sentences) :]):
-        lines = counted(sum(each.lines for each in rest), "line")
-        sentences.append(f"{counted(len(rest), 'smaller edit')} of such kinds: {lines}.")
+    if rest := parts[_MECHANICAL_SHOWN:]:
+        sentences.append(f"And {len(rest):,} more, which `--format json` lists.")
     return sentences
 
 
