@@ -1,6 +1,6 @@
 """An account of a change: what is the same as before, and what each unit does differently."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -43,6 +43,10 @@ class Account:
             ]
         self.lines = sum(reading.lines for reading in readings)
         """The diff's lines of product code, added and deleted."""
+        self.names = Counter[str]()
+        """How much more often each is used at head."""
+        for reading in readings:
+            self.names.update(reading.names)
         self._unread = {path for reading in readings for path in reading.unread}
         self.sweeps = Sweeps(self.differences)
         self.real = [each for each in self.differences if is_real(each, self.sweeps)]

@@ -115,8 +115,7 @@ def _swept(sweeps: Sweeps) -> Iterator[Mechanical]:
         told.update(fresh)
         lines, count = sum(each.lines for each in fresh), counted(len(first.places), "place")
         if first.is_rename:
-            message = f"{quoted(first.old)} is renamed {quoted(first.new)}"
-            message += f" in {count}" if first.places[1:] else ""
+            message = f"{quoted(first.old)} is renamed {quoted(first.new)} in {count}"
         else:
             message = f"{_swaps(group)} in {count}"
         yield Mechanical("rename" if first.is_rename else "repeated", message, lines)

@@ -1,5 +1,6 @@
 """Group the statements that are as before by what the change did to them."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from posixpath import basename
@@ -18,6 +19,7 @@ _SCAFFOLDING = frozenset(
     """static export pub public private protected internal const let var mut return if else elif
     elsif elseif case then do end { } ( ) :""".split()
 )
+_LOOKS_THE_SAME = "stands among lines that only move or are laid out anew"
 _WAYS_OUT = frozenset("return continue break goto".split())
 
 
@@ -44,18 +46,16 @@ class Moves:
                 if move and self._kind(move) == "extraction":
                     self._extracted[label(move.new).encode()] = move
 
-    def count(self, statement: Statement) -> bool:
-        """Add a changed line of this statement to its move, and tell whether it has one."""
+    def count(self, statement: Statement) -> None:
+        """Add a changed line of this statement to its move, if it has one."""
         old, new, _ = self._pairing.pair(statement)
-        if not old or not new:
-            return False
+        assert old and new
         move = self._move_of(new)
         if not move and _is_laid_out_anew(old, new):
             move = _Move(old.root, new.root, has_moved=False)
         if move:
             self._numbers.setdefault(move, len(self._numbers))
             self._lines[move] += 1
-        return bool(move)
 
     def samenesses(self) -> list[Sameness]:
         return [
@@ -67,11 +67,10 @@ class Moves:
         """The number of the move that a statement is in, its words, and whether it goes far."""
         move = self._move_near(pair)
         if not move:
-            is_relaid = pair.old and pair.new and _margin(pair.old) != _margin(pair.new)
-            return -1, "is in code that is indented anew" if is_relaid else "", False
+            return -1, _LOOKS_THE_SAME, False
         number, origin = self._numbers.setdefault(move, len(self._numbers)), self._ends(move)[0]
         if self._kind(move) == "indentation":
-            return number, "is in code that is moved or indented anew", False
+            return number, _LOOKS_THE_SAME, False
         words = f"moved from {quoted(origin)}" if origin else "moved"
         if move.is_definition:
             words += f" with {quoted(label(move.new))}"
@@ -114,7 +113,8 @@ class Moves:
             is_name(name) and name in home.tokens for name in swap.new.encode().split()
         )
         leaves_anew = old.has("exit") != new.has("exit") or _WAYS_OUT & set(" ".join(sides).split())
-        return is_passed_in or bool(leaves_anew)
+        is_at_hand = re.search(rb"\b%b\b" % re.escape(swap.old.encode()), home.text)
+        return (is_passed_in and not (swap.old and is_at_hand)) or bool(leaves_anew)
 
     def _move_near(self, pair: Pair) -> _Move | None:
         """Its own or, if it is new or gone, that of what stands around it."""
@@ -185,11 +185,6 @@ class Moves:
 
 def _is_definition(statement: Statement) -> bool:
     return bool(statement.name or (label(statement) and not statement.has("if", "loop")))
-
-
-def _margin(statement: Statement) -> bytes:
-    start = statement.span[0]
-    return statement.source[statement.source.rfind(b"\n", 0, start) + 1 : start]
 
 
 def _is_laid_out_anew(old: Statement, new: Statement) -> bool:

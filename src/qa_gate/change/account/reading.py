@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 from qa_gate.change.account import whole
@@ -19,6 +20,7 @@ from qa_gate.change.pairing import Fate, Pair, Pairing
 from qa_gate.git.patches import Hunk
 from qa_gate.history.edits import old_line_of
 from qa_gate.source.document import Document
+from qa_gate.source.lexing.words import names_in
 from qa_gate.source.statements import Statement
 
 Line = tuple[Statement, int]
@@ -90,7 +92,24 @@ class _Reader:
         differences = [self._difference(each, same, differing) for each in found]
         unread = [f.path for f in self._files if not all(side.tree for side in f.documents)]
         in_order = sorted(differences, key=lambda each: (each.path, each.line))
-        return Reading(in_order, self._moves.samenesses(), len(self._changed), unread)
+        return Reading(
+            in_order, self._moves.samenesses(), len(self._changed), unread, self._names()
+        )
+
+    def _names(self) -> dict[str, int]:
+        net = Counter[bytes]()
+        for file in self._files:
+            old, new = ([side.code[at] for at in _lines_of(file, side)] for side in file.documents)
+            net.update(names_in(new))
+            net.subtract(names_in(old))
+        return {name.decode(): count for name, count in sorted(net.items()) if count}
+
+    @cached_property
+    def _one_sided(self) -> set[str]:
+        """The names that only one version of the files has."""
+        sides = zip(*(file.documents for file in self._files), strict=True)
+        old, new = (names_in([each.stripped for each in side]).keys() for side in sides)
+        return {name.decode() for name in old ^ new}
 
     def _edits(self) -> Iterator[_Found]:
         for pair in self._pairs:
@@ -100,7 +119,13 @@ class _Reader:
             runs = pair.runs
             swaps = [
                 swap._replace(
-                    renames=renames(swap, old, new), is_forced=self._moves.forces(swap, old, new)
+                    renames=renames(swap, old, new),
+                    is_forced=self._moves.forces(swap, old, new),
+                    fresh=tuple(
+                        word
+                        for word in f"{swap.old} {swap.new}".replace("$", "").split()
+                        if word in self._one_sided
+                    ),
                 )
                 for swap in swaps_of(old, new, runs)
             ]
@@ -216,7 +241,8 @@ class _Reader:
                 owner.lines += 1
                 if line not in spots and owner.pair.old and owner.pair.new:
                     same.add(line)
-            elif statement.parent and self._moves.count(statement):
+            elif statement.parent and self._partner(statement):
+                self._moves.count(statement)
                 same.add(line)
         return same
 
@@ -227,6 +253,7 @@ class _Reader:
         file = self._file_of[statement.root]
         line = next((at for root, at in found.spots if root is statement.root), statement.line)
         sameness, disguise, is_moved_far = self._moves.around(pair)
+        cover = _cover(found, same, differing)
         if not pair.new:
             file, line = self._place_of(statement)
         return Difference(
@@ -237,7 +264,8 @@ class _Reader:
             swaps=tuple(found.swaps),
             lines=found.lines,
             statements=len(found.parts),
-            disguise=disguise if _is_lost_among(found, same, differing) else "",
+            disguise=disguise if cover is not None else "",
+            cover=cover or 0,
             surprise=found.surprise,
             sameness=sameness,
             is_moved_far=is_moved_far,
@@ -276,19 +304,24 @@ def _is_function(statement: Statement) -> bool:
 
 
 def _changed_lines(file: File) -> Iterator[Line]:
-    old, new = file.documents
+    return ((side.root, at) for side in file.documents for at in _lines_of(file, side))
+
+
+def _lines_of(file: File, side: Document) -> Iterator[int]:
+    """The diff's lines of code in one version."""
+    keys = side.product_keys
     for hunk in file.hunks:
-        for side, start, count in ((old, *hunk[0:2]), (new, *hunk[2:4])):
-            keys = side.product_keys
-            yield from ((side.root, at) for at in range(start, start + count) if keys[at])
+        start, count = hunk[0:2] if side is file.documents[0] else hunk[2:4]
+        yield from (at for at in range(start, start + count) if keys[at])
 
 
-def _is_lost_among(found: _Found, same: set[Line], differing: Mapping[Line, _Found]) -> bool:
-    """Whether most of what the diff shows around it is as before."""
+def _cover(found: _Found, same: set[Line], differing: Mapping[Line, _Found]) -> int | None:
+    """None if it stands among too few lines that are as before to be lost in them."""
     root = found.pair.statement.root
     own = [at for side, at in found.spots if side is root]
     if not own or len(set(own)) > _NEARBY:
-        return False
+        return None
     nearby = [(root, at) for at in range(min(own) - _NEARBY, max(own) + _NEARBY + 1)]
-    others = Counter(id(differing[at]) for at in nearby if differing.get(at, found) is not found)
-    return len(same.intersection(nearby)) >= _FEWEST_SAME + len(others)
+    others = {id(differing[at]) for at in nearby if differing.get(at, found) is not found}
+    count = len(same.intersection(nearby))
+    return count - len(others) if count >= _FEWEST_SAME else None

@@ -44,6 +44,8 @@ class Swap(NamedTuple):
     """Whether the new name is defined here, and the old one is gone from its scope."""
     is_forced: bool = False
     """Whether code that moves usually needs it, as it does a qualifier."""
+    fresh: tuple[str, ...] = ()
+    """Its names that only one version of the files has."""
 
 
 class Difference(NamedTuple):
@@ -63,6 +65,8 @@ class Difference(NamedTuple):
     """What makes it look the same, such as "moved from `a.py` with `f`"."""
     surprise: str = ""
     """What it does that its look does not suggest."""
+    cover: int = 0
+    """How many more of the diff's lines around it are as before than differ."""
     sameness: int = -1
     """The index of the move that it is in."""
     is_moved_far: bool = False
@@ -76,7 +80,9 @@ class Difference(NamedTuple):
     def from_data(cls, data: list[Any]) -> Self:
         made = cls._make(data)
         swaps = map(Swap._make, made.swaps)
-        return made._replace(swaps=tuple(s._replace(spelt=(*s.spelt,)) for s in swaps))
+        return made._replace(
+            swaps=tuple(s._replace(spelt=(*s.spelt,), fresh=(*s.fresh,)) for s in swaps)
+        )
 
 
 class Sameness(NamedTuple):
@@ -99,6 +105,8 @@ class Reading(NamedTuple):
     """All of the diff's lines of code."""
     unread: list[str]
     """The files that no grammar read on both sides. Nothing in them is proved to be the same."""
+    names: dict[str, int]
+    """How much more often each name is used at head."""
 
     @classmethod
     def from_data(cls, data: list[Any]) -> Self:

@@ -52,7 +52,7 @@ class Sweeps:
 
 
 def _is_rename(places: dict[Difference, Swap]) -> bool:
-    return any(swap.renames for swap in places.values())
+    return len(places) > 1 and any(swap.renames for swap in places.values())
 
 
 def _is_repeated(old: str, new: str, places: dict[Difference, Swap]) -> bool:

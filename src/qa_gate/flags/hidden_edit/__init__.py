@@ -1,0 +1,58 @@
+"""The one place that differs, in code that looks the same."""
+
+from collections.abc import Iterator
+
+from qa_gate.change.account import Account
+from qa_gate.change.account.records import Weight
+from qa_gate.flags.changed import Changed
+from qa_gate.flags.flag import Flag, Strength
+from qa_gate.flags.hidden_edit.hidden import FEW_EDITS, Hidden, slips, told
+from qa_gate.flags.hidden_edit.sweeps import departures
+
+_MOST_FLAGS = 3
+"""Where more differs, the code does not look the same, and the rows tell of it."""
+_FEWEST_LINES = 10
+"""Nothing hides in a smaller diff."""
+_MOSTLY = 0.75
+_WELL_COVERED = 2
+"""In lines. Among fewer that are as before, only the swap of a single token is missed."""
+
+
+def hidden_edits(changed: Changed) -> Iterator[Flag]:
+    """The least conspicuous comes first, and is the strongest."""
+    account = changed.change.account
+    if account.lines < _FEWEST_LINES:
+        return
+    surprises = (Hidden(each, each.surprise) for each in account.real if each.surprise)
+    found: dict[tuple[str, int], Hidden] = {}
+    for each in (*surprises, *departures(account), *_in_moves(account), *_alone(account)):
+        found.setdefault(each.difference[:2], each)
+    in_order = sorted(found.values(), key=lambda each: each.conspicuity(account))
+    for place, hidden in enumerate(in_order[:_MOST_FLAGS]):
+        parts = hidden.message.split("`")
+        sentence, quotes = "{}".join(parts[::2]), tuple(parts[1::2])
+        strength = Strength.WEAK if place else Strength.CLEAR
+        yield Flag("hidden-edit", *hidden.difference[:2], sentence, quotes, None, strength)
+
+
+def _in_moves(account: Account) -> Iterator[Hidden]:
+    for each in (each for each in account.real if each.disguise):
+        swaps = slips(each, account)
+        if each.verb == "deleted" and each.swaps[0].weight >= Weight.HIGH and each.is_moved_far:
+            is_clean = sum(other.sameness == each.sameness for other in account.real) <= FEW_EDITS
+            swaps = list(each.swaps) if is_clean else []
+        hidden = Hidden(each, f"{each.disguise}, but {told(swaps)}", *Hidden.sides(swaps))
+        if swaps and (hidden.is_one_token or (each.cover >= _WELL_COVERED and not each.is_routine)):
+            yield hidden
+
+
+def _alone(account: Account) -> Iterator[Hidden]:
+    """The only edit to behaviour in a change that is otherwise mechanical."""
+    if len(account.real) != 1 or not account.is_all_read:
+        return
+    (each,) = account.real
+    swaps = [s for s in account.own_swaps(each) if s.weight >= Weight.USUAL and not s.is_forced]
+    is_buried = account.mechanical_lines >= max(_FEWEST_LINES, _MOSTLY * account.lines)
+    if swaps and is_buried and not each.is_routine:
+        message = f"is the only edit that is not mechanical: {told(swaps)}"
+        yield Hidden(each, message, *Hidden.sides(swaps))

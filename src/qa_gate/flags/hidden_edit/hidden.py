@@ -1,0 +1,68 @@
+"""An edit that a reader may pass over, and how likely that is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from qa_gate.change.account import Account
+from qa_gate.change.account.records import Difference, Swap, Weight
+from qa_gate.patterns import regex
+
+FEW_EDITS = 2
+_MOST_TOKENS = 6
+"""On both sides together. A larger edit catches the eye."""
+_TOKEN = regex(r"""\w*"(?:\\.|[^"\\])*"(?= |$)|'.*?'(?= |$)|\S+""")
+
+Tokens = tuple[str, ...]
+
+
+def tokens(joined: str) -> Tokens:
+    return tuple(_TOKEN.findall(joined))
+
+
+class Hidden(NamedTuple):
+    difference: Difference
+    message: str
+    old: Tokens = ()
+    new: Tokens = ()
+    """What differs, beyond what the change does by rule."""
+
+    @staticmethod
+    def sides(swaps: Sequence[Swap]) -> tuple[Tokens, Tokens]:
+        old, new = (tokens(" ".join(swap[side] for swap in swaps)) for side in (0, 1))  # type: ignore[misc]
+        return old, new
+
+    @property
+    def is_one_token(self) -> bool:
+        return len(self.old) == 1 == len(self.new)
+
+    def conspicuity(self, account: Account) -> tuple[object, ...]:
+        """An edit is meant if the change does more with its names, and seen if it is long."""
+        lost, gained = (
+            max([1, *(sign * account.names[word.lstrip("$@:")] for word in side)])
+            for side, sign in ((self.old, -1), (self.new, 1))
+        )
+        is_text = any(word[-1] in "\"'`" for word in (*self.old, *self.new))
+        return not self.is_one_token, is_text, min(lost, gained), lost, -self.difference.cover
+
+
+def slips(difference: Difference, account: Account) -> list[Swap]:
+    """Its small edits that the rest of the change does not call for."""
+    own = [swap for swap in account.own_swaps(difference) if not swap.is_forced]
+    if difference.verb != "edited" or len(own) > FEW_EDITS:
+        return []
+    return [
+        swap
+        for swap in own
+        if swap.weight >= Weight.PLAIN and len(tokens(f"{swap.old} {swap.new}")) <= _MOST_TOKENS
+        if is_uncalled_for(swap, account)
+    ]
+
+
+def is_uncalled_for(swap: Swap, account: Account) -> bool:
+    """Whether it is made once, and neither takes up a new name nor gives up one that goes."""
+    is_once = len(account.sweeps.places.get(swap[:2], ())) == 1
+    return is_once and all(abs(account.names[name]) <= 1 for name in swap.fresh)
+
+
+def told(swaps: Sequence[Swap]) -> str:
+    return " and ".join(list(dict.fromkeys(swap.message for swap in swaps))[:FEW_EDITS])
