@@ -14,6 +14,7 @@ from qa_gate.change.settings import settings_size
 from qa_gate.config import Config
 from qa_gate.flags import flags_of
 from qa_gate.flags.flag import Flag
+from qa_gate.ranking.callers import with_callers
 from qa_gate.ranking.features import measured
 from qa_gate.ranking.features.subjects import FileEdit, subjects_of
 from qa_gate.ranking.fix_rates import fix_rate
@@ -50,6 +51,8 @@ def _rank_with_flags(scope: Scope, config: Config, coverage: Sequence[Path | str
 
         flags = [with_its_change(flag, scope.provenance) for flag in flags]
     ranking = rank_without_flags(scope, config)
+    if ranking.is_change:
+        ranking = with_callers(ranking, scope.change)
     wanted = _untested_by_risk([_in_diff(f, scope) for f in flags if scope.wanted(f.path)], ranking)
     notes += _idle_patterns(scope, config)
     return replace(ranking, flags=wanted, notes=tuple(notes), unmeasured=tuple(unmeasured))

@@ -47,7 +47,7 @@ class Account:
         """How much more often each is used at head."""
         for reading in readings:
             self.names.update(reading.names)
-        self._unread = {path for reading in readings for path in reading.unread}
+        self.unread = {path for reading in readings for path in reading.unread}
         self.sweeps = Sweeps(self.differences)
         self.real = [each for each in self.differences if is_real(each, self.sweeps)]
         self.mechanical = mechanical_parts(self.differences, self._samenesses, self.sweeps)
@@ -57,13 +57,9 @@ class Account:
             self._by_path[difference.path].append(difference)
 
     @property
-    def is_all_read(self) -> bool:
-        return not self._unread
-
-    @property
     def is_all_mechanical(self) -> bool:
         """But for its imports."""
-        return bool(self.mechanical) and not self.real and self.is_all_read
+        return bool(self.mechanical) and not self.real and not self.unread
 
     def own_swaps(self, difference: Difference) -> list[Swap]:
         return [swap for swap in difference.swaps if not self.sweeps.covers(swap)]
@@ -72,7 +68,7 @@ class Account:
         """In the order of its units."""
         for own in _by_unit(file.units, self._by_path.get(file.path, ())):
             real = [each for each in own if is_real(each, self.sweeps)]
-            is_mechanical = not real and file.path not in self._unread
+            is_mechanical = not real and file.path not in self.unread
             yield UnitAccount(real, is_mechanical, counts_of(own, self.sweeps))
 
 

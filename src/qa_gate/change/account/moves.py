@@ -20,6 +20,10 @@ _SCAFFOLDING = frozenset(
     elsif elseif case then do end { } ( ) :""".split()
 )
 _LOOKS_THE_SAME = "stands among lines that only move or are laid out anew"
+_OPPOSITES = {
+    frozenset(each.split("/"))
+    for each in ("==/!=", "===/!==", "</>=", ">/<=", "/!", "/not", "is/is not", "in/not in")
+}
 _WAYS_OUT = frozenset("return continue break goto".split())
 
 
@@ -103,7 +107,7 @@ class Moves:
             return True
         if swap.old.lower().strip("_") == swap.new.lower().strip("_") or set(sides) == {".", "->"}:
             return True
-        if _SCAFFOLDING.issuperset(" ".join(sides).split()):
+        if _SCAFFOLDING.issuperset(" ".join(sides).split()) or self._is_recast(swap, old, new):
             return True
         home = holder(new)
         if self._partner(holder(old)) is home:
@@ -115,6 +119,15 @@ class Moves:
         leaves_anew = old.has("exit") != new.has("exit") or _WAYS_OUT & set(" ".join(sides).split())
         is_at_hand = re.search(rb"\b%b\b" % re.escape(swap.old.encode()), home.text)
         return (is_passed_in and not (swap.old and is_at_hand)) or bool(leaves_anew)
+
+    def _is_recast(self, swap: Swap, old: Statement, new: Statement) -> bool:
+        """Whether a block becomes another construct, or a test is inverted with its branches."""
+        if not (old.branches and new.branches) or old.name:
+            return False
+        if old.has("if", "loop") and old.tokens[:1] != new.tokens[:1]:
+            return True
+        first = self._partner(old.branches[0][0]) if old.branches[0] else None
+        return frozenset((swap.old, swap.new)) in _OPPOSITES and first not in new.branches[0]
 
     def _move_near(self, pair: Pair) -> _Move | None:
         """Its own or, if it is new or gone, that of what stands around it."""

@@ -287,7 +287,9 @@ class _Reader:
 
 def _slips(pairs: Sequence[Pair], block: Statement, hunks: Sequence[Hunk]) -> bool:
     """Whether statements cross the edge of a block in a way that is easy to miss."""
-    if not any(each.callees for pair in pairs for each in pair.statement.walk()):
+    first = pairs[0].statement
+    is_clause = first.has("else", "handler") or first.tokens[:1] in ((b"elif",), (b"elseif",))
+    if is_clause or not any(each.callees for pair in pairs for each in pair.statement.walk()):
         return False
     # Only the indentation or a brace has changed, if both stand in one hunk.
     return not whole.is_branch(block) or any(

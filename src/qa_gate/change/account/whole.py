@@ -124,13 +124,13 @@ def some(statements: list[Statement]) -> str:
 
 
 def _is_same_block(block: Statement, partner: Partner) -> bool:
-    """Code after an exit is as good as in an `else`, and a rewritten test is another branch."""
+    """Code after an exit is as good as in an `else`, and a new heading makes another block."""
     choice = block.parent if block.is_a("else") and block.parent else block
     was = partner(choice)
-    if not was or not (is_block(was) and is_block(choice)) or was.tokens[:1] != choice.tokens[:1]:
+    if not was or not (is_block(was) and is_block(choice)):
         return False
     ends = [branch[-1] for side in (choice, was) for branch in side.branches if branch]
-    return not is_branch(block) or (was.key == choice.key and not any(e.has("exit") for e in ends))
+    return was.key == choice.key and not (is_branch(block) and any(e.has("exit") for e in ends))
 
 
 def _blocks_around(statement: Statement) -> list[Statement]:

@@ -6,7 +6,7 @@ from qa_gate.change.account import Account
 from qa_gate.change.account.records import Weight
 from qa_gate.flags.changed import Changed
 from qa_gate.flags.flag import Flag, Strength
-from qa_gate.flags.hidden_edit.hidden import FEW_EDITS, Hidden, slips, told
+from qa_gate.flags.hidden_edit.hidden import FEW_EDITS, Hidden, is_text, slips, told
 from qa_gate.flags.hidden_edit.sweeps import departures
 
 _MOST_FLAGS = 3
@@ -14,7 +14,7 @@ _MOST_FLAGS = 3
 _FEWEST_LINES = 10
 """Nothing hides in a smaller diff."""
 _MOSTLY = 0.75
-_WELL_COVERED = 2
+_WELL_COVERED = 4
 """In lines. Among fewer that are as before, only the swap of a single token is missed."""
 
 
@@ -26,7 +26,8 @@ def hidden_edits(changed: Changed) -> Iterator[Flag]:
     surprises = (Hidden(each, each.surprise) for each in account.real if each.surprise)
     found: dict[tuple[str, int], Hidden] = {}
     for each in (*surprises, *departures(account), *_in_moves(account), *_alone(account)):
-        found.setdefault(each.difference[:2], each)
+        if each.difference.path not in account.unread:
+            found.setdefault(each.difference[:2], each)
     in_order = sorted(found.values(), key=lambda each: each.conspicuity(account))
     for place, hidden in enumerate(in_order[:_MOST_FLAGS]):
         parts = hidden.message.split("`")
@@ -42,13 +43,15 @@ def _in_moves(account: Account) -> Iterator[Hidden]:
             is_clean = sum(other.sameness == each.sameness for other in account.real) <= FEW_EDITS
             swaps = list(each.swaps) if is_clean else []
         hidden = Hidden(each, f"{each.disguise}, but {told(swaps)}", *Hidden.sides(swaps))
-        if swaps and (hidden.is_one_token or (each.cover >= _WELL_COVERED and not each.is_routine)):
+        is_small = hidden.is_one_token and not is_text(hidden.old + hidden.new)
+        is_buried = each.is_moved_far and each.cover >= _WELL_COVERED and not each.is_routine
+        if swaps and (is_small or is_buried):
             yield hidden
 
 
 def _alone(account: Account) -> Iterator[Hidden]:
     """The only edit to behaviour in a change that is otherwise mechanical."""
-    if len(account.real) != 1 or not account.is_all_read:
+    if len(account.real) != 1 or account.unread:
         return
     (each,) = account.real
     swaps = [s for s in account.own_swaps(each) if s.weight >= Weight.USUAL and not s.is_forced]

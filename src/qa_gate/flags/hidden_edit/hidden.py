@@ -19,6 +19,10 @@ def tokens(joined: str) -> Tokens:
     return tuple(_TOKEN.findall(joined))
 
 
+def is_text(words: Tokens) -> bool:
+    return any(word[-1] in "\"'`" for word in words)
+
+
 class Hidden(NamedTuple):
     difference: Difference
     message: str
@@ -28,8 +32,7 @@ class Hidden(NamedTuple):
 
     @staticmethod
     def sides(swaps: Sequence[Swap]) -> tuple[Tokens, Tokens]:
-        old, new = (tokens(" ".join(swap[side] for swap in swaps)) for side in (0, 1))  # type: ignore[misc]
-        return old, new
+        return tokens(" ".join(s.old for s in swaps)), tokens(" ".join(s.new for s in swaps))
 
     @property
     def is_one_token(self) -> bool:
@@ -41,8 +44,8 @@ class Hidden(NamedTuple):
             max([1, *(sign * account.names[word.lstrip("$@:")] for word in side)])
             for side, sign in ((self.old, -1), (self.new, 1))
         )
-        is_text = any(word[-1] in "\"'`" for word in (*self.old, *self.new))
-        return not self.is_one_token, is_text, min(lost, gained), lost, -self.difference.cover
+        is_plain = not self.is_one_token, is_text(self.old + self.new)
+        return *is_plain, min(lost, gained), lost, -self.difference.cover
 
 
 def slips(difference: Difference, account: Account) -> list[Swap]:
