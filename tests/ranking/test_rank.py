@@ -64,7 +64,7 @@ def test_the_budget_hides_neither_the_main_risk_nor_a_critical_path(repo):
     assert found["a.py", "large"]["beyond_budget"] == "main risk"
     assert found["auth.py", "login"]["beyond_budget"]
     text = repo.run("rank", "--base=HEAD~").out
-    table = text.partition("Read first")[2]
+    table = text.partition("Riskiest first")[2]
     assert table.index("large") < table.index("login")
     assert "tiny" not in table
 
@@ -120,7 +120,7 @@ def test_a_files_reasons_and_past_agree_with_git(repo):
     repo.commit("feat: add", {"src/part_1.py": path.read_text() + function("fresh", 4)})
     ranking = ranked(repo, "--base=HEAD~")
     (unit,) = units(ranking).values()
-    assert unit["reasons"][0] == "new function of 10 lines with 4 branches"
+    assert unit["reasons"][0] == "new"
     fixed = repo.git("log", "--format=%H", "--grep=^fix", "--", path).split()
     assert ranking["files"][0]["past_defects"] == len(fixed) > 0
     explanation = repo.run("explain", path, "--base=HEAD~", "--format=json").json

@@ -10,35 +10,39 @@ def work(*lines):
     return "def work(a, b):\n" + "".join(f"    {line}\n" for line in (*lines, "return a"))
 
 
-def reasons(repo, content, title="Change", **files):
-    repo.commit(title, {"app.py": content} | {f"{name}.py": files[name] for name in files})
+def reasons(repo, content):
+    repo.commit("Change", {"app.py": content})
     return units(ranked(repo, "--base=HEAD~"))["app.py", "work"]["reasons"]
 
 
 EDITS = [
-    ([], ["for x in b:", "    go(x)"], ["2 new lines with 1 branch", "loop: `for x in b:`"]),
-    ([], ["raise Busy(b)"], ["1 new line", "error path: `raise Busy(b)`"]),
-    ([], ["b.lock()"], ["1 new line", "locking: `b.lock()`"]),
-    ([], ["if a:", "    go()"], ["2 new lines with 1 branch", "condition: `if a:`"]),
-    (["if a:", "    go()", "stop()"], ["stop()"], ["2 lines deleted", "drops `if a:`"]),
-    (["go(a < b)"], ["go(a <= b)"], ["1 new line", "changes `<` to `<=`"]),
-    (["if a < 3: go()"], ["if a < 30: go()"], ["1 new line with 1 branch", "changes `3` to `30`"]),
-    (["go(a)"], ["go(a, b)"], ["1 new line", "adds `, b`"]),
-    (["go(a.x)", "stop(a.x)"], ["go(a.y)", "stop(a.y)"], ["2 new lines", "changes `x` to `y`"]),
-    (["pass"], ["go(a, b)"], ["1 new line", "adds `go(a, b)`"]),
-    # A condition that is reworded is not dropped.
+    (["go(a < b)"], ["go(a <= b)"], ["now passes `a <= b` to `go`, not `a < b`"]),
+    (["if a < 3: go()"], ["if a < 30: go()"], ["now tests `a < 30`, not `a < 3`"]),
+    (["if a and b: go()"], ["if a: go()"], ["drops `and b` from the test `a and b`"]),
+    (["go(a)"], ["go(a, b)"], ["now also passes `b` to `go`"]),
+    (["go(a, b)"], ["go(a)"], ["no longer passes `b` to `go`"]),
+    (["go(a, b)"], ["go(b, a)"], ["passes the arguments of `go` in another order"]),
+    (["go(a, b)"], ["stop(a, b)"], ["now calls `stop`, not `go`"]),
+    (["b = min(a, 9)"], ["b = a"], ["now sets `b` to `a`, not `min(a, 9)`"]),
+    (["if b: raise Busy()"], ["if b: return None"], ["`raise Busy()` became `return None`"]),
+    (["if b: raise Busy()"], [], ["drops a guard: `raise Busy()` if `b`"]),
+    ([], ["if b: raise Busy()"], ["adds a guard: `raise Busy()` if `b`"]),
+    (["b.close()", "go()"], ["go()"], ["drops `b.close()`"]),
+    (["a.save()"], ["if b:", "    a.save()"], ["`a.save()` now runs inside `if b`"]),
+    (["if b:", "    a.save()"], ["a.save()"], ["`a.save()` no longer runs inside `if b`"]),
     (
-        ["if a and b: go(1)"],
-        ["if (a or b): go(2)"],
-        ["1 new line with 2 branches", "condition: `if (a or b): go(2)`"],
+        ["a.check()", "a.save()"],
+        ["a.save()", "a.check()"],
+        ["`a.save()` now runs before `a.check()`"],
     ),
-    # Neither a name, a string nor a comment is the thing that it mentions.
+    ([], ["go(a)  # why"], ["adds `go(a)`"]),
+    ([], ["go(a)", "stop(b)", "wait(a)"], ["only adds code"]),
+    # Long texts are cut to where they differ.
     (
-        [],
-        ['ThreadSafe.block("raise")  # if'],
-        ["1 new line", 'adds `ThreadSafe.block("raise") # if`'],
+        [f"go('{'word ' * 20}old end')"],
+        [f"go('{'word ' * 20}new end')"],
+        ["`…word word word old end'` became `…word word word new end'` in the call of `go`"],
     ),
-    ([], ["format(b.catch)"], ["1 new line", "adds `format(b.catch)`"]),
 ]
 
 
@@ -48,19 +52,34 @@ def test_what_an_edit_does(repo, before, after, expected):
     assert reasons(repo, work(*after)) == expected
 
 
-def test_whole_functions(repo):
+def test_whole_functions_and_defaults(repo):
     repo.commit("Start", {"app.py": "LIMIT = 1\n"})
-    others = "def one():\n    work()\n\n\ndef two():\n    work()\n"
-    said = reasons(repo, work("go()"), other=others)
-    assert said == ["new function of 3 lines", "named in 2 other changed places"]
-    assert reasons(repo, "LIMIT = 1\n") == ["function deleted (3 lines)"]
+    assert reasons(repo, work("go()")) == ["new"]
+    assert reasons(repo, work("go()").replace("b)", "b=1)")) == ["now takes `b=1`, not `b`"]
+    assert reasons(repo, "LIMIT = 1\n") == ["deleted"]
 
 
-def test_a_past_fix_is_named_only_if_its_very_lines_go(repo):
+def test_a_row_says_that_it_is_not_all_and_json_has_the_rest(repo):
+    repo.commit("Start", {"app.py": work(*(f"step_{n}({n})" for n in range(5)))})
+    assert reasons(repo, work(*(f"step_{n}({n + 1})" for n in range(5))))[3] == "and 2 other edits"
+    edits = units(ranked(repo, "--base=HEAD~"))["app.py", "work"]["edits"]
+    assert edits[4] == {"line": 6, "message": "now passes `5` to `step_4`, not `4`"}
+
+
+def test_a_past_fix_is_called_one(repo):
     repo.commit("Start", {"app.py": work("go()")})
     fix = repo.commit("fix: crash in `go`", {"app.py": work("check(a)", "go()")})
-    assert fix[:7] not in str(reasons(repo, work("check(a)", "go(b)")))
-    assert reasons(repo, work("go(b)"))[1] == f"deletes lines of `{fix[:7]}` `fix: crash in 'go'`"
+    cited = f"`{fix[:7]}` `fix: crash in 'go'`"
+    assert reasons(repo, work("check(a)", "go(b)"))[1] == f"was fixed in the past year by {cited}"
+    assert reasons(repo, work("go(b)"))[1] == f"deletes lines of the fix {cited}"
+
+
+def test_callers_outside_the_diff_are_named_but_not_namesakes_or_tests(repo):
+    call = "from app import work\n\nwork(1, 2)\n"
+    others = {"own.py": "def work():\n    pass\n\n\nwork()\n", "tests/test_app.py": call}
+    repo.commit("Start", {"app.py": work("go(1)"), "a.py": call, "b.py": call} | others)
+    said = reasons(repo, work("go(2)"))
+    assert said[1] == "is called outside the diff, in `a.py` and at least 1 other file"
 
 
 def test_a_row_outside_functions_points_past_its_imports(repo):
@@ -69,4 +88,4 @@ def test_a_row_outside_functions_points_past_its_imports(repo):
     repo.commit("Change", {"app.py": content})
     ranking = api.rank(api.Project.open(repo.path), "HEAD~")
     (unit,) = ranking.units
-    assert (unit.first_line, unit.reasons[1]) == (5, "adds `WAIT = 2 * retries()`")
+    assert (unit.first_line, unit.reasons[0]) == (5, "adds `WAIT = 2 * retries()`")

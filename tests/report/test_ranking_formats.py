@@ -74,11 +74,11 @@ def test_the_terminal_says_what_to_read_and_why():
     text = prose(ranking())
     in_order = [
         "Ranked everything since release v1.2.0 (aaaaaaa..bbbbbbb).",
-        "Start with these 3 functions.",
+        "Read it all.",
         "About 1 in 3 changes like this one later needed a fix here; the usual is 1 in 7.",
         "parse 210 45% src/net/parse.py:88-141 70 new lines; adds `if a`",
-        "Pool.acquire 27 30% src/pool.py:88-141 9 new lines backoff",
-        "These are 89% of the changed lines, and hold about 95% of the expected defects.",
+        "Pool.acquire ★ 27 30% src/pool.py:88-141 9 new lines; adds `if a` backoff ★",
+        "★ fits a 20% budget: 19% of the lines to read and about 50% of the risk.",
         "a_test.go, b_test.go (test)",
     ]
     assert re.search(".*".join(map(re.escape, in_order)), text)
@@ -109,8 +109,16 @@ def test_the_terminal_says_what_to_read_and_why():
         (ranking(files=()), "No code to rank."),
         (ranking(files=(), skipped=()), "Nothing changed."),
         (
-            ranking(*[file(f"{n}.c", "f", 1, 0.01, True) for n in range(100)]),
+            ranking(*[file(f"{n}.c", "f", 1, 0.01, True) for n in range(100)], base=None),
             "The budget of 20% holds 100 functions.",
+        ),
+        (
+            ranking(*[file(f"{n}.c", "f", 1, 0.01, n < 20) for n in range(100)]),
+            "★ fits a 20% budget: with 15 smaller places, 20% of the lines to read and about 20%",
+        ),
+        (
+            ranking(file("a.c", "f", 99, 0.97), file("b.c", "g", 1, 0.03, True)),
+            "A 20% budget holds none of these, only 1 smaller place: 1% of the lines to read",
         ),
     ],
 )

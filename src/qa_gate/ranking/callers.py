@@ -52,24 +52,6 @@ def _clause(paths: Sequence[str]) -> str:
 
 def _callers(units: Sequence[RankedUnit], change: AnalysedChange) -> Iterator[list[str]]:
     # Imported here, since a later push finds its answers in the cache.
-    from qa_gate.change.head_tree import HeadTree
-    from qa_gate.flags.left_behind.uses import Subject, Uses
-    from qa_gate.source.definitions import definitions_at
+    from qa_gate.flags.left_behind.callers import callers_of
 
-    tree, files = HeadTree(change), {file.path: file for file in change.files}
-    subjects: dict[RankedUnit, tuple[Subject, int]] = {}
-    for unit in units:
-        file = files[unit.path]
-        for each in definitions_at(file.documents[1], unit.start_line):
-            if each.statement and each.name.decode(errors="replace") == unit.name.split(".")[-1]:
-                subjects[unit] = Subject(each, file.path, file.language), each.statement.line
-    if subjects:
-        tree.search({word for subject, _ in subjects.values() for word in subject.words})
-    for unit in units:
-        paths: list[str] = []
-        if unit in subjects:
-            subject, line = subjects[unit]
-            if tree.holders(subject.definition.word).difference(files):
-                tree.read(subject.paths(tree))
-                paths = [path for path, _, use in Uses(subject, tree, line).all() if use.is_call]
-        yield [p for p in dict.fromkeys(paths) if p not in files and not tree.kind(p).harmless]
+    return callers_of([(unit.path, unit.name, unit.start_line) for unit in units], change)

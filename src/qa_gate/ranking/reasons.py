@@ -16,6 +16,8 @@ _EDITS_IN_A_ROW = 3
 _MOST_EDITS = 20
 _FEW_ADDITIONS = 2
 """A function that gains no more is told by them. The diff tells of more as well as we can."""
+_WELL_COVERED = 3
+"""In lines around an edit that are as before."""
 _YEAR, _YOUNG = 365, 90
 """In days."""
 
@@ -46,7 +48,7 @@ def reasons_for(subject: UnitState, account: Account) -> Reasons:
     telling = sorted(told, key=lambda each: (-each.weight, each.difference.verb != "edited"))
     edits = sorted(UnitEdit(each.difference.line, each.message) for each in telling[:_MOST_EDITS])
     past, fix = _past(subject)
-    return Reasons((*_what_differs(subject, telling), *past), tuple(edits), fix)
+    return Reasons((*_what_differs(subject, telling, account), *past), tuple(edits), fix)
 
 
 def _told(subject: ChangedUnit, account: Account) -> Iterator[_Told]:
@@ -59,18 +61,22 @@ def _told(subject: ChangedUnit, account: Account) -> Iterator[_Told]:
             yield _Told(Weight.PLAIN if each.is_routine else weight, each, message)
 
 
-def _what_differs(subject: ChangedUnit, telling: list[_Told]) -> list[str]:
+def _what_differs(subject: ChangedUnit, telling: list[_Told], account: Account) -> list[str]:
     unit, differences = subject.unit, subject.account.differences
     if unit.deleted:
         return ["deleted"]
     heading = next((each for each in differences if each.is_new_function), None)
     if unit.name and (heading or unit.edit.is_new):
+        # What it has from elsewhere is told only if it looks the same.
         own = [
             each
             for each in telling
-            if each.difference.verb != "added" or each.difference is heading
+            if each.weight > Weight.PLAIN
+            if each.difference is heading
+            or (each.difference.verb != "added" and each.difference.cover >= _WELL_COVERED)
         ]
-        return ["new", *_row([each for each in own if each.weight > Weight.PLAIN], own)]
+        origins = account.origins(unit.name.rpartition(".")[2])
+        return [f"new, with code from {quoted(origins[0])}" if origins else "new", *_row(own, own)]
     is_few = len(telling) <= _FEW_ADDITIONS
     if row := _row([each for each in telling if is_few or each.weight > Weight.PLAIN], telling):
         return row
@@ -81,9 +87,10 @@ def _what_differs(subject: ChangedUnit, telling: list[_Told]) -> list[str]:
 
 def _row(worthy: list[_Told], every: list[_Told]) -> list[str]:
     """The first few, in the order of the code. It must not seem to be all."""
-    first = list({each.message: each for each in reversed(worthy)}.values())[::-1]
-    first = sorted(first, key=worthy.index)[:_EDITS_IN_A_ROW]
-    clauses = [each.message for each in sorted(first, key=lambda each: each.difference.line)]
+    lines: dict[str, int] = {}
+    for each in worthy:
+        lines.setdefault(each.message, each.difference.line)
+    clauses = sorted(list(lines)[:_EDITS_IN_A_ROW], key=lines.__getitem__)
     if clauses and (rest := {each.message for each in every}.difference(clauses)):
         clauses.append(f"and {counted(len(rest), 'other edit')}")
     return clauses

@@ -110,7 +110,9 @@ class RankedUnit:
     @property
     def first_line(self) -> int:
         """Where to start reading, and a line on which a host lets one comment."""
-        first = self.changed_lines[0][0] if self.changed_lines else self.start_line
+        # A function that takes the place of others has their gap before its start.
+        own = (start for start, end in self.changed_lines if self.deleted or end >= self.start_line)
+        first = next(own, self.changed_lines[0][0] if self.changed_lines else self.start_line)
         return max(1, first, self.after_imports)
 
 

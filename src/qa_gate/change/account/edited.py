@@ -9,6 +9,7 @@ from qa_gate.change.account.quoting import (
     quote,
     spelling,
     target,
+    value,
 )
 from qa_gate.change.account.records import Said, Swap, Weight
 from qa_gate.source.lexing.words import is_name
@@ -236,7 +237,7 @@ class _Edit:
             if max(_letters(old.whole), _letters(new.whole)) > QUOTED_LETTERS:
                 return Said(self._became(), "exit", Weight.HIGH)
             return Said(f"{heading(old)} became {heading(new)}", "exit", Weight.HIGH)
-        name, before, after = target(new), _value(old), _value(new)
+        name, before, after = target(new), value(old), value(new)
         if not (name and name == target(old) and before and after and _holds(after, self._gained)):
             return None
         if max(_letters(before), _letters(after)) > _AT_A_GLANCE:
@@ -252,12 +253,6 @@ def _is_subtle(token: bytes) -> bool:
 def _without_hints(run: Phrase) -> list[bytes]:
     hints = {at for hint in run.statement.find("hint") for at in range(hint.start, hint.stop)}
     return [token for at, token in enumerate(run.tokens, run.start) if at not in hints]
-
-
-def _value(assignment: Statement) -> Phrase | None:
-    tokens = assignment.tokens
-    signs = (at for at, token in enumerate(tokens[:-1]) if token in (b"=", b":="))
-    return next((Phrase(assignment, at + 1, len(tokens)) for at in signs), None)
 
 
 def _holds(outer: Phrase, inner: Phrase) -> bool:

@@ -56,7 +56,7 @@ def _moves(
         scaffold = [one for one in inside[number] if one.verb == "scaffold"]
         edits = len(inside[number]) - len(scaffold)
         whole = each._replace(lines=each.lines + sum(one.lines for one in scaffold))
-        if each.lines and (each.kind in _IN_PLACE or each.lines >= _LINES_FOR_AN_EDIT * edits):
+        if whole.lines and (each.kind in _IN_PLACE or each.lines >= _LINES_FOR_AN_EDIT * edits):
             key = (each.kind, each.origin, each.destination, bool(edits))
             together[_grouping(*key)].append((whole, edits))
     for group in together.values():
@@ -77,7 +77,7 @@ def _grouping(kind: str, origin: str, destination: str, is_edited: bool) -> tupl
 def _sentence(group: Sequence[Sameness], lines: int, edits: int) -> tuple[Kind, str]:
     first = group[0]
     origin, destination = quoted(first.origin), quoted(first.destination)
-    how = f"with {counted(edits, 'statement')} edited, added or dropped" if edits else "unchanged"
+    how = f"unchanged but for {counted(edits, 'statement')}" if edits else "unchanged"
     if first.kind == "layout":
         return "layout", f"{counted(lines, 'line')} differ only in layout or comments"
     if first.kind == "indentation":

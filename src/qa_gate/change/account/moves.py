@@ -53,7 +53,8 @@ class Moves:
     def count(self, statement: Statement) -> None:
         """Add a changed line of this statement to its move, if it has one."""
         old, new, _ = self._pairing.pair(statement)
-        assert old and new
+        if not (old and new and new.content.phrases):  # a line that no grammar reads
+            return
         move = self._move_of(new)
         if not move and _is_laid_out_anew(old, new):
             move = _Move(old.root, new.root, has_moved=False)
@@ -69,7 +70,7 @@ class Moves:
 
     def around(self, pair: Pair) -> tuple[int, str, bool]:
         """The number of the move that a statement is in, its words, and whether it goes far."""
-        move = self._move_near(pair)
+        move = self._served_by(pair) or self._move_near(pair)
         if not move:
             return -1, _LOOKS_THE_SAME, False
         number, origin = self._numbers.setdefault(move, len(self._numbers)), self._ends(move)[0]
@@ -85,20 +86,18 @@ class Moves:
         return not _is_definition(new) and self._partner(holder(old)) is holder(new)
 
     def is_scaffold(self, pair: Pair) -> bool:
-        old, new = pair.old, pair.new
-        if not new or not self._extracted:
-            return False
-        if not old and any(new is move.new for move in self._extracted.values()):
-            return True
-        is_plain = not old and not new.children
-        if (
-            is_plain
-            and new.is_a("exit")
-            and len(new.tokens) <= 2
-            and not new.siblings[new.index + 1 :]
-        ):
-            return any(new.parent is move.new for move in self._extracted.values())
-        return is_plain and len(new.callees) == 1 and new.callees[0] in self._extracted
+        return bool(self._served_by(pair))
+
+    def _served_by(self, pair: Pair) -> _Move | None:
+        """The extraction whose heading, call or last `return` this new statement is."""
+        new = pair.new
+        if pair.old or not new:
+            return None
+        if not new.children and len(new.callees) == 1:
+            return self._extracted.get(new.callees[0])
+        is_last = not new.children and new is new.siblings[-1] and len(new.tokens) <= 2
+        function = new.parent if is_last and new.is_a("exit") else new
+        return next((move for move in self._extracted.values() if move.new is function), None)
 
     def forces(self, swap: Swap, old: Statement, new: Statement) -> bool:
         """Whether code cannot move without such an edit."""

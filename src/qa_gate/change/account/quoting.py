@@ -46,7 +46,10 @@ def quote(phrase: Phrase) -> str:
 def heading(statement: Statement) -> str:
     """A quote of it without what it encloses."""
     end, inner = statement.span[1], statement.branches
-    if inner and inner[0] and (statement.name or not statement.has("closure")):
+    is_told_by_heading = statement.name or not statement.has("closure")
+    # `var (` says nothing without what it groups.
+    is_group = statement.tokens[:1] in ((b"var",), (b"const",)) and not statement.names
+    if inner and inner[0] and is_told_by_heading and not is_group:
         end = inner[0][0].span[0]
     text = _without_layout(statement, statement.start, end)
     return quoted(text.rstrip(b" {:;,") or statement.heading)
@@ -66,6 +69,13 @@ def target(statement: Statement) -> bytes:
         each for each in statement.find("target") if is_balanced(statement.tokens[: each.start])
     )
     return next(map(spelling, outer), b"")
+
+
+def value(assignment: Statement) -> Phrase | None:
+    tokens = assignment.tokens
+    signs = (at for at, token in enumerate(tokens[:-1]) if token in (b"=", b":="))
+    outer = (at for at in signs if is_balanced(tokens[:at]))
+    return next((Phrase(assignment, at + 1, len(tokens)) for at in outer), None)
 
 
 def holder(statement: Statement) -> Statement:

@@ -16,6 +16,7 @@ from qa_gate.change.account.records import Difference, Reading, Swap, Verb, Weig
 from qa_gate.change.account.renames import renames
 from qa_gate.change.account.replacements import with_replacements
 from qa_gate.change.account.routine import computes, is_routine_edit, only_types_change
+from qa_gate.change.account.variables import Variables
 from qa_gate.change.pairing import Fate, Pair, Pairing
 from qa_gate.git.patches import Hunk
 from qa_gate.history.edits import old_line_of
@@ -69,6 +70,7 @@ class _Reader:
         own = [pair for pair in pairs if not self._is_test(pair.statement)]
         self._pairs = with_replacements(own, self._partner)
         self._moves = Moves(pairing, {root: file.path for root, file in self._file_of.items()})
+        self._variables = Variables(self._pairs)
         self._originals = {
             head.root: Originals(head, {at for root, at in self._changed if root is head.root})
             for _, head in (file.documents for file in files)
@@ -76,9 +78,11 @@ class _Reader:
         self._written: dict[Statement | None, set[bytes]] = defaultdict(set)
         """The tokens that each function of the head gains. New functions are under None."""
         for pair in self._pairs:
-            if pair.new and not (pair.old and pair.old.key == pair.new.key):
-                home = holder(pair.new)
-                self._written[home if self._partner(home) else None].update(pair.new.tokens)
+            if new := pair.new:
+                home = holder(new)
+                inner = new.walk() if pair.has_moved else [new]
+                written = self._written[home if self._partner(home) else None]
+                written.update(token for each in inner for token in each.tokens)
 
     def _is_test(self, statement: Statement) -> bool:
         old, new = self._file_of[statement.root].documents
@@ -129,6 +133,8 @@ class _Reader:
                 )
                 for swap in swaps_of(old, new, runs)
             ]
+            if self._variables.explain(old, new):
+                swaps = [swap._replace(weight=Weight.NONE) for swap in swaps]
             spots = [
                 (side.root, line)
                 for a, b, c, d in runs or [(0, 1, 0, 1)]

@@ -9,6 +9,7 @@ from qa_gate.text import counted, quoted
 
 Partner = Callable[[Statement], Statement | None]
 
+_MOSTLY = 0.66
 _SHORT_GUARD = 4
 """In statements: a log line or some cleaning up, and then the exit."""
 
@@ -50,7 +51,8 @@ def _of_deleted(old: Statement, freed: list[Statement], written: Collection[byte
         return Said(_runs(freed, "no longer {} inside"), "block", Weight.HIGH)
     # What is written again in another form is no loss worth telling.
     names = {name for each in old.walk() for name in each.callees or each.names}
-    weight = Weight.NONE if names.issubset(written) else Weight.HIGH
+    is_rewritten = len(names.intersection(written)) >= _MOSTLY * len(names)
+    weight = Weight.NONE if is_rewritten else Weight.HIGH
     if guard := _guard(old):
         return Said(f"drops a guard: {guard}", "exit", weight)
     if is_block(old) and (inner := _body(old)):

@@ -211,7 +211,7 @@ def _shares(ranking: Ranking, units: Sequence[RankedUnit]) -> str:
     risk = percent(shares.risk)
     about = "about " if risk[0].isdigit() else ""
     lines = "lines to read" if ranking.base else "lines"
-    return f"{percent(shares.lines)} of the {lines}, with {about}{risk} of the risk"
+    return f"{percent(shares.lines)} of the {lines} and {about}{risk} of the risk"
 
 
 def whole_selection(ranking: Ranking) -> str:
