@@ -51,7 +51,7 @@ def swept_lines(clone, commit, paths):
 
 
 def mutated(head, line, chance):
-    """The file with one token of the line changed, and that token. None if it has none to change."""
+    """The file with one token of the line changed, and that token before and after."""
     statement, text = head.root.at(line), head.lines[line]
     if any(each.has("import") for each in (statement, *statement.ancestors())):
         return None
