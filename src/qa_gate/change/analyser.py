@@ -34,7 +34,7 @@ from qa_gate.history.store.records import Change
 from qa_gate.progress import no_progress
 from qa_gate.source.kinds import Kind
 
-_CHANGES_AT_ONCE = 100
+_CHANGES_AT_ONCE, _CHANGES_A_COLLECTION = 100, 8
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,10 @@ class Analyser:
                 edits = [place_edit(edit, then.history, rules) for edit in digest_of(diff).edits]
                 sources = then._sources(contents, next(iter(parents[record.commit]), ""))
                 yield AnalysedChange(record, _files(diff, edits, parsed, sources))
-            gc.collect()  # statements and their parents refer to each other
+                # Statements and their parents refer to each other, so only a search frees them.
+                if record.position % _CHANGES_A_COLLECTION == 0:
+                    gc.collect(1)
+            gc.collect()
             progress("Replaying changes", start + len(batch), len(records))
 
     def tree(self, paths: Sequence[PathChange] | None = None) -> AnalysedChange:

@@ -7,7 +7,7 @@ from functools import cached_property
 from qa_gate.change.analysed_file import AnalysedFile, Contents
 from qa_gate.git.diffs import diff_changes
 from qa_gate.git.patches import Hunk
-from qa_gate.history.edits import Edit, old_line_of
+from qa_gate.history.edits import Edit, backwards, old_line_of
 from qa_gate.source.document import Document
 
 
@@ -35,7 +35,7 @@ class Comparison:
 
     @cached_property
     def _backwards(self) -> list[Hunk]:
-        return [Hunk(*hunk[2:4], *hunk[0:2], b"", b"", b"") for hunk in self.hunks]
+        return backwards(self.hunks)
 
     def at_base(self, line: int) -> int:
         """Where a line of the head was. For a changed line, where its hunk starts."""

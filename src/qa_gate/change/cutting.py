@@ -8,7 +8,7 @@ from itertools import chain
 from qa_gate.change.unit import Unit, UnitEdit, indentation, spans_of
 from qa_gate.git.diffs import FileDiff
 from qa_gate.git.patches import Hunk
-from qa_gate.history.edits import Edit, compare_hunks, find_moves, old_line_of
+from qa_gate.history.edits import Edit, backwards, compare_hunks, find_moves, old_line_of
 from qa_gate.source.declarations import describe
 from qa_gate.source.document import Document
 from qa_gate.source.lexing import count_decisions
@@ -95,8 +95,7 @@ class _FileUnits:
     def __init__(self, edit: Edit, old: Document, new: Document, repeats: Counter[bytes]) -> None:
         self.edit, self.old, self.new, self.repeats = edit, old, new, repeats
         self.hunks = edit.diff.hunks
-        # The same hunks, read from head to base.
-        self.reverse = [Hunk(*hunk[2:4], *hunk[0:2], b"", b"", b"") for hunk in self.hunks]
+        self.reverse = backwards(self.hunks)
         self.old_code = set(old.product_keys)
         self.old_names = Counter(function.name for function in old.functions)
         self.new_names = defaultdict(list)
@@ -185,12 +184,8 @@ class _FileUnits:
         """For functions too short to be seen as moved blocks."""
         if OUTSIDE in (before, after):
             return False
-        old, new = self.old.own_lines(before), self.new.own_lines(after)
-        if [self.old.product_keys[line] for line in old] != [
-            self.new.product_keys[line] for line in new
-        ]:
-            return False
-        return [self.old.blocks[line] for line in old] == [self.new.blocks[line] for line in new]
+        old = [self.old.blocks[line] for line in self.old.own_lines(before)]
+        return old == [self.new.blocks[line] for line in self.new.own_lines(after)]
 
     def _deleted_function(self, index: int, lines: list[int]) -> Unit:
         return Unit(

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from qa_gate.cache.databases import Cache
 from qa_gate.cache.keys import Stage
 from qa_gate.change.analysed_file import AnalysedFile
+from qa_gate.change.comparison import Comparison
 from qa_gate.change.exchange import Rewritten, exchanging
 from qa_gate.workers import map_on_cores
 
@@ -95,9 +96,8 @@ class Grouped:
 
 
 def _rewritten(file: AnalysedFile) -> Rewritten:
-    if not file.edit and len(file.file.blobs) == 1:
-        return Rewritten(file.language, [file.old or b""], [file.new or b""])
-    old, new = [hunk.old_text for hunk in file.hunks], [hunk.new_text for hunk in file.hunks]
+    hunks = Comparison(file).hunks
+    old, new = [hunk.old_text for hunk in hunks], [hunk.new_text for hunk in hunks]
     return Rewritten(file.language, old, new)
 
 

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.change.comparison import Comparison
@@ -15,6 +16,8 @@ from qa_gate.source.kinds import Kind
 from qa_gate.source.lexing import strip_fragments
 from qa_gate.source.lexing.words import squeezed, words_in
 from qa_gate.source.statements import Statement
+
+Item = TypeVar("Item")
 
 
 class PairedFile(Comparison):
@@ -37,12 +40,7 @@ class PairedFile(Comparison):
 
     def written_in(self, lines: range) -> list[Pair]:
         """What is new or edited in these lines of the head."""
-        written = self.pairs.written
-        start, stop = (
-            bisect_left(written, line, key=lambda pair: pair.statement.lines.start)
-            for line in (lines.start, lines.stop)
-        )
-        return written[start:stop]
+        return _starting_in(lines, self.pairs.written, lambda pair: pair.statement.lines.start)
 
     def using(self, token: bytes) -> list[Statement]:
         """The new and edited statements that have this token."""
@@ -62,12 +60,7 @@ class PairedFile(Comparison):
 
     def gone_in(self, lines: range) -> list[Statement]:
         """What the file loses in these lines of the base."""
-        gone = self.pairs.gone
-        start, stop = (
-            bisect_left(gone, line, key=lambda old: old.lines.start)
-            for line in (lines.start, lines.stop)
-        )
-        return gone[start:stop]
+        return _starting_in(lines, self.pairs.gone, lambda old: old.lines.start)
 
     def flag(
         self,
@@ -177,6 +170,11 @@ class Written:
         """The numbers of the files whose hunks write every word of these tokens."""
         files = sorted((self._files_by_word[word] for word in words_in(tokens)), key=len)
         return set.intersection(*files) if files else set()
+
+
+def _starting_in(lines: range, items: list[Item], line_of: Callable[[Item], int]) -> list[Item]:
+    start = bisect_left(items, lines.start, key=line_of)
+    return items[start : bisect_left(items, lines.stop, key=line_of)]
 
 
 def _joined(tokens: Sequence[bytes]) -> bytes:

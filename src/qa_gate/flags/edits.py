@@ -57,10 +57,17 @@ def edit_flags(
     changed, found = Changed(change), {}
     # A past change is read once, so judging its groups first would be work twice.
     cleared = _cleared(change) if change.cache else {}
-    for kind, find in FINDERS.items():
-        if kind in OVERLAPPING or kind not in ignored:
-            changed.cleared = cleared.get(kind, ())
-            found[kind] = list(find(changed))
+
+    def find(kind: FlagKind) -> list[Flag]:
+        changed.cleared = cleared.get(kind, ())
+        return list(FINDERS[kind](changed))
+
+    guards = find("removes-guard")
+    for kind in FINDERS:
+        # An ignored `disables-code` matters only for the guards that it hides.
+        is_idle = kind == "disables-code" and not guards
+        if kind not in ignored or (kind in OVERLAPPING and not is_idle):
+            found[kind] = guards if kind == "removes-guard" else find(kind)
     flags = (flag for flag in told_once(found, changed) if flag.kind not in ignored)
     wanted = dict.fromkeys(filter(is_wanted, flags))
     ordered = sorted(wanted, key=lambda flag: (-flag.strength, flag.path, flag.line))

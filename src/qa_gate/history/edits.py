@@ -218,6 +218,11 @@ def _longest_block(
     return best if len(letters) >= _MOVED_LETTERS else (0, 0)
 
 
+def backwards(hunks: Sequence[Hunk]) -> list[Hunk]:
+    """Their places, as of a diff from the head to the base."""
+    return [Hunk(*hunk[2:4], *hunk[0:2], b"", b"", b"") for hunk in hunks]
+
+
 def old_line_of(line: int, hunks: Sequence[Hunk]) -> int:
     """Where a new line was before; for a changed line, where its hunk began."""
     before = bisect_right(hunks, line, key=lambda hunk: hunk.new_start)

@@ -72,9 +72,8 @@ def likeness(old: Statement, new: Statement) -> float:
         return 1
     if old.name != new.name and (old.children or new.children):
         return _likeness_inside(old, new) if old.name and new.name else 0
-    if _differ_in_one_token(old, new):
-        return max(ALIKE_IN_PLACE, _shared(old.tokens, new.tokens))
-    return _shared(old.tokens, new.tokens)
+    shared = _shared(Counter(old.tokens), Counter(new.tokens))
+    return max(ALIKE_IN_PLACE, shared) if _differ_in_one_token(old, new) else shared
 
 
 def is_near(old: Statement, new: Statement) -> bool:
@@ -96,13 +95,12 @@ def is_alike_inside(old: Statement, new: Statement) -> bool:
 
 
 def _likeness_inside(old: Statement, new: Statement) -> float:
-    words = ([t for each in side.walk() for t in each.tokens if len(t) > 1] for side in (old, new))
-    return _shared(*words)
+    return _shared(old.words_inside, new.words_inside)
 
 
-def _shared(old: Sequence[bytes], new: Sequence[bytes]) -> float:
+def _shared(old: Counter[bytes], new: Counter[bytes]) -> float:
     """Dice's coefficient."""
-    return 2 * (Counter(old) & Counter(new)).total() / max(1, len(old) + len(new))
+    return 2 * (old & new).total() / max(1, old.total() + new.total())
 
 
 def is_same_construct(old: Statement, new: Statement) -> bool:

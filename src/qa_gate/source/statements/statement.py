@@ -1,6 +1,7 @@
 """A statement, and the phrases in it. Their roles are the captures of `languages/README.md`."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -126,6 +127,11 @@ class Statement:
     def names(self) -> frozenset[bytes]:
         """Those that tell what it is about."""
         return self.whole.names
+
+    @cached_property
+    def words_inside(self) -> Counter[bytes]:
+        """The tokens of all that it encloses too, but for single letters and marks."""
+        return Counter(token for each in self.walk() for token in each.tokens if len(token) > 1)
 
     @property
     def callees(self) -> list[bytes]:
