@@ -35,6 +35,10 @@ class _Told(NamedTuple):
     difference: Difference
     message: str
 
+    def order(self) -> tuple[int, bool, int]:
+        """A statement with few swaps is surely the same one, and its edit is soon told."""
+        return -self.weight, self.difference.verb != "edited", len(self.difference.swaps)
+
 
 def reasons_for(subject: UnitState, account: Account) -> Reasons:
     if not isinstance(subject, ChangedUnit):
@@ -45,7 +49,7 @@ def reasons_for(subject: UnitState, account: Account) -> Reasons:
             ("only imports" if unit.only_imports else "only mechanical edits",), (), None
         )
     told = [] if unit.deleted else list(_told(subject, account))
-    telling = sorted(told, key=lambda each: (-each.weight, each.difference.verb != "edited"))
+    telling = sorted(told, key=_Told.order)
     edits = sorted(UnitEdit(each.difference.line, each.message) for each in telling[:_MOST_EDITS])
     past, fix = _past(subject)
     return Reasons((*_what_differs(subject, telling, account), *past), tuple(edits), fix)

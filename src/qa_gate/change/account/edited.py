@@ -167,11 +167,18 @@ class _Edit:
             if lost:
                 message = f"drops {quote(self._lost)} from the test {quote(was)}"
             return Said(message, "condition", Weight.SUBTLE if lost else Weight.HIGH)
-        before, after = self._sides(condition)
-        for old, new in self._around:
-            if _holds(condition, new) and max(_letters(old), _letters(new)) <= _SHORT_TEST:
-                before, after = quote(old), quote(new)
-        return Said(f"now tests {after}, not {before}", "condition", Weight.HIGH)
+        tests = {condition, *condition.operands(_CONNECTIVES)}
+        short = [
+            (old, new)
+            for old, new in self._around
+            if new in tests and max(_letters(old), _letters(new)) <= _SHORT_TEST
+        ]
+        if short:
+            message = f"now tests {quote(short[-1][1])}, not {quote(short[-1][0])}"
+        else:
+            inner = self._of_callee() or self._of_arguments()
+            message = f"{inner.message if inner else self._became(within=condition)}, in a test"
+        return Said(message, "condition", Weight.HIGH)
 
     def _of_callee(self) -> Said | None:
         old, new = (
@@ -216,6 +223,9 @@ class _Edit:
     def _of_heading(self) -> Said | None:
         if not self._new.name:
             return None
+        if self._new.has("declaration") and not self._new.children:
+            message = self._became(f"the declaration of {quoted(self._new.name)}")
+            return Said(message, "parameter", Weight.PLAIN)
         if self._lost.tokens == (self._old.name,) and self._gained.tokens == (self._new.name,):
             return Said(f"was named {quoted(self._old.name)}", "other", Weight.PLAIN)
         if not (found := self._list("name")):

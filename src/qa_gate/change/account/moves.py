@@ -17,7 +17,7 @@ from qa_gate.text import quoted
 _QUALIFIER = regex(r"(?:(?:[\w$@]+ )?(?:\( \) )?(?:\.|::|->|\\) ?)*[&*]?(?: mut)?|(?:\.|::|->) \w+")
 _SCAFFOLDING = frozenset(
     """static export pub public private protected internal const let var mut return if else elif
-    elsif elseif case then do end { } ( ) :""".split()
+    elsif elseif case yield then do end { } ( ) :""".split()
 )
 _LOOKS_THE_SAME = "stands among lines that only move or are laid out anew"
 _OPPOSITES = {
@@ -106,7 +106,10 @@ class Moves:
             return True
         if swap.old.lower().strip("_") == swap.new.lower().strip("_") or set(sides) == {".", "->"}:
             return True
-        if _SCAFFOLDING.issuperset(" ".join(sides).split()) or self._is_recast(swap, old, new):
+        if _SCAFFOLDING.issuperset(" ".join(sides).split()):
+            return True
+        is_recast = old.has("if", "loop") and old.tokens[:1] != new.tokens[:1]
+        if is_recast or bool(old.children) != bool(new.children):
             return True
         home = holder(new)
         if self._partner(holder(old)) is home:
@@ -119,14 +122,13 @@ class Moves:
         is_at_hand = re.search(rb"\b%b\b" % re.escape(swap.old.encode()), home.text)
         return (is_passed_in and not (swap.old and is_at_hand)) or bool(leaves_anew)
 
-    def _is_recast(self, swap: Swap, old: Statement, new: Statement) -> bool:
-        """Whether a block becomes another construct, or a test is inverted with its branches."""
-        if not (old.branches and new.branches) or old.name:
+    def is_inverted(self, swap: Swap, old: Statement, new: Statement) -> bool:
+        """Whether a test becomes its opposite, and what it chose goes to the other side."""
+        if not (old.branches and old.branches[0] and new.branches):
             return False
-        if old.has("if", "loop") and old.tokens[:1] != new.tokens[:1]:
-            return True
-        first = self._partner(old.branches[0][0]) if old.branches[0] else None
-        return frozenset((swap.old, swap.new)) in _OPPOSITES and first not in new.branches[0]
+        first = self._partner(old.branches[0][0])
+        is_across = bool(first) and first not in new.branches[0]
+        return is_across and frozenset((swap.old, swap.new)) in _OPPOSITES
 
     def _move_near(self, pair: Pair) -> _Move | None:
         """Its own or, if it is new or gone, that of what stands around it."""

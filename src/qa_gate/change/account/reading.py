@@ -133,7 +133,8 @@ class _Reader:
                 )
                 for swap in swaps_of(old, new, runs)
             ]
-            if self._variables.explain(old, new):
+            is_inverted = len(swaps) == 1 and self._moves.is_inverted(swaps[0], old, new)
+            if is_inverted or self._variables.explain(old, new):
                 swaps = [swap._replace(weight=Weight.NONE) for swap in swaps]
             spots = [
                 (side.root, line)
@@ -176,6 +177,8 @@ class _Reader:
         else:
             written = self._written[self._partner(home)] | self._written[None]
             swap = whole.deleted(statement, staying, written)
+        if not statement.content.phrases:  # a line that no grammar reads
+            return swap._replace(weight=min(swap.weight, Weight.PLAIN))
         # The edit of a call tells of the short closure that it passes.
         parent = statement.parent
         is_part = parent and parent.has("closure") and len(parent.lines) <= _SHORT_CLOSURE
@@ -218,7 +221,9 @@ class _Reader:
                 swap = Swap("", "", f"{what} now {runs} {where}", "block", Weight.SUBTLE)
             else:
                 where = f"{'before' if is_ahead else 'after'} {whole.some([other])}"
-                swap = Swap("", "", f"{what} now {runs} {where}", "order", Weight.HIGH)
+                is_related = any(whole.are_related(pair.statement, other) for pair in pairs)
+                weight = Weight.HIGH if is_related else Weight.PLAIN
+                swap = Swap("", "", f"{what} now {runs} {where}", "order", weight)
             found = _Found(pairs[0], "shifted", [swap], pairs)
             if is_block and _slips(pairs, other, self._file_of[other.root].hunks):
                 found.surprise = swap.message

@@ -93,9 +93,15 @@ def overtaken(old: Statement, new: Statement, partner: Partner) -> tuple[Stateme
         if (was := partner(sibling)) and was.parent is old.parent and _acts(sibling)
         if (was.index < old.index) != (sibling.index < new.index)
     ]
-    related = (each for each in passed if any(new.names & inner.names for inner in each.walk()))
+    related = (each for each in passed if are_related(new, each))
     other = next(related, passed[0] if passed else None)
     return (other, new.index < other.index) if other and _acts(new) else None
+
+
+def are_related(one: Statement, other: Statement) -> bool:
+    """Whether they have a name in common, so that their order may matter."""
+    names = {name for each in one.walk() for name in each.names}
+    return any(names & each.names for each in other.walk())
 
 
 def is_block(statement: Statement) -> bool:

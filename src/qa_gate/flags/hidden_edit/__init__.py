@@ -44,6 +44,7 @@ def _in_moves(account: Account) -> Iterator[Hidden]:
             swaps = list(each.swaps) if is_clean else []
         hidden = Hidden(each, f"{each.disguise}, but {told(swaps)}", *Hidden.sides(swaps))
         is_small = hidden.is_one_token and not is_text(hidden.old + hidden.new)
+        is_small &= each.cover > 0 or each.is_moved_far
         is_buried = each.is_moved_far and each.cover >= _WELL_COVERED and not each.is_routine
         if swaps and (is_small or is_buried):
             yield hidden

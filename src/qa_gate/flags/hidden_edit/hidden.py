@@ -6,8 +6,10 @@ from typing import NamedTuple
 from qa_gate.change.account import Account
 from qa_gate.change.account.records import Difference, Swap, Weight
 from qa_gate.patterns import regex
+from qa_gate.source.lexing.words import is_name
 
 FEW_EDITS = 2
+_LITERALS = ("true", "false", "null", "nil", "none")
 _MOST_TOKENS = 6
 """On both sides together. A larger edit catches the eye."""
 _TOKEN = regex(r"""\w*"(?:\\.|[^"\\])*"(?= |$)|'.*?'(?= |$)|\S+""")
@@ -23,6 +25,11 @@ def is_text(words: Tokens) -> bool:
     return any(word[-1] in "\"'`" for word in words)
 
 
+def _is_value(token: str) -> bool:
+    is_literal = token[0].isdigit() or token.lower() in _LITERALS or is_text((token,))
+    return is_literal or is_name(token.encode())
+
+
 class Hidden(NamedTuple):
     difference: Difference
     message: str
@@ -36,7 +43,8 @@ class Hidden(NamedTuple):
 
     @property
     def is_one_token(self) -> bool:
-        return len(self.old) == 1 == len(self.new)
+        """Whether a value takes the place of a value, or an operator that of another."""
+        return len(self.old) == 1 == len(self.new) and _is_value(*self.old) == _is_value(*self.new)
 
     def conspicuity(self, account: Account) -> tuple[object, ...]:
         """An edit is meant if the change does more with its names, and seen if it is long."""
