@@ -134,7 +134,7 @@ class _Reader:
                 for swap in swaps_of(old, new, runs)
             ]
             is_inverted = len(swaps) == 1 and self._moves.is_inverted(swaps[0], old, new)
-            if is_inverted or self._variables.explain(old, new):
+            if is_inverted or self._is_other_branch(old, new) or self._variables.explain(old, new):
                 swaps = [swap._replace(weight=Weight.NONE) for swap in swaps]
             spots = [
                 (side.root, line)
@@ -143,6 +143,13 @@ class _Reader:
                 for line in own_lines(side, min(start, len(side.tokens) - 1), max(stop, start + 1))
             ]
             yield _Found(pair, self._verb(pair, "edited"), swaps, [pair], spots)
+
+    def _is_other_branch(self, old: Statement, new: Statement) -> bool:
+        """In a chain of like tests, a heading may be paired with one whose body went elsewhere."""
+        if not (old.branches and new.branches) or old.name or not old.has("if", "label"):
+            return False
+        heirs = [heir for each in old.branches[0] if (heir := self._partner(each))]
+        return bool(heirs) and not any(new in heir.ancestors() for heir in heirs)
 
     def _comings_and_goings(self) -> Iterator[_Found]:
         """A statement speaks for all that comes or goes inside it, but for functions."""
