@@ -118,7 +118,8 @@ def test_a_fixs_import_counts_only_while_its_name_is_in_use(repo):
     repo.commit("Start", {"a.py": uses, "b.py": "LIMIT = 1\n"})
     fix = repo.commit("Fix crash on a missing import", {"a.py": f"import math\n\n\n{uses}"})
     repo.commit("Update", {"a.py": uses})
-    assert [flag["commit"] for flag in flags_since(repo, fix)] == [fix]
+    found = {flag["kind"]: flag["commit"] for flag in flags_since(repo, fix)}
+    assert found == {"undoes-fix": fix, "left-behind": None}
     repo.commit("Update", {"a.py": spares})
     assert flags_since(repo, fix) == []
 

@@ -135,10 +135,6 @@ class Written:
             for word in set(words):
                 self._files_by_word[word].add(number)
 
-    @property
-    def pairs(self) -> list[Pair]:
-        return [pair for file in self._files for pair in file.pairs.written]
-
     def files_with(self, tokens: Collection[bytes], least: float) -> list[PairedFile]:
         """Those whose hunks write at least so many of these tokens."""
         counts = Counter(number for token in tokens for number in self._writing([token]))
