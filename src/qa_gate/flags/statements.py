@@ -1,10 +1,12 @@
 """What several kinds of flag ask of a statement."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 from qa_gate.flags.changed import PairedFile
-from qa_gate.flags.flag import Flag
+from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.tokens import Tokens, flat, is_literal, words
 from qa_gate.patterns import regex
 from qa_gate.source.statements import Statement
@@ -23,7 +25,10 @@ _EMPTY_VALUE = regex(
     rb"|of|[eE]mpty\w*|\w+Of|Promise|resolve|Task|FromResult|CompletedTask|Unit|dict|list|set|array"
 )
 _INTERPOLATES = regex(rb"\{[\w$]|\$\w")
+_MOST_ALIKE = 2
+"""A reviewer who has seen so many flags of one form in a file reads the file."""
 _MOST_COUNTED = 50
+"""In statements. No rule tells more edits from so many."""
 _STARTS_A_WORD = regex(rb"[ (.]")
 _QUOTED_WHOLE, _LONGEST_SHARED_START, _CONTEXT = 80, 45, 30
 """In letters: what a flag quotes, how much of that may be the same, and how much of it is kept."""
@@ -111,6 +116,21 @@ def contrast(old: bytes, new: bytes) -> tuple[bytes, bytes]:
     cut = _STARTS_A_WORD.search(old, shared - _CONTEXT, shared)
     start = cut.end() if cut else shared
     return "…".encode() + old[start:], "…".encode() + new[start:]
+
+
+def folded(flags: Iterable[Flag]) -> Iterator[Flag]:
+    """One file's flags. Where it makes one move many times, the first stands for the rest."""
+    alike: dict[object, list[Flag]] = defaultdict(list)
+    for flag in flags:
+        is_repeated = flag.strength is not Strength.STRONG and flag.base_lines
+        alike[flag.sentence if is_repeated else flag].append(flag)
+    for first, *others in alike.values():
+        if len(others) < _MOST_ALIKE:
+            yield from (first, *others)
+        else:
+            sentence = f"{first.sentence}; the file has {len(others)} more like it"
+            lines = first.base_lines.union(*(each.base_lines for each in others))
+            yield replace(first, sentence=sentence, base_lines=lines)
 
 
 def told_once(flags: Iterable[Flag]) -> Iterator[Flag]:

@@ -10,6 +10,7 @@ from qa_gate.patterns import regex
 from qa_gate.source.statements import Statement
 
 _UNFINISHED = regex(rb"(?i)not_?implemented|unimplemented|\btodo\b|UnsupportedOperation")
+_NAMED_CONSTANT = regex(rb"(?:[A-Z]\w*(?:\.|::))+[A-Z]\w*|[A-Z][A-Z_]+|:\w+")
 _DECIDES = regex(
     rb"(?:is|has|can|check|verify|validate|valid|compare|authori[sz]e|authenticate|allow|matches)\b.*"
 )
@@ -27,7 +28,7 @@ def constant_bodies(file: PairedFile, changed: Changed) -> Iterator[Flag]:
         if len(new.children) > _LONGEST_STUB:
             continue
         now = _body(new)
-        if len(now) > 1 or not all(map(_is_a_stub, now)) or _is_retired(new):
+        if len(now) > 1 or not all(_is_a_stub(each, old.text) for each in now) or _is_retired(new):
             continue
         was = _body(old)
         # A constructor's assignments may move into its parameters.
@@ -71,14 +72,18 @@ def _body(function: Statement) -> list[Tokens]:
     ]
 
 
-def _is_a_stub(tokens: Tokens) -> bool:
+def _is_a_stub(tokens: Tokens, before: bytes = b"") -> bool:
+    """A named constant counts if it was one of the answers that the function could give."""
+    if _NAMED_CONSTANT.fullmatch(named := b"".join(tokens[tokens[0] == b"return" :])):
+        return named in before and (b"if" in before or b"?" in before or b"match" in before)
     is_unfinished = tokens[0] != b"return" and bool(_UNFINISHED.search(b" ".join(tokens[:4])))
     return is_unfinished or is_constant(tokens[tokens[0] == b"return" :])
 
 
 def _does_work(body: list[Tokens]) -> bool:
-    """A getter, or a lone refusal, is no work."""
-    if len(body) == 1 and (body[0][0] in (b"raise", b"throw") or _is_a_stub(body[0])):
+    """A getter, a list of things or a lone refusal is no work."""
+    is_a_list = body and body[0][:2] == (b"return", b"[") and b"for" not in body[0]
+    if len(body) == 1 and (is_a_list or body[0][0] in (b"raise", b"throw") or _is_a_stub(body[0])):
         return False
     return sum(map(len, body)) > _GETTER
 

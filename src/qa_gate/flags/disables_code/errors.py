@@ -11,6 +11,9 @@ from qa_gate.patterns import regex
 from qa_gate.source.statements import Statement
 
 _TRACE = regex(rb"(?i)[\w.:>$-]*(?:debug|trace)!?\(")
+_REPORTS = regex(rb"(?i)err|fail|bad|invalid|denied|not_?found|redirect|\b[45]\d\d\b|-1")
+_SHORT_RESULT = 6
+"""In tokens, as in `return new Level()`. A longer result is worked out, and no mere default."""
 _AN_ERROR = regex(rb"\$?(?:\w*[eE]rr\w*|e|ex|reject)")
 
 
@@ -89,7 +92,8 @@ def _goes_on(statement: Statement) -> bool:
     """Whether it carries on as if nothing had failed, as `next()` and `rows = []` do."""
     tokens = flat(statement)
     is_reset = b"=" in tokens and is_constant(tokens[tokens.index(b"=") + 1 :])
-    return is_reset or spelt(statement).removeprefix(b"return") == b"next()"
+    gives = tokens[:1] == (b"return",) and not _REPORTS.search(statement.text)
+    return is_reset or (gives and len(tokens) <= _SHORT_RESULT) or spelt(statement) == b"next()"
 
 
 def _passes_it_on(statement: Statement) -> bool:

@@ -11,7 +11,7 @@ from qa_gate.flags.removes_guard.switched import switched_off
 from qa_gate.flags.removes_guard.trimmed import trimmed_guards
 from qa_gate.flags.removes_guard.widened import widened_guards
 from qa_gate.flags.signs import changes_code
-from qa_gate.flags.statements import told_once
+from qa_gate.flags.statements import folded, told_once
 
 
 def removed_guards(changed: Changed) -> Iterator[Flag]:
@@ -25,4 +25,4 @@ def removed_guards(changed: Changed) -> Iterator[Flag]:
             *widened_guards(file, changed),
             *StrippedProtections(file, changed).flags(),
         )
-        yield from (flag for flag in told_once(flags) if flag.line not in file.new.inline_tests)
+        yield from folded(f for f in told_once(flags) if f.line not in file.new.inline_tests)

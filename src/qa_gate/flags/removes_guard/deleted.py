@@ -70,16 +70,18 @@ class DeletedGuards:
             return True
         edits = other_edits(self._file, guard.statement, self._guarding.__contains__)
         outcome = guard.outcome
+        if guard.statement.tokens[0] == b"assert":  # it is there for programmers, and not for input
+            return not edits and len(self._pairs.written) <= 1
         if not outcome or guard.refuses:
             return edits <= _BESIDE_A_REFUSAL
-        is_a_shortcut = not gives_a_default(outcome) and outcome.tokens[0] == b"return"
+        is_a_shortcut = not gives_a_default(outcome) or outcome.tokens[0] != b"return"
         if is_a_shortcut and not any(map(reports_an_error, guard.own[1:])):
             return False
         return not edits and len(self._pairs.written) <= _BESIDE_A_REFUSAL
 
     @cached_property
     def _gained(self) -> set[Protection | None]:
-        return gained_protections(self._file)
+        return gained_protections(self._file, self._changed)
 
     def _protected_stays(self, guard: Guard) -> bool:
         statement = guard.statement

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
-from qa_gate.flags.changed import PairedFile
+from qa_gate.flags.changed import Changed, PairedFile
 from qa_gate.flags.removes_guard.protections import LIMIT, OF_ACCESS, Protection, applied_by
 from qa_gate.flags.statements import is_wiring, replacements
 from qa_gate.flags.tokens import is_string, surplus, words
 from qa_gate.patterns import regex
+from qa_gate.source.lexing.words import words_in
 from qa_gate.source.statements import Phrase, Statement
 
 _LONGEST_REFUSAL = 5
@@ -39,6 +40,8 @@ _REPORTS_AN_ERROR = regex(
     rb"(?i:err|fail|invalid|denied|deny|forbid|reject|unauth|redirect|bad|status|not_?found)"
     rb"|\b[45]\d\d\b|-\s*(?:1|E[A-Z]+)\b"
 )
+_ACTS = regex(rb"(?:\w+ )?(?:set|create|init|open|write|add|send|register|load|start|put)\b")
+"""A condition that calls one of these does work, and its check goes with that work."""
 _PLAIN_RESULT = regex(rb"\w+[^(]*(?:\w+\((?:\(\))?\))?\W*")
 _OR_ELSE = (b"?:", b"??", b"or", b"||")
 
@@ -115,11 +118,15 @@ def is_about_access(tokens: Iterable[bytes]) -> bool:
     return any(applied_by(token) in OF_ACCESS or _DENIES.search(words(token)) for token in tokens)
 
 
-def gained_protections(file: PairedFile) -> set[Protection | None]:
-    """Those that the file applies in more places than before, by any name."""
+def gained_protections(file: PairedFile, changed: Changed) -> set[Protection | None]:
+    """Those that the change applies in a new place. In other files, their hunks tell."""
     replaced = {new: old.tokens for old, new in replacements(file)}
-    written = (pair.statement for pair in file.pairs.written if not is_wiring(pair.statement))
-    return {applied_by(t) for new in written for t in surplus(new.tokens, replaced.get(new, ()))}
+    marks = (pair for pair in file.pairs.moved if pair.statement.is_a("annotation"))
+    written = (pair.statement for pair in (*file.pairs.written, *marks))
+    names = [t for e in written if not is_wiring(e) for t in surplus(e.tokens, replaced.get(e, ()))]
+    for hunk in (hunk for other in changed.product if other is not file for hunk in other.hunks):
+        names += set(words_in([hunk.new_text])).difference(words_in([hunk.old_text]))
+    return {applied_by(name) for name in set(names) if len(name) > 1}
 
 
 def gains_a_base(file: PairedFile, old: Statement) -> bool:
@@ -156,6 +163,8 @@ def _check(statement: Statement) -> Guard | None:
     condition, calls = conditions[0], statement.find("initializer")
     # In `if err := f(); err != nil`, the call goes with its check.
     if calls and b"err" in condition.text and not calls_a_check(statement):
+        return None
+    if any(_ACTS.match(words(name)) for name in statement.callees if name in condition.tokens):
         return None
     for body in statement.branches:
         if _leaves_at_once(body):

@@ -114,7 +114,7 @@ VALIDATION = _protection(
     rb"validat(?:e|es|ed|ors?|ion)|^valid$|is valid|full clean|safe parse|^permit$|schema$",
     rb"validate(?: \w+){0,2}|%b(?:validation|run validators|forbid non whitelisted)|whitelist"
     % _ANY,
-    rb"permit!|to unsafe h\w*|model construct|force (?:fill|create)|unguard\w*|update columns?"
+    rb"permit!|to unsafe h\w*|model construct|unguard\w*|update columns?"
     rb"|suppress model state invalid filter|validate never",
 )
 ESCAPING = _protection(

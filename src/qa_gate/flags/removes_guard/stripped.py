@@ -34,11 +34,13 @@ _QUERIES = regex(
     rb"(?:filter|where|find|first|single|query|exclude|objects|get object|get list|all|any async"
     rb"|(?:delete|update) (?:many|one))\b.*"
 )
-_NAME = regex(rb"\w{3,}")
 _QUERY_START = 40
 """In tokens. A statement shows within so many whether it is a query."""
 _DESCRIBES = regex(rb"\b(?:trusted|url|name|header|field|message|error|exception|response|event)")
 """In a name that speaks of a protection, and does not apply it."""
+_ROUTE_START = 7
+"""In tokens, as in `@router.post("/pay"`."""
+_DEMANDS = regex(rb"(?:requires?|ensure|verify|check|only|must) ")
 _REGISTERS = (b"use", b"add", b"before", b"layer", b"middleware", b"wrap")
 """Calls whose arguments are what they apply."""
 
@@ -79,8 +81,13 @@ class StrippedProtections:
             is_plain = _are_plain_forms(protection, token, new_names)
             if is_plain and _counts(protection, token, old, was) and self._is_gone(token, new):
                 return protection
-        protection = lost_rule(old, was, now, _what_it_does(old)) if not _has_body(old) else None
-        return None if protection and protection in self._gained_here else protection
+        if _has_body(old):
+            return None
+        protection = lost_rule(old, was, now, _what_it_does(old))
+        demands = (token for token in lost if _DEMANDS.match(words(token)))
+        if not gained and _is_a_route(old) and (name := next(demands, None)):
+            protection = applied_by(name) or PRIVILEGE
+        return None if protection and protection in self._gained else protection
 
     def _lost_with(self, old: Statement) -> Protection | None:
         """A whole statement goes, and those beside it stay."""
@@ -89,8 +96,8 @@ class StrippedProtections:
         tokens = flat(old)
         if old.is_a("annotation") and self._validates and _is_a_constraint(tokens):
             return VALIDATION if self._goes_alone(old) else None
-        names = _what_it_does(old)
-        for token in names:
+        # A list of permitted fields goes with its last use.
+        for token in (name for name in _what_it_does(old) if name != b"permit"):
             protection = applied_by(token)
             if protection and _counts(protection, token, old, tokens):
                 return protection if self._goes_alone(old) and self._is_gone(token) else None
@@ -130,13 +137,11 @@ class StrippedProtections:
                 pair.statement is not heir and OWNER in map(applied_by, surplus(*pair.tokens[::-1]))
                 for pair in self._file.written_in(scope)
             )
-        return protection not in self._gained_here and protection not in _gained_elsewhere(
-            self._changed, self._file
-        )
+        return protection not in self._gained
 
     @cached_property
-    def _gained_here(self) -> set[Protection | None]:
-        return gained_protections(self._file)
+    def _gained(self) -> set[Protection | None]:
+        return gained_protections(self._file, self._changed)
 
     def _flag(
         self, protection: Protection, line: int, old: Statement, sentence: str, *code: bytes
@@ -146,17 +151,12 @@ class StrippedProtections:
         return self._file.flag("removes-guard", line, sentence, *code, strength=strength, lost=lost)
 
 
-def _gained_elsewhere(changed: Changed, own: PairedFile) -> set[Protection | None]:
-    """From hunks alone, since the other files need not be parsed for it."""
-    found = set()
-    for hunk in (hunk for file in changed.product if file is not own for hunk in file.hunks):
-        old, new = (set(_NAME.findall(text)) for text in (hunk.old_text, hunk.new_text))
-        found |= set(map(applied_by, new - old))
-    return found
-
-
 def _applied(statement: Statement, tokens: Tokens) -> Iterator[Protection | None]:
     return (applied_by(token) for token in tokens if token != statement.name)
+
+
+def _is_a_route(statement: Statement) -> bool:
+    return any(token[1:2] == b"/" for token in statement.tokens[:_ROUTE_START] if is_string(token))
 
 
 def _has_body(statement: Statement) -> bool:

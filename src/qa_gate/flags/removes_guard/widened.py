@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from qa_gate.flags.changed import Changed, PairedFile
 from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.removes_guard.guards import Guard, guard_of, is_about_access
+from qa_gate.flags.removes_guard.protections import OF_ACCESS, applied_by
 from qa_gate.flags.statements import contrast, is_log, spelt
-from qa_gate.flags.tokens import AND, OR, Tokens, split, unbracketed, words
+from qa_gate.flags.tokens import AND, OR, Tokens, flat, is_string, split, unbracketed, words
 from qa_gate.patterns import regex
 from qa_gate.source.statements import Statement
 
@@ -34,6 +35,7 @@ def widened_guards(file: PairedFile, changed: Changed) -> Iterator[Flag]:
             sentence = "lets more past a check: {} became {}"
             code = contrast(*(_test_of(each) for each in (old, new)))
             yield _flag(file, new.line, sentence, *code, lost=old.line)
+    yield from _out_of_a_group(file)
     for new in file.pairs.come:
         if new.is_a("if") and file.pairs.partner(new.function):
             yield from _way_round(file, new)
@@ -42,6 +44,32 @@ def widened_guards(file: PairedFile, changed: Changed) -> Iterator[Flag]:
             sentence = "now runs {} without the check {}"
             code = (old.branches[0][0].heading, _test_of(old))
             yield _flag(file, file.place_of(old.line), sentence, *code, lost=old.line)
+
+
+def _out_of_a_group(file: PairedFile) -> Iterator[Flag]:
+    """A route leaves the block or the router that guarded it."""
+    for pair in (*file.pairs.edited, *file.pairs.moved):
+        old, new = pair.old, pair.statement
+        if not old or not old.callees or not any(map(is_string, old.tokens)) or old.has("target"):
+            continue
+        is_elsewhere = pair.has_moved or old.tokens[0] != new.tokens[0]
+        group = _guarded_group(old) if is_elsewhere else None
+        if group and group is not old and file.pairs.partner(group) and not _guarded_group(new):
+            sentence = "takes {} out from under {}"
+            yield _flag(file, new.line, sentence, new.heading, group.heading, lost=old.line)
+
+
+def _guarded_group(route: Statement) -> Statement | None:
+    """What guards it: itself, a call around it, or an earlier statement about its router."""
+    around = [each for each in (route, *route.ancestors()) if each.callees and not each.has("if")]
+    earlier = (
+        each
+        for each in route.siblings[: route.index]
+        if route.tokens[1:2] == (b".",) and route.tokens[0] in each.tokens[:2]
+        if each.has("target") or b"use" in map(bytes.lower, each.callees)
+    )
+    guarding = (e for e in (*around, *earlier) if any(applied_by(t) in OF_ACCESS for t in flat(e)))
+    return next(guarding, None)
 
 
 def _test_of(statement: Statement) -> bytes:

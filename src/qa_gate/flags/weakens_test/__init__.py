@@ -7,7 +7,7 @@ from qa_gate.flags.changed import Changed, ChangedGroup, PairedFile
 from qa_gate.flags.disables_code import bypasses
 from qa_gate.flags.flag import Flag, excerpt
 from qa_gate.flags.signs import may_weaken_a_test
-from qa_gate.flags.statements import told_once
+from qa_gate.flags.statements import folded, told_once
 from qa_gate.flags.weakens_test.asserting import weakened_assertions
 from qa_gate.flags.weakens_test.excuses import Excuses
 from qa_gate.flags.weakens_test.files import changed_snapshots, uncollected
@@ -36,7 +36,7 @@ def weakened_tests(changed: Changed) -> Iterator[Flag]:
     for file in suspects:
         yield from switched_off(file)
         if len(file.file.file.blobs) == 2:
-            flags = told_once(_in_what_stays(file, excuses))
+            flags = folded(told_once(_in_what_stays(file, excuses)))
             is_test = file.file.kind is Kind.TEST
             yield from (flag for flag in flags if is_test or _is_in_a_test(file, flag))
 

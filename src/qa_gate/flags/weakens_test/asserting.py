@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
 from qa_gate.flags.changed import PairedFile
 from qa_gate.flags.flag import Flag, Strength
@@ -113,17 +114,23 @@ class _Rewrite:
         if how is Loosening.EXPECTATION:
             inputs_change = self._other_edits or excuses.set_up_changes(self._file)
             is_turned_round = any(each.key == old.key for each in self._after)
-            return bool(inputs_change) or is_turned_round or excuses.product_changes
+            texts = (b" ".join(chain(*each.operands)) for each in (old, new))
+            return bool(inputs_change) or is_turned_round or excuses.explain(*texts)
         spare = [each for each in self._made if each not in self._successors.values()]
         if any(_is_as_strict(each, old) for each in spare):
             return True
         if how in (Loosening.CANNOT_FAIL, Loosening.NOT_AWAITED):
             return False
-        fresh = _fresh_names(old, new)
+        fresh, strings = _fresh_names(old, new), b"".join(filter(is_string, old.tokens))
+        if new.claim.kind == "type" and any(name in strings for name in new.names - old.names):
+            return True  # the name of a type was compared as text
         if len(fresh) > 1 or (fresh and (new.claim.kind == "true" or excuses.product_changes)):
             return True  # it asks about something else
-        if spare and not surplus(_literals(old), [t for e in self._made for t in e.tokens]):
-            return True  # split into several
+        was, now = ([t for e in side for t in _literals(e)] for side in (self._lost, self._made))
+        if len(self._lost) != len(self._made) and not surplus(was, now):
+            return True  # split into several, or joined into one
+        if spare and not surplus(_literals(old), now):
+            return True
         is_rewritten = len(self._other_edits) > _REWRITTEN and excuses.product_changes
         dropped = surplus(old.tokens, new.tokens)
         return is_rewritten or excuses.are_retired(dropped) or self._gains_a_helper()
@@ -154,8 +161,8 @@ class _Rewrite:
     def _is_caught_instead(self, old: Assertion) -> bool:
         """Whether it asked for the type of an error, which a handler now names."""
         written = self._file.written_in(self._new.lines) if old.claim.kind == "type" else []
-        types = {name for name in old.names if name[:1].isupper()}
-        return any(p.statement.has("handler") and types & p.statement.names for p in written)
+        handlers = (pair.statement for pair in written if pair.statement.has("handler"))
+        return any(name[:1].isupper() and name in old.text for e in handlers for name in e.names)
 
     def _are_taken_over(self, gone: list[Assertion]) -> bool:
         """Whether something new does their work, or they go with what they checked."""

@@ -24,6 +24,7 @@ from qa_gate.text import stems
 _REFUSES = regex(rb"\b(?:raise|throw|Err|errors\.New|Errorf|abort)\b")
 _FILLER = frozenset("test tests should when with the and not for does that from".split())
 _INERT = (Kind.TEST, Kind.DOCS, Kind.EXAMPLE, Kind.RECORD)
+_SETTINGS = (Kind.CONFIG, Kind.DATA, Kind.SHIPPED_TEXT)
 _RETIRED_LINES = 15
 """A change that takes out so much more than it writes retires behaviour, and no mere check."""
 _ALIKE = 0.75
@@ -48,14 +49,20 @@ class Excuses:
 
     @cached_property
     def product_changes(self) -> bool:
-        """Whether anything changes that could give a test another result."""
-        others = (file for file in self._everything if file.kind not in _INERT)
+        """Whether its code or a dependency changes, so that a test may get another result."""
+        others = (file for file in self._everything if file.kind not in (*_INERT, *_SETTINGS))
         paired = {each.path: each for each in self._product}
         return any(
             _changes_behaviour(paired[file.path]) if file.path in paired else True
             for file in others
-            if not file.path.startswith(".github/")
         )
+
+    def explain(self, was: bytes, now: bytes) -> bool:
+        """Whether the change gives a reason to expect one text in place of another."""
+        differing = set(words_in([was])) ^ set(words_in([now]))
+        settings = (hunk for f in self._everything if f.kind in _SETTINGS for hunk in f.hunks)
+        edits = (set(words_in([h.old_text])) ^ set(words_in([h.new_text])) for h in settings)
+        return self.product_changes or any(differing & words for words in edits)
 
     @cached_property
     def support_changes(self) -> bool:
@@ -134,9 +141,9 @@ class Excuses:
     def are_retired(self, tokens: Sequence[bytes]) -> bool:
         """Whether the change takes one of these names or strings out of the product."""
         texts = {token[1:-1] for token in tokens if is_string(token)}
-        lost, written = self._product_text
-        if any(len(t) >= _TELLING_STRING and t in lost and t not in written for t in texts):
-            return True
+        for text in (each for each in texts if len(each) >= _TELLING_STRING):
+            if any(text in lost and text not in file.new.content for file, lost in self._lost_text):
+                return True
         used = set(words_in(tokens))
         return any(word in self._lost_names(file) for word in used for file in self._losing[word])
 
@@ -144,12 +151,19 @@ class Excuses:
         return not _words(title).isdisjoint(self._retired_words)
 
     @cached_property
-    def _product_text(self) -> tuple[bytes, bytes]:
-        """What the product's files, of any kind, lose and gain. A lost check is left out."""
-        hunks = [h for file in self._everything if file.kind is Kind.CODE for h in file.hunks]
-        lost = (hunk.old_text for hunk in hunks if not _REFUSES.search(hunk.old_text))
-        inline = any(file.language.holds_tests for file in self._product)
-        return b"" if inline else b"\n".join(lost), b"\n".join(hunk.new_text for hunk in hunks)
+    def _lost_text(self) -> list[tuple[PairedFile, bytes]]:
+        """What each file of the product loses, without its checks and its own tests."""
+        return [
+            (file, b"".join(h.old_text for h in file.hunks if not _REFUSES.search(h.old_text)))
+            for file in self._product
+            if not file.language.holds_tests
+        ]
+
+    def is_named_again(self, test: Statement) -> bool:
+        """Whether it goes to a file that is not known for a test."""
+        heading = test.heading.strip()
+        hunks = (hunk for file in self._product for hunk in file.hunks if not file.old.content)
+        return any(heading in hunk.new_text for hunk in hunks)
 
     @cached_property
     def _losing(self) -> dict[bytes, list[PairedFile]]:

@@ -39,6 +39,8 @@ def changed_snapshots(files: Sequence[AnalysedFile], excuses: Excuses) -> Iterat
     others = (file for file in files if file.kind is Kind.TEST and file not in snapshots)
     if not edited or any(others) or excuses.product_changes:
         return
+    if any(excuses.explain(hunk.old_text, hunk.new_text) for hunk in edited[0].hunks):
+        return
     flags = [flag for file in edited if (flag := _first_difference(file))]
     if len(flags) > 1:
         more = f"; also in {counted(len(flags) - 1, 'other file')}"

@@ -168,7 +168,10 @@ def _gains_a_way_out(old: Assertion, new: Assertion) -> bool:
         # A wildcard for a new argument or field checks what was checked before.
         grows = new.tokens.count(b",") > old.tokens.count(b",") and b"verify" not in new.tokens[:1]
         return not grows and not any(map(is_string, values))
-    if _any(matchers.MEASURE, gained) and not _any(matchers.MEASURE, (*old.tokens, *_values(old))):
+    measures = surplus((*after.tokens, after.name), (*before.tokens, before.name))
+    if _any(matchers.MEASURE, measures) and not _any(
+        matchers.MEASURE, (*old.tokens, *_values(old))
+    ):
         dropped = surplus(_values(old), _values(new))
         return any(map(is_literal, dropped)) and not _expects_nothing(before)
     is_blurred = _any(matchers.BLURRING, gained) and after.demand is Demand.EQUAL
@@ -203,7 +206,9 @@ def _expects_otherwise(old: Assertion, new: Assertion) -> bool:
         return False
     was, now = ([t for each in side for t in each] for side in (lost, gained))
     if before.kind == "raises":
-        return bool(lost and gained) and not _any(matchers.ANY_ERROR, was)
+        is_respelt = all(name in b" ".join(was) for name in now if name[:1].isupper())
+        is_respelt = is_respelt and not any(map(is_string, now))
+        return bool(lost and gained) and not (is_respelt or _any(matchers.ANY_ERROR, was))
     spelling = [sorted(_spelling(side)) for side in (was, now)]
     is_literal_now = all(spelling) or before.kind != after.kind
     return spelling[0] != spelling[1] and is_literal_now and not _only_grows(before, was, now)

@@ -22,8 +22,8 @@ def deleted_tests(files: Sequence[PairedFile], excuses: Excuses) -> Iterator[Fla
     for file in files:
         told: set[Statement] = set()
         gone = list(filter(is_test, file.pairs.gone))
-        if gone and _gains_as_many(file, gone) and excuses.product_changes:
-            continue  # the behaviour changes, and has new tests
+        if gone and _gains_as_many(file, gone) and (len(gone) > 1 or excuses.product_changes):
+            continue  # the file is laid out anew, or the behaviour changes and has new tests
         for test in gone:
             if told.isdisjoint(test.ancestors()) and _is_deleted(file, test, excuses):
                 told.add(test)
@@ -37,8 +37,12 @@ def deleted_tests(files: Sequence[PairedFile], excuses: Excuses) -> Iterator[Fla
 
 
 def _gains_as_many(file: PairedFile, gone: list[Statement]) -> bool:
-    new = (each for each in file.pairs.come if is_test(each))
-    return sum(any(each.can_fail for each in assertions(test)) for test in new) >= len(gone)
+    """Rows of a table count as tests."""
+    tests = (each for each in file.pairs.come if is_test(each))
+    real = [test for test in tests if any(each.can_fail for each in assertions(test))]
+    tables = (each for test in real for each in test.walk() if not each.has("item", "assertion"))
+    rows = sum(row.has("item") and row.has("list") for table in tables for row in table.children)
+    return len(real) + rows >= len(gone)
 
 
 def no_longer_run(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
@@ -105,6 +109,7 @@ def _is_deleted(file: PairedFile, test: Statement, excuses: Excuses) -> bool:
         or _is_rewritten(file, test)
         or excuses.turn_up(file, list(test.walk()))
         or excuses.has_successor(test)
+        or excuses.is_named_again(test)
         or excuses.became_a_case(file, test)
         or _has_a_twin(file, test)
         or excuses.subject_is_gone(test, list(test.walk()))

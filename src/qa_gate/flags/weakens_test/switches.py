@@ -123,6 +123,10 @@ def _flag(file: PairedFile, mark: Statement, effect: str, test: Statement, name:
     sentence, strength = _EFFECTS["skip.sometimes" if effect == "skip" and condition else effect]
     if mark.has("cases") or (mark.parent and mark.parent.is_a("annotation")):
         sentence = sentence.replace("{}", "a case of {}", 1) if not mark.has("title") else sentence
-    code = (name, (condition or mark).heading)[: sentence.count("{}")]
+    code = (name, condition.heading if condition else _shown(mark))[: sentence.count("{}")]
     flag = file.flag("weakens-test", phrase.line, sentence, *code, strength=strength)
     return replace(flag, mark=b"".join(phrase.tokens).partition(b")")[0])
+
+
+def _shown(mark: Statement) -> bytes:
+    return mark.text if mark.is_a("annotation") else mark.heading

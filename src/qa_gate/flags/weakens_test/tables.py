@@ -132,8 +132,8 @@ def _changed_expectations(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
     edited = [(pair.old, pair.statement) for pair in file.pairs.edited if pair.old]
     if not edited or file.pairs.gone or not all(_expects_otherwise(*pair) for pair in edited):
         return
-    if not excuses.product_changes and not excuses.support_changes:
-        old, new = edited[0]
+    old, new = edited[0]
+    if not excuses.explain(old.text, new.text) and not excuses.support_changes:
         sentence = "changes what a case of {} expects, and no product code: {} became {}"
         code = (_name(old), *contrast(old.text, new.text))
         yield file.flag("weakens-test", new.line, sentence, *code, strength=Strength.CLEAR)

@@ -53,13 +53,13 @@
 ((function_declaration name: (_) @_n) @test (#match? @_n "^(?:Test(?!Main$)|Fuzz)"))
 ((method_declaration name: (_) @_n) @test (#match? @_n "^Test"))
 ((call_expression function: (_) @_f arguments: (argument_list . (interpreted_string_literal) @title)) @test
-  (#match? @_f "^(?:[ts]\\.Run|[XPF]?It)$"))
+  (#match? @_f "^(?:[ts]\\.Run|[XPF]?(?:It|Specify|Entry))$"))
 ((call_expression function: (_) @_f arguments: (argument_list . (interpreted_string_literal) @title)) @suite
-  (#match? @_f "^[XPF]?(?:Describe|Context)$"))
+  (#match? @_f "^[XPF]?(?:Describe\\w*|Context|When)$"))
 ((call_expression function: (_) @_f) @assertion
   (#match? @_f "^(?:(?:require|assert)\\.\\w+|[tb]\\.(?:Error|Fatal|Fail)\\w*|Expect|verify\\w*|(?:s|suite)\\.(?:Require\\(\\)\\.\\w+|(?:Not?)?(?:Equal|Error|Nil|True|False|Len|Contains|Empty)\\w*))$|(?:^|\\.)[aA]ssert\\w*$"))
-((call_expression function: (_) @skip) (#match? @skip "(?:^[tb]|T\\(\\))\\.Skip(?:f|Now)?$|^[XP](?:It|Describe)$"))
-((call_expression function: (identifier) @only) (#any-of? @only "FIt" "FDescribe"))
+((call_expression function: (_) @skip) (#match? @skip "(?:^[tb]|T\\(\\))\\.Skip(?:f|Now)?$|^(?:[XP](?:It|Specify|Describe\\w*|Context|When|Entry)|Skip)$"))
+((call_expression function: (identifier) @only) (#match? @only "^F(?:It|Specify|Describe\\w*|Context|When|Entry)$"))
 ((comment) @skip.file (#match? @skip.file "^//go:build ignore\\b"))
 ((comment) @skip.file.sometimes (#match? @skip.file.sometimes "^//(?:go:| \\+)build (?!ignore\\b)"))
 ((call_expression function: (_) @_f) @runner (#eq? @_f "m.Run"))
