@@ -35,7 +35,7 @@ def constant_bodies(file: PairedFile, changed: Changed) -> Iterator[Flag]:
         is_redeclared = not now and old.tokens != new.tokens
         if _does_work(was) and not is_redeclared and not _goes_elsewhere(file, old, changed):
             lost = [each for each in old.walk() if each is not old and not each.has("annotation")]
-            first = _text(old) or next(each for each in lost if not is_log(each)).heading
+            first = _text(old) or max(lost, key=_is_telling).heading
             if now:
                 gives = _text(new) or next(e for e in new.children if flat(e) == now[0]).text
                 sentence, code = "reduces {} to {}, where it ran {}", [name, gives, first]
@@ -45,6 +45,10 @@ def constant_bodies(file: PairedFile, changed: Changed) -> Iterator[Flag]:
                 "disables-code", new.line, sentence, *code, strength=Strength.STRONG, lost=old.lines
             )
     yield from _constant_answers(file)
+
+
+def _is_telling(statement: Statement) -> bool:
+    return bool(statement.names) and not is_log(statement)
 
 
 def _name(function: Statement) -> bytes:

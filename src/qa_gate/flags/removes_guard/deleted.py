@@ -246,7 +246,7 @@ def _succeeds(pair: Pair, guard: Guard) -> bool:
     if guard.outcome and any(is_string(t) and t in new.tokens for t in guard.outcome.tokens):
         return not old or bool(pair.new_callees)  # it takes over the refusal's message
     # A new use of what it checked may be the check in another form, or may be what needs it.
-    checks = new.has("if") or calls_a_check(new)
+    checks = new.has("if", "raise") or calls_a_check(new)
     is_new_use = not old or pair.new_callees or guard.test.names & (new.names - old.names)
     return checks and bool(is_new_use and guard.test.names & new.names)
 

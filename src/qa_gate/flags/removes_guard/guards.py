@@ -109,6 +109,7 @@ def guard_of(statement: Statement) -> Guard | None:
         return _whole(Role.ADMISSION, statement)
     leaves = (exit.start for exit in statement.find("exit") if exit.start)
     is_or_else = any(statement.tokens[start - 1] in _OR_ELSE for start in leaves)
+    is_or_else = is_or_else and not statement.has("target")  # else what it checks goes with it
     if is_or_else or statement.tokens[:1] == (b"assert",) or any(map(_CHECKS.fullmatch, called)):
         return _whole(Role.CHECK, statement)
     return None

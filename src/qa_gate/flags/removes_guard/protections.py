@@ -137,7 +137,7 @@ TIMEOUT = _protection(
 )
 LIMIT = _protection(
     "a limit",
-    rb"rate ?limit\w*|throttl\w+|limiter|(?:max bytes|limit) reader|(?:body|size) limit\w*"
+    rb"rate ?limit\w*|throttl\w+|^limiter$|(?:max bytes|limit) reader|(?:body|size) limit\w*"
     rb"|max (?:content length|body\b.*|upload\b.*)",
     rb"%b(?:rate ?limit\w*|throttl\w+|lockout(?: on failure)?)" % _ANY,
     rb"disable request size limit",

@@ -70,7 +70,8 @@ class StrippedProtections:
         if protection := lost_in_sql(was, now):
             return protection
         new_names = {token for token in gained if is_name(token)}
-        is_reworded = any(is_string(token) and b" " in token for token in gained)
+        strings = list(filter(is_string, gained))
+        is_reworded = len(strings) > 1 or any(b" " in each for each in strings)
         if len(new_names) > _MOST_NEW_NAMES or old.name != new.name or is_reworded:
             return None
         before, after = (Counter(_applied(each, own)) for each, own in ((old, was), (new, now)))

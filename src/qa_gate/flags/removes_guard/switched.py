@@ -46,12 +46,20 @@ def switched_off(file: PairedFile) -> Iterator[Flag]:
             if before is None:
                 before = Counter(each for lost in lost_statements(file) for each in _switches(lost))
             before[switch] -= 1
+            if switch.protection is protections.ESCAPING and not _only_unescapes(old, new):
+                continue
             if before[switch] < 0 and switch.protection.reach >= _reach(file, new, old):
                 yield _flag(file, old, new, f"turns off {switch.protection.name}", switch.name)
                 break
         else:
             if protection := _exempts_more(file, old, new):
                 yield _flag(file, old, new, f"exempts more from {protection}", b"")
+
+
+def _only_unescapes(old: Statement | None, new: Statement) -> bool:
+    """Its words are common ones, so the statement must lose no name but one that escaped."""
+    lost = surplus(old.callees, new.callees) if old else []
+    return all(applied_by(name) is protections.ESCAPING for name in lost)
 
 
 def _reach(file: PairedFile, new: Statement, old: Statement | None) -> Reach:

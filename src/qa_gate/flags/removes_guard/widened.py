@@ -150,7 +150,7 @@ def _was(file: PairedFile, statement: Statement) -> range:
 
 
 def _first_guard(statements: list[Statement]) -> Guard | None:
-    guards = filter(None, map(guard_of, statements))
+    guards = filter(None, (guard_of(each) for each in statements if not each.has("handler")))
     return next(
         (each for each in guards if each.is_a_check and (each.refuses or not each.outcome)), None
     )

@@ -121,7 +121,7 @@ class _Rewrite:
             return True
         if how in (Loosening.CANNOT_FAIL, Loosening.NOT_AWAITED):
             return False
-        fresh, strings = _fresh_names(old, new), b"".join(filter(is_string, old.tokens))
+        fresh, strings = _fresh_names(old, new), b"".join(t for t in old.tokens if is_string(t))
         if new.claim.kind == "type" and any(name in strings for name in new.names - old.names):
             return True  # the name of a type was compared as text
         if len(fresh) > 1 or (fresh and (new.claim.kind == "true" or excuses.product_changes)):
@@ -206,7 +206,7 @@ class _Rewrite:
             if new.is_a("if") and not new.has("statement") and not self._loses_a_condition():
                 inside = [e for e in stayed if new in e.statement.ancestors()]
                 is_one_way = sum(not checks.isdisjoint(_all_in(b)) for b in new.branches) == 1
-                if inside and is_one_way:
+                if inside and is_one_way and len(self._other_edits) <= _REWRITTEN:
                     sentence = "in {}, now checks {} only under {}"
                     return self._flag(new.line, sentence, [inside[0].text, new.heading])
                 later = [each for each in stayed if each.statement.span > new.span]
@@ -316,5 +316,4 @@ def _only_leaves(choice: Statement) -> bool:
     is_quiet = not any(each.has("assertion", "raise", "skip") for each in _all_in(body))
     is_plain = bool(body) and body[-1].is_a("jump") and not body[-1].names
     is_plain = is_plain and body[-1].tokens[0] != b"break"
-    is_in_a_callback = choice.function.has("closure") and not is_test(choice.function)
-    return is_plain and is_quiet and not is_in_a_callback
+    return is_plain and is_quiet and is_test(choice.function)

@@ -31,7 +31,7 @@ _ALIKE = 0.75
 """The share of a test's names that new test code must use to be its successor."""
 _FEW_LINES = 10
 """A larger edit is not parsed to see whether it only tidies imports."""
-_TELLING_STRING = 8
+_TELLING_STRING = 6
 """In letters. A shorter string is in many places for many reasons."""
 
 

@@ -21,6 +21,8 @@ _MAKES_A_VALUE = regex(
 )
 _WRITTEN_OUT, _MAY_CALL, _CALLS = range(3)
 """A name with a capital may be that of a type, or of the function under test."""
+_OPPOSITES = ({"absent", "exists"}, {"equal", "differs"}, {"same", "differs"}, {"above", "below"})
+_NEGATED_IN_PLACE = ("true", "part", "raises", "close", "type")
 _EMPTY = frozenset((b"", b"0", b'""', b"[]", b"{}", b"true", b"false", *NOTHING))
 
 
@@ -216,8 +218,8 @@ def _expects_otherwise(old: Assertion, new: Assertion) -> bool:
 
 def _is_turned_round(before: Claim, after: Claim) -> bool:
     if before.kind == after.kind:
-        return before.is_negated != after.is_negated and before.kind in ("true", "part", "raises")
-    return {before.kind, after.kind} in ({"absent", "exists"}, {"equal", "differs"})
+        return before.is_negated != after.is_negated and before.kind in _NEGATED_IN_PLACE
+    return {before.kind, after.kind} in _OPPOSITES
 
 
 def _only_grows(claim: Claim, was: list[bytes], now: list[bytes]) -> bool:

@@ -40,8 +40,7 @@ def _gains_as_many(file: PairedFile, gone: list[Statement]) -> bool:
     """Rows of a table count as tests."""
     tests = (each for each in file.pairs.come if is_test(each))
     real = [test for test in tests if any(each.can_fail for each in assertions(test))]
-    tables = (each for test in real for each in test.walk() if not each.has("item", "assertion"))
-    rows = sum(row.has("item") and row.has("list") for table in tables for row in table.children)
+    rows = sum(each.has("item") and each.has("list", "tuple") for each in file.pairs.come)
     return len(real) + rows >= len(gone)
 
 

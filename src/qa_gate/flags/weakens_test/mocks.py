@@ -44,8 +44,12 @@ def _takes_an_imported_name(file: PairedFile, new: Statement, old: Statement | N
     name = _defined_name(new)
     if old or not name or is_test(new) or not new.has("function", "closure", "type"):
         return False
-    imports = (each for each in file.old.root.children if each.has("import"))
-    return any(name in flat(each) for each in imports)
+    imported = {t for each in file.old.root.children if each.has("import") for t in flat(each)}
+    if name not in imported:
+        return False
+    # One that calls the product is a helper that has moved here.
+    imported |= {t for each in file.new.root.children if each.has("import") for t in flat(each)}
+    return not any(imported.intersection(each.callees) for each in new.walk())
 
 
 def _defined_name(statement: Statement) -> bytes:

@@ -84,10 +84,10 @@ def _shortened(
     """The entries of some tables are tokens, or lines of one string."""
     before, after = _cells(flat(old)), _cells(flat(new))
     lost = surplus(before, after)
-    is_shorter = any(map(is_literal, surplus(flat(old), flat(new))))
-    is_shorter = is_shorter and (
-        b"," in old.tokens or any(map(is_string, surplus(old.tokens, new.tokens)))
-    )
+    texts = (token for token in surplus(old.tokens, new.tokens) if is_string(token))
+    is_in_text = any(text.startswith(b"%") or b"\n" in text for text in texts)
+    is_shorter = is_in_text or flat(new).count(b",") < flat(old).count(b",")
+    is_shorter = is_shorter and any(map(is_literal, surplus(flat(old), flat(new))))
     if not lost or not is_shorter or surplus(after, before) or _loses_a_column(file, old, new):
         return
     if excuses.are_retired(lost) or excuses.are_written(lost, apart_from=new):

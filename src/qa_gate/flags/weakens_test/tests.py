@@ -113,7 +113,11 @@ def assertions(checker: Statement) -> list[Assertion]:
     """Its own, without those of the tests inside it."""
     found, definitions = [], dict[bytes, Tokens]()
     for each in _own_statements(checker):
-        if each.has("assertion") or (_throws_in(checker, each) and _condition_for(each)):
+        if (
+            each.has("assertion")
+            or _calls_a_checker(each)
+            or (_throws_in(checker, each) and _condition_for(each))
+        ):
             found.append(Assertion(each, definitions))
         elif definition := _definition(each):
             name, value = definition
@@ -121,6 +125,12 @@ def assertions(checker: Statement) -> list[Assertion]:
         elif each.callees and not each.has("if", "item"):
             definitions = {k: v for k, v in definitions.items() if EXPECTED.search(k)}
     return found
+
+
+def _calls_a_checker(statement: Statement) -> bool:
+    """As `check_page(page)` does, whose result nothing keeps."""
+    tokens = statement.tokens[2:] if statement.tokens[:2] == (b"self", b".") else statement.tokens
+    return tokens[1:2] == (b"(",) and words(tokens[0]).startswith(b"check ") and not statement.name
 
 
 def _throws_in(test: Statement, statement: Statement) -> bool:

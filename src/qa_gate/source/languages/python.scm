@@ -64,7 +64,7 @@
 (class_definition) @suite
 ((class_definition name: (_) @_n) @collected (#match? @_n "^Test"))
 ((class_definition superclasses: (_) @_s) @collected (#match? @_s "\\w"))
-((decorator) @fixture (#match? @fixture "fixture"))
+((decorator) @fixture (#match? @fixture "^@[\\w.]*\\b(?:yield_)?fixture\\b"))
 (assert_statement) @assertion
 ((call function: (_) @_f) @assertion (#match? @_f "(?:^|\\.)(?:_*assert\\w*|raises|warns|fail|verify\\w*)$|^expect\\("))
 ((argument_list (attribute attribute: (_) @assertion)) (#match? @assertion "^assert"))
