@@ -154,3 +154,26 @@ def test_files_made_to_stall_a_reader_hide_no_flag(tmp_path):
     change = {path: ("\n", text) for path, text in files.items()}
     (flags,) = flags_of_each(tmp_path, [change | {"Dockerfile": ("FROM a\nUSER b\n", "FROM a\n")}])
     assert [flag.path for flag in flags] == ["Dockerfile"]
+
+
+def test_lines_that_end_in_cr_alone_are_read(tmp_path):
+    versions = tuple(f"[report]\rfail_under = {least}\r" for least in (90, 50))
+    (flags,) = flags_of_each(tmp_path, [{".coveragerc": versions}])
+    assert said(flags) == [
+        "weakens-check .coveragerc:1 lowers `report.fail_under` from `90` to `50`"
+    ]
+
+
+def test_ignoring_checks_keeps_the_other_kinds_of_a_config(repo):
+    base = repo.commit("Start", {"Dockerfile": "FROM a\nRUN pytest\nUSER app\n"})
+    repo.commit("Tidy", {"Dockerfile": "FROM a\n"})
+    assert [flag["kind"] for flag in flags_since(repo, base)] == ["removes-guard", "weakens-check"]
+    repo.write({".qa-gate/config.yml": "flags:\n  ignore: [weakens-check]\n"})
+    assert [flag["kind"] for flag in flags_since(repo, base)] == ["removes-guard"]
+
+
+def test_in_a_reworked_file_only_a_wide_or_grave_suppression_is_told(tmp_path):
+    work = "".join(f"step{number}()\n" for number in range(30))
+    marks = ["# type: ignore[arg-type]", "# type: ignore", "# noqa: S602"]
+    changes = [{"a.py": ("f()\nend()\n", f"f()  {mark}\nend()\n{work}")} for mark in marks]
+    assert list(map(len, flags_of_each(tmp_path, changes))) == [0, 1, 1]

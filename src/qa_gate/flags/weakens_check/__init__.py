@@ -13,7 +13,7 @@ from qa_gate.change.analysed import AnalysedChange
 from qa_gate.change.analysed_file import AnalysedFile
 from qa_gate.change.comparison import Comparison
 from qa_gate.flags.changed import Changed
-from qa_gate.flags.flag import Flag
+from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.tables import pattern, table
 from qa_gate.flags.weakens_check.expected import Surroundings
 from qa_gate.flags.weakens_check.suppressions import suppressions
@@ -22,6 +22,7 @@ from qa_gate.text import counted
 
 _MOST_IN_A_FILE = 3
 """More flags of a kind than this in one file of settings are one decision, and make one flag."""
+_MOST_SILENCED_FILES = 3
 _OWN_FILES = (
     Kind.CODE,
     Kind.TEST,
@@ -37,11 +38,31 @@ def weakened_checks(changed: Changed) -> Iterator[Flag]:
     files = [file for file in changed.change.files if file.kind in _OWN_FILES]
     edited = (f for f in files if f.kind in (Kind.CODE, Kind.TEST) and len(f.file.blobs) == 2)
     around = Surroundings(changed.change)
-    yield from _folded((f for file in edited for f in suppressions(Comparison(file), around)), 1)
+    silenced = [flag for file in edited for flag in suppressions(Comparison(file), around)]
     sign = pattern(table("weakens_check/files")["sign"]).search
     candidates = [file for file in files if not file.language.grammar or sign(file.path)]
+    if silenced and not _checks_more(changed.change, candidates):
+        yield from _as_few(silenced)
     if candidates and _raise_any(changed.change, candidates):
         yield from _folded(_in_configs(changed.change, candidates), _MOST_IN_A_FILE)
+
+
+def _checks_more(change: AnalysedChange, candidates: list[AnalysedFile]) -> bool:
+    """Then its suppressions are the exceptions to a check that the code never had to pass."""
+    from qa_gate.flags.weakens_check.files import Configs
+    from qa_gate.flags.weakens_check.loosened import checks_more
+
+    return checks_more(Configs(change, candidates))
+
+
+def _as_few(silenced: list[Flag]) -> Iterator[Flag]:
+    """Suppressions of single lines in many files are one sweep, and the first stands for it."""
+    lines = [flag for flag in silenced if flag.strength is Strength.WEAK]
+    if len({flag.path for flag in lines}) > _MOST_SILENCED_FILES:
+        silenced = [flag for flag in silenced if flag.strength is not Strength.WEAK]
+        more = f"; the change adds {len(lines) - 1} more of them"
+        yield replace(lines[0], sentence=lines[0].sentence + more)
+    yield from _folded(silenced, 1)
 
 
 def _raise_any(change: AnalysedChange, candidates: list[AnalysedFile]) -> bool:

@@ -21,7 +21,7 @@ class Version:
 
     def __init__(self, path: str, content: bytes) -> None:
         self.path, self.row = path, _row_of(path)
-        self.text = decoded(content) if self.row else ""
+        self.text = decoded(content).replace("\r", "\n") if self.row else ""
         self.tree = read(self.text, self.row["format"]) if self.text.strip() else Node("", 1)
 
 
@@ -33,7 +33,7 @@ class ConfigFile:
         self.is_new, self.is_deleted = not file.file.old_blob, not file.file.blob
 
     def place_of(self, line: int) -> int:
-        """The line to point at for one of the base: it exists at head, unless the file is gone."""
+        """Where a line of the base is or was at head. In a deleted file it keeps its number."""
         if self.is_deleted:
             return line
         place = line
@@ -41,13 +41,14 @@ class ConfigFile:
             beyond = line - hunk.old_start - hunk.old_count
             if line >= hunk.old_start:
                 place = hunk.new_start + (hunk.new_count + beyond if beyond >= 0 else 0)
-        return max(1, min(place, (self.file.new or b"").rstrip().count(b"\n") + 1))
+        return place
 
     def flag(self, row: Row, line: int, sentence: str, *quoted: str) -> Flag:
         """`row` may name its kind and its strength. `line` is at head."""
         quotes = tuple(excerpt(text.encode(errors="replace")) for text in quoted)
         kind, strength = row.get("kind", "weakens-check"), Strength[row.get("strength", "CLEAR")]
-        return Flag(kind, self.path, line, sentence, quotes, None, strength)
+        last = (self.file.new or self.file.old or b"").rstrip().count(b"\n") + 1
+        return Flag(kind, self.path, max(1, min(line, last)), sentence, quotes, None, strength)
 
 
 class Configs:
@@ -74,6 +75,13 @@ class Configs:
     def loses(self, path: str) -> bool:
         """Whether the change deletes or renames this file, or something in this folder."""
         return posixpath.normpath(path) in self._left
+
+    def deletes(self, path: str) -> bool:
+        return posixpath.normpath(path) in self._deleted
+
+    @cached_property
+    def _deleted(self) -> set[str]:
+        return {each.path for each in self.change.files if not each.file.blob}
 
     def brings(self, path: str) -> bool:
         """Whether this file is new, or all that the change touches in this folder."""

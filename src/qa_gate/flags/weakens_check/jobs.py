@@ -55,7 +55,7 @@ def _is_missed(value: str, stay: list[str], workflow: str) -> bool:
     word = re.match(r"[A-Za-z]*", value)
     if word and word[0]:
         return not re.search(rf"(?m)^[^#\n]*\b{word[0]}(?![a-z])", workflow)
-    return all(_version(value) > _version(other) for other in stay)
+    return all([] < _version(other) < _version(value) for other in stay)
 
 
 def _version(text: str) -> list[int]:

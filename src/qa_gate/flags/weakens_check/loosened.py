@@ -25,10 +25,12 @@ from qa_gate.flags.weakens_check.settings import (
     strictness,
     with_options,
 )
+from qa_gate.source.kinds import Kind
 
 _NAMED = 3
 """So many entries of a list are quoted."""
 _KEYS_SHOWN = 2
+_READERS_OF_CODE = ("lint", "types", "scan")
 _SMALL_PART = 2
 """A new block with no more settings than this only adjusts what is around it."""
 
@@ -63,6 +65,17 @@ def loosened_settings(configs: Configs, runs: Runs) -> Iterator[Flag]:
                 left = _not_made_up_for(found, group, stricter[id(found.rule)], configs)
                 if left and not (found.rule.get("kind") == "weakens-test" and runs.splits_tests):
                     yield _flag(left, group)
+
+
+def checks_more(configs: Configs) -> bool:
+    """Whether the change brings in a linter or a type checker, or makes one stricter."""
+    groups = (group for file in configs.files for group in _groups(file))
+    own = (group for group in groups if group.tool.role in _READERS_OF_CODE)
+    is_stricter = any(
+        (not group.old and not group.looser) or any(each.old for each in group.stricter)
+        for group in own
+    )
+    return is_stricter or any(run.check.role in _READERS_OF_CODE for run in Runs(configs).fresh)
 
 
 def _groups(file: ConfigFile) -> Iterator[_Group]:
@@ -152,9 +165,11 @@ def _not_made_up_for(
 
 def _is_expected(found: Loosening, group: _Group, configs: Configs) -> bool:
     if found.rule.get("kind") == "removes-guard":
-        return bool(found.new) and _is_in_a_new_part(found.setting, group)
-    if group.tool.role not in ("lint", "types", "scan"):
-        return False
+        file = group.file.file
+        is_code = file.kind is Kind.CODE and bool(file.language.grammar)  # its statements tell
+        return is_code or (bool(found.new) and _is_in_a_new_part(found.setting, group))
+    if group.tool.role not in _READERS_OF_CODE:
+        return group.tool.role == "format" and found.is_list
     # Who turns new rules on often leaves some of them out, or drops those that they take in.
     if any(each.old and not each.new for each in group.stricter):
         return True
@@ -226,6 +241,8 @@ def _flag(found: Loosening, group: _Group) -> Flag:
     if is_option(setting) and (found.new or not found.is_list):
         is_switch = way in ("on", "off") and not fits(known()["false"], setting.value)
         option = key if is_switch else f"{key} {setting.value}"
+        if group.tool.role in ("other", "ci"):
+            return file.flag(found.rule, line, verb + " passes {}", option)
         return file.flag(found.rule, line, verb + " passes {} to {}", option, group.tool.name)
     if not found.is_list or (way == "includes" and found.new and setting.value[0] not in "!-"):
         return file.flag(found.rule, line, verb + " sets {} to {}", key, setting.value)

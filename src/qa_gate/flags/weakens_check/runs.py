@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from qa_gate.flags.flag import Flag
 from qa_gate.flags.tables import decoded, fits
@@ -204,7 +205,10 @@ class Runs:
         """Whether what it checked goes too."""
         file, folder = self._old[run], run.context.folder
         paths = [posixpath.join(folder, stem(each)) for each in _targets(run)] or [folder]
-        return self._configs.goes_with_its_folder(file) or all(map(self._configs.loses, paths))
+        is_gone = all(map(self._configs.loses, paths)) or any(
+            "/" in word and self._configs.deletes(word) for word in run.check.arguments
+        )
+        return is_gone or self._configs.goes_with_its_folder(file)
 
 
 def _has_tasks(file: ConfigFile) -> bool:
@@ -217,15 +221,17 @@ def _is_heeded(run: Run) -> bool:
 
 def _targets(run: Run) -> list[str]:
     """The files and folders that it is told to check."""
-    words = run.check.arguments
     return [
-        word
-        for before, word in zip(["", *words], words, strict=False)
-        if not word.startswith("-") and not set(word) & set("=$<> ")
-        if ("/" in word or "." in word or fits(known()["roots"], word)) and not word[:1].isdigit()
-        if not (before.startswith("-") and "=" not in before and fits(known()["valued"], before))
-        if before not in (">", ">>", "2>")
+        word for before, word in pairwise(("", *run.check.arguments)) if _is_target(before, word)
     ]
+
+
+def _is_target(before: str, word: str) -> bool:
+    if word[:1] in "-0123456789" or set(word) & set("=$<> ") or before.endswith(">"):
+        return False
+    if before.startswith("-") and "=" not in before:
+        return fits(known()["paths"], word) and not fits(known()["valued"], before)
+    return "/" in word or "." in word or fits(known()["roots"], word)
 
 
 def _takes_in(wide: Run, narrow: Run) -> bool:

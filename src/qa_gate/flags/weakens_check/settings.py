@@ -118,7 +118,7 @@ def _rules_for(tool: Tool) -> list[Row]:
 
 def strictness(rule: Row, setting: Setting) -> float | None:
     """Higher is stricter. None if the rule cannot read the value."""
-    way, value = rule["way"], setting.value.strip()[:_LONGEST]
+    way, value = rule["way"], setting.value.strip(" \"'")[:_LONGEST]
     if way in ("floor", "ceiling"):
         number = _NUMBER.match(value)
         return float(number[0]) * (1 if way == "floor" else -1) if number else None
@@ -167,7 +167,7 @@ def _parts(rule: Row, value: str) -> list[str]:
     """A list may be written as one text, with commas or as the branches of a pattern."""
     if "split" in rule:
         return pattern(rule["split"]).split(value)
-    if _SENTENCE.search(value):
+    if _SENTENCE.search(value) or value.startswith("#"):  # a message, or a pattern for one
         return [value]
     if "|" in value:
         return [part.strip(" \n^$()") for part in value.replace("(?x)", "").split("|")]

@@ -18,6 +18,8 @@ from qa_gate.source.kinds import Kind
 _SCOPES = ("strict", "file", "onwards", "line")
 _LONGEST_LINE = 500
 _LONGEST_BLOCK = 500
+_REWORKED = 20
+"""In a file with more lines written than this, one rule's exception is a part of that work."""
 _REACH = 10
 """How many lines of comments and annotations may lie between a suppression and its code."""
 _REASON = regex(r"\s(?:--|-|//|#(?! *(?:no|type|py)))\s.*|\*/.*")
@@ -47,10 +49,13 @@ def suppressions(file: Comparison, around: Surroundings) -> Iterator[Flag]:
         before = [mark for mark in old if mark[1] in old_lines(hunk)]
         if scope == "strict" or spare[_codes(text)] >= 0 or _is_cosmetic(text):
             continue
-        if _rules(text) & around.in_configs.lost:  # the config had left it out already
+        # The config had left this rule out, or turns it on only now.
+        if _rules(text) & (around.in_configs.lost | around.in_configs.gained):
             continue
         # One that only takes the place of another is the same, spelled for another tool or rule.
         if before and not any(_is_wider(text, other) for _, _, other in before):
+            continue
+        if _is_minor(file, text):
             continue
         if scope == "file" or (scope == "onwards" and _never_ends(file.new, line)):
             is_whole = scope == "file" or not any(file.new.keys[:line])
@@ -106,9 +111,17 @@ def _is_usual(file: Comparison, text: str, around: Surroundings) -> bool:
     known, is_test = table("weakens_check/suppressions"), file.file.kind is Kind.TEST
     if is_test and pattern(known["usual_in_tests"]).search(text):
         return True
-    if pattern(known["minor"]).search(text) and (is_test or _edits_code(file)):
-        return True
-    return around.upgrades_a_linter
+    is_narrow = _HAS_CODES.search(_REASON.sub("", text)) and not pattern(known["grave"]).search(
+        text
+    )
+    is_reworked = sum(hunk.new_count for hunk in file.hunks) > _REWORKED
+    return bool(is_narrow and is_reworked) or around.upgrades_a_linter
+
+
+def _is_minor(file: Comparison, text: str) -> bool:
+    known = table("weakens_check/suppressions")
+    is_minor = pattern(known["minor"]).search(text) and not pattern(known["grave"]).search(text)
+    return bool(is_minor) and (file.file.kind is Kind.TEST or _edits_code(file))
 
 
 def _edits_code(file: Comparison) -> bool:
