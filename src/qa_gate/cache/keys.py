@@ -5,7 +5,10 @@ import os
 import sys
 from enum import Enum
 from functools import cache
+from io import FileIO
 from pathlib import Path
+
+_SOURCES = (".py", ".json", ".scm", ".toml")
 
 
 class Stage(Enum):
@@ -32,12 +35,11 @@ def _digest(package: str) -> bytes:
     """Of its code and shipped models, in every subpackage."""
     top = Path(__file__).parents[1] / package
     found = (f"{folder}/{name}" for folder, _, names in os.walk(top) for name in names)
-    files = (
-        [top]
-        if top.suffix
-        else map(Path, sorted(f for f in found if f.endswith((".py", ".json", ".scm", ".toml"))))
-    )
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+    digest = hashlib.sha256()
+    for path in [top] if top.suffix else sorted(f for f in found if f.endswith(_SOURCES)):
+        with FileIO(path) as file:  # unbuffered, since every run reads hundreds
+            digest.update(file.read())
+    return digest.digest()
 
 
 def _installed(library: str) -> list[str]:
