@@ -116,6 +116,11 @@ def test_a_file_in_latin_1_is_paired_by_its_own_bytes():
     assert pair.differences == [((b'"/caf\xe9"',), (b'"/caf\xe8"',))]
 
 
+def test_a_node_that_recovery_makes_up_is_no_callee():
+    root = Document(b"void f() { g(t.*(&getter::c)); }", language_of("a.cc")).root
+    assert [name for each in root.walk() for name in each.callees] == [b"g"]
+
+
 def test_lines_are_paired_where_there_is_no_grammar():
     assert changes({"a.sh": ("cd out\nrm -r old\nmake\n", "cd  out # go\nrm -rf old\nmake\n")}) == [
         ("EDITED", "rm -rf old", "r", "rf")

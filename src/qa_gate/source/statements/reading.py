@@ -173,7 +173,7 @@ class _Reader:
         own = first, len(tokens)
         if own[1] > first and own not in content.phrases:
             content.phrases[own] = span
-        for role in roles:
+        for role in roles if span[0] < span[1] else ():  # recovery makes up nodes with no text
             content.roles.setdefault(role, []).append(own)
         if self._is_exact:
             content.exact += (node.kind_id, *self._gaps(node, children, roles))

@@ -135,7 +135,7 @@ class Statement:
 
     @property
     def callees(self) -> list[bytes]:
-        return [phrase.tokens[-1] for phrase in self.find("callee")]
+        return [phrase.tokens[-1] for phrase in self.find("callee") if phrase.tokens]
 
     @cached_property
     def name(self) -> bytes:
