@@ -1,8 +1,9 @@
 """Find the checks that a workflow, a script or a Makefile runs, and what excuses their failure."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 from typing import NamedTuple, Self
 
 from qa_gate.flags.tables import fits
@@ -23,6 +24,7 @@ _COMMAND_KEYS = regex(r"run|script|before_script|commands?|cmds?|bash|pwsh|\w+_s
 _TASK_TABLES = regex(r"scripts|tasks|lint-staged|commands")
 _TARGET = regex(r"([^\s:=#][^:=#\n]*+):(?![:=]?=):?([^#;=\n]*+)(?:[#;].*)?")
 _VARIABLE = regex(r"(?m)^(?:export )?(\w+)[ \t]*+[:?+]?=[ \t]*+([^#\n]*+)")
+_ASSIGNMENT = regex(r"\w+=")
 _USE = regex(r"\$[({](\w+)[)}]")
 _JENKINS_STEP = regex(r"""(?sm)^[ \t]*+(?:sh|bat)\b[ (]*+(?:script: *)?('''|\"\"\"|'|")(.*?)\1""")
 _IMAGE_STEP = regex(r"(?m)^RUN ((?:.*\\\n)*+.*)")
@@ -94,7 +96,7 @@ def _script(script: Node, context: Context, name: str = "") -> Iterator[Run]:
     """The name of its step or task may say what a command does that we do not know."""
     role, is_known, guesses = role_of_task(name), False, []
     for command, ignored_by, skipped_by in outcomes(script.text, context.shell):
-        line, words, text = script.line + command.line, command.words, " ".join(command.words)
+        line, words, text = script.line + command.line, command.words, _as_text(command.words)
         own = context.escaping("ignored", ignored_by, line).escaping("off", skipped_by, line)
         checks = checks_in(words)
         for check in checks:
@@ -106,6 +108,11 @@ def _script(script: Node, context: Context, name: str = "") -> Iterator[Run]:
     if guesses and not is_known and fits(known()["titles"], name):
         guesses[-1] = replace(guesses[-1], is_certain=True)
     yield from guesses
+
+
+def _as_text(words: Sequence[str]) -> str:
+    """Without the variables before it, which would fill a quote."""
+    return " ".join(dropwhile(_ASSIGNMENT.match, words)) or " ".join(words)
 
 
 def _steps(node: Node, context: Context) -> Iterator[Run]:

@@ -250,7 +250,7 @@ def _takes_in(wide: Run, narrow: Run) -> bool:
 def _stopped(file: ConfigFile, runs: list[Run]) -> Flag:
     listed = ", ".join(["{}"] * len(runs[:_NAMED]))
     if len(runs) > _NAMED:
-        listed += f" and {len(runs) - _NAMED} more checks"
+        listed += f" and {len(runs) - _NAMED} more"
     sentence = f"is deleted, and ran {listed}" if file.is_deleted else f"no longer runs {listed}"
     quoted = [run.text for run in runs[:_NAMED]]
     jobs = {run.context.job for run in runs}

@@ -57,6 +57,8 @@ def suppressions(file: Comparison, around: Surroundings) -> Iterator[Flag]:
             continue
         if _is_minor(file, text):
             continue
+        if scope != "line" and indentation(file.new.lines[line]):  # it may end with its block
+            scope = "line"
         if scope == "file" or (scope == "onwards" and _never_ends(file.new, line)):
             is_whole = scope == "file" or not any(file.new.keys[:line])
             extent = "all" if is_whole else "the rest"
@@ -120,7 +122,11 @@ def _is_usual(file: Comparison, text: str, around: Surroundings) -> bool:
 
 def _is_minor(file: Comparison, text: str) -> bool:
     known = table("weakens_check/suppressions")
-    is_minor = pattern(known["minor"]).search(text) and not pattern(known["grave"]).search(text)
+    if pattern(known["grave"]).search(_REASON.sub("", text)):
+        return False
+    if pattern(known["bug_of_a_checker"]).search(text):
+        return True
+    is_minor = pattern(known["minor"]).search(text)
     return bool(is_minor) and (file.file.kind is Kind.TEST or _edits_code(file))
 
 
