@@ -1,7 +1,7 @@
 """A setting or an option is less strict than it was, and the change makes up for it nowhere."""
 
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -145,13 +145,13 @@ def _not_made_up_for(
 ) -> Loosening | None:
     """`stricter` is what the change tightens under the same rule, each read from head to base."""
     if found.old and found.new and not found.is_list:
-        return found
+        return None if _is_about_layout(found, group) else found
     if _is_expected(found, group, configs):
         return None
     if found.old and _is_implied(found, group):
         return None
     if found.is_list:
-        return _entries_left(found, stricter, configs)
+        return _entries_left(found, group, stricter, configs)
     name, rank = plain_key(found.setting.keys[-1:]), strictness(found.rule, found.setting) or 0
     for other in stricter:
         if bool(other.old) == bool(found.old) and bool(other.new) == bool(found.new):
@@ -173,8 +173,7 @@ def _is_expected(found: Loosening, group: _Group, configs: Configs) -> bool:
     # Who turns new rules on often leaves some of them out, or drops those that they take in.
     if any(each.old and not each.new for each in group.stricter):
         return True
-    is_about_layout = any(map(is_cosmetic, found.setting.keys[-2:]))
-    if is_about_layout or (not found.old and configs.around.upgrades_a_linter):
+    if _is_about_layout(found, group) or (not found.old and configs.around.upgrades_a_linter):
         return True
     if found.old and found.new:
         return False
@@ -182,6 +181,11 @@ def _is_expected(found: Loosening, group: _Group, configs: Configs) -> bool:
     comments = configs.around.in_comments
     names = (each.value if found.is_list else each.keys[-1] for each in found.old or found.new)
     return all(words_in(name) & (comments.gained if found.old else comments.lost) for name in names)
+
+
+def _is_about_layout(found: Loosening, group: _Group) -> bool:
+    is_rule = group.tool.role == "lint" and found.rule["way"] not in ("floor", "ceiling")
+    return is_rule and any(map(is_cosmetic, found.setting.keys[-2:]))
 
 
 def _is_in_a_new_part(setting: Setting, group: _Group) -> bool:
@@ -209,13 +213,17 @@ def _is_implied(found: Loosening, group: _Group) -> bool:
 
 
 def _entries_left(
-    found: Loosening, stricter: list[Loosening], configs: Configs
+    found: Loosening, group: _Group, stricter: list[Loosening], configs: Configs
 ) -> Loosening | None:
     moved = {each.value for other in stricter for each in (other.new if found.new else other.old)}
+    kept = set(moved)
+    if not found.new:  # one that the file holds as often as before has only changed its key
+        before, after = (Counter(each.value for each in side) for side in (group.old, group.new))
+        kept |= {value for value, count in before.items() if after[value] >= count}
     is_new_or_gone = configs.brings if found.new else configs.loses
 
     def is_left(setting: Setting) -> bool:
-        is_moved = setting.value in moved or any(covers(each, setting.value) for each in moved)
+        is_moved = setting.value in kept or any(covers(each, setting.value) for each in moved)
         return (
             not is_moved
             and not is_cosmetic(setting.value)

@@ -126,8 +126,9 @@ def _is_minor(file: Comparison, text: str) -> bool:
         return False
     if pattern(known["bug_of_a_checker"]).search(text):
         return True
-    is_minor = pattern(known["minor"]).search(text)
-    return bool(is_minor) and (file.file.kind is Kind.TEST or _edits_code(file))
+    if file.file.kind is Kind.TEST:  # tests break single rules on purpose
+        return bool(_HAS_CODES.search(_REASON.sub("", text)))
+    return bool(pattern(known["minor"]).search(text)) and _edits_code(file)
 
 
 def _edits_code(file: Comparison) -> bool:
