@@ -16,7 +16,7 @@ _LOG = regex(
     rb"|[ef]?print(?:f|ln|StackTrace)?|debug|dbg|trace|slog|WriteLine)\b"
 )
 _NOTHING = regex(
-    rb"pass|\.\.\.|nil|null|\(\)|Unit|continue|next|_=\w+"
+    rb"pass|\.\.\.|nil|null|\(\)|Unit|continue|next|_=\w+|[\w.]*assert(?:True)?\(?[tT]rue\)?"
     rb"|return(?:None|null|nil|undefined|Ok\(\(\)\))?(?:,nil)*"
 )
 _EXISTS = regex(rb"assert\s+([\w.]+)(?:\s+is\s+not\s+None)?")

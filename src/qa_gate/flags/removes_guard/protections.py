@@ -190,6 +190,11 @@ LISTS_EXEMPTIONS = regex(
     rb"|auth (?:white|allow) ?list) (?:\w+ )?(?:paths?|urls?|routes?|endpoints?|views|prefixes)"
     % _ANY
 )
+ONLY_AS_AN_OPTION = (b"shell", b"html")
+ONLY_AS_A_WRAPPER = regex(rb"raw|markup|html")
+"""Common words, which lift escaping only as in `shell=True` and `raw(text)`."""
+SINKS = (b"text content", b"inner text", b"safe loader")
+"""These escape without being called."""
 PLAIN_FORM = regex(
     rb"decode\w*|load|loader|eval|loads|str|string|to s|format|join|equals?|parse\w*(?: \w+)*"
     rb"|json|body"

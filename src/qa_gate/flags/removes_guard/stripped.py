@@ -41,6 +41,7 @@ _DESCRIBES = regex(rb"\b(?:trusted|url|name|header|field|message|error|exception
 _ROUTE_START = 7
 """In tokens, as in `@router.post("/pay"`."""
 _DEMANDS = regex(rb"(?:requires?|ensure|verify|check|only|must) ")
+_CREATES = (b"create", b"insert", b"new")
 _REGISTERS = (b"use", b"add", b"before", b"layer", b"middleware", b"wrap")
 """Calls whose arguments are what they apply."""
 
@@ -194,55 +195,41 @@ def _owner(statement: Statement) -> bytes:
 
 def _counts(protection: Protection, token: bytes, old: Statement, tokens: Tokens) -> bool:
     """Whether a name protects here, since the same word can be any variable's."""
-    is_called = token in old.callees
+    own, is_called = words(token), token in old.callees
+    is_set = is_called or _is_set(token, tokens)
+    is_listed = is_set or old.has("item", "annotation")
     if protections.set_by(token) and protections.is_off(tokens, token):
         return False
     if protection is OWNER:
-        outer = (each for each in (old, *old.ancestors()) if not _has_body(each))
-        names = (
-            name for each in outer for name in each.tokens[:_QUERY_START] if not is_string(name)
-        )
-        is_query = any(_QUERIES.fullmatch(words(name)) for name in names)
-        return is_query and not old.has("function", "annotation") and not _creates(old)
+        return _is_in_a_query(old)
     if old.has("function", "declaration") and not old.has("closure", "target"):
-        return (
-            protection in (LOGIN, PRIVILEGE) and token[:1] != token[:1].lower()
-        ) or b"Depends" in tokens
+        # A parameter guards by its type, or by what it depends on.
+        is_a_type = protection in (LOGIN, PRIVILEGE) and token[:1].isupper()
+        return is_a_type or b"Depends" in tokens
     if protection is ESCAPING:
-        is_a_sink = b"." in tokens and words(token) in (
-            b"text content",
-            b"inner text",
-            b"safe loader",
-        )
-        return is_called or is_a_sink or bool(protections.set_by(token))
+        return is_called or own in protections.SINKS or bool(protections.set_by(token))
+    if protection is VALIDATION and own.endswith(b"schema"):
+        return any(name in (b"parse", b"parseAsync", b"load") for name in old.callees)
     if protection is VALIDATION:
-        if words(token).endswith(b"schema"):
-            return any(name in (b"parse", b"parseAsync", b"load") for name in old.callees)
-        is_a_hook = words(token).startswith((b"before", b"after"))
-        return not is_a_hook and (
-            is_called or old.has("annotation", "item") or _is_set(token, tokens)
-        )
-    if protection is TIMEOUT:
-        return is_called or _is_set(token, tokens)
-    if _DESCRIBES.search(words(token)):
-        return False
+        return is_listed and not own.startswith((b"before", b"after"))
+    if protection is TIMEOUT or _DESCRIBES.search(own):
+        return is_set and protection is TIMEOUT
     if protection in OF_ACCESS:
         return not old.has("condition") or is_called or protection is PRIVILEGE
-    return (
-        is_called
-        or old.has("item", "annotation")
-        or _is_set(token, tokens)
-        or _is_an_argument(token, tokens)
-    )
+    return is_listed or _is_an_argument(token, tokens)
+
+
+def _is_in_a_query(statement: Statement) -> bool:
+    outer = (each for each in (statement, *statement.ancestors()) if not _has_body(each))
+    names = (name for each in outer for name in each.tokens[:_QUERY_START] if not is_string(name))
+    creates = any(words(name).startswith(_CREATES) for name in statement.callees)
+    is_query = any(_QUERIES.fullmatch(words(name)) for name in names)
+    return is_query and not creates and not statement.has("function", "annotation")
 
 
 def _is_an_argument(token: bytes, tokens: Tokens) -> bool:
     at = tokens.index(token)
     return tokens[at - 1] in (b"(", b",") and tokens[at + 1 : at + 2] in ((b",",), (b")",))
-
-
-def _creates(statement: Statement) -> bool:
-    return any(words(name).startswith((b"create", b"insert", b"new")) for name in statement.callees)
 
 
 def _is_set(token: bytes, tokens: Tokens) -> bool:

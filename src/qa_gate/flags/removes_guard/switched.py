@@ -24,7 +24,10 @@ from qa_gate.source.statements import Statement
 _LEADS_TO_A_VALUE = (b"=", b":", b"=>", b"(", b",", b"]", b"::", b":=")
 _ENDS_A_VALUE = (b",", b")", b"}", b"]")
 _EMPTY = ((b"[", b"]"), (b"(", b")"), (b"{", b"}"))
-_DISABLES = (b"disable", b"disabled", b"ignoring", b"exempt", b"unless")
+_DISABLES = (b"disable", b"ignoring", b"exempt")
+_CHAIN = 9
+"""In tokens, as in `csrf(AbstractHttpConfigurer::disable)`."""
+_ACCEPTS = (b"true", b"returntrue", b"undefined")
 _NARROWS = (b"except", b"only", b"unless", b"if", b"on")
 _JUDGES_CERTIFICATES = regex(
     rb".*(?:certificate (?:custom )?validation callback|hostname verifier|check server identity)"
@@ -66,13 +69,10 @@ def _reach(file: PairedFile, new: Statement, old: Statement | None) -> Reach:
     """How far a protection's flags must reach to take in this statement."""
     if old:
         return Reach.EDITS
-    owner = new.parent if new.is_a("annotation") else new.function
-    around = (each for each in new.ancestors() if each.has("type") or each.has("function"))
-    owners = [each for each in (owner, next(around, None)) if each]
-    is_old = all(file.pairs.partner(each) for each in owners[-1:]) and bool(file.old.content)
     if new.has("item") and new.parent and file.pairs.partner(new.parent):
         return Reach.EDITS
-    return Reach.OLD_CODE if is_old else Reach.ANYWHERE
+    owners = (each for each in new.ancestors() if each.has("function", "type"))
+    return Reach.OLD_CODE if file.pairs.partner(next(owners, new.root)) else Reach.ANYWHERE
 
 
 def _switches(statement: Statement, old: Statement | None = None) -> Iterator[Switch]:
@@ -90,38 +90,42 @@ def _switches(statement: Statement, old: Statement | None = None) -> Iterator[Sw
 
 
 def _lifted(statement: Statement, at: int) -> Protection | None:
+    name = statement.tokens[at]
+    if words(name).startswith((b"skip before", b"without middleware")):
+        return next(filter(None, map(_guarding, statement.tokens[at + 1 :])), None)
+    if protection := lifted_by(name):
+        return protection if _takes_effect(statement, at, protection) else None
+    if (protection := applied_by(name)) in (*OF_ACCESS, protections.BROWSER):
+        return protection if _is_disabled(statement, at) else None
+    if _JUDGES_CERTIFICATES.fullmatch(words(name)):
+        accepts = [b"".join(each.tokens) in _ACCEPTS for each in statement.children]
+        return protections.TLS if accepts == [True] else None
+    return None
+
+
+def _takes_effect(statement: Statement, at: int, protection: Protection) -> bool:
+    """Whether a name that can lift a protection is called, applied or set to true."""
     tokens = statement.tokens
     name, value = tokens[at], _value(statement, at)
-    if protection := lifted_by(name):
-        is_key = tokens[at + 1 : at + 2] in ((b"=",), (b":",), (b"=>",), (b":=",))
-        if b" " not in words(name) and name not in (b"permit!", b"unscoped", b"unguard"):
-            # One common word must be a call that wraps a value, or an option that is set.
-            is_call = name in statement.callees and name not in (b"html", b"shell")
-            is_call = is_call and (
-                name != b"raw" or tokens[at - 1] not in (b"->", b"::", b".") or not at
-            )
-            return (
-                protection
-                if is_call or (is_key and value == b"true") or name == b"Infinite"
-                else None
-            )
-        if words(name).startswith((b"skip before", b"without middleware")):
-            return next(filter(None, map(_guarding, tokens[at + 1 :])), None)
-        is_set = value == b"true" or (value not in OFF and protection is protections.ESCAPING)
-        if is_key or value:
-            return protection if is_set else None
-        return protection if _is_applied(statement, at) else None
-    if (protection := applied_by(name)) in (*OF_ACCESS, protections.BROWSER):
-        rest = flat(statement, lambdas=True)[at + 1 : at + 9]
-        own = [token for each in statement.children[:2] for token in each.tokens[:3]]
-        is_disabled = any(words(token).startswith(_DISABLES[:4]) for token in (*rest, *own))
-        is_a_chain = name in statement.callees or tokens[at + 1 : at + 2] == (b".",)
-        return protection if is_disabled and is_a_chain and not statement.has("if") else None
-    if _JUDGES_CERTIFICATES.fullmatch(words(name)):
-        results = (b"".join(each.tokens) for each in statement.walk())
-        accepts = any(each in (b"true", b"returntrue", b"undefined") for each in results)
-        return protections.TLS if accepts and len(statement.children) == 1 else None
-    return None
+    is_key = tokens[at + 1 : at + 2] in ((b"=",), (b":",), (b"=>",), (b":=",))
+    if name in protections.ONLY_AS_AN_OPTION:
+        return is_key and value == b"true"
+    if protections.ONLY_AS_A_WRAPPER.fullmatch(words(name)):
+        is_a_method = name.islower() and at > 0 and tokens[at - 1] in (b"->", b"::", b".")
+        return name in statement.callees and not is_a_method
+    if is_key or value:
+        return value == b"true" or (value not in OFF and protection is protections.ESCAPING)
+    return _is_applied(statement, at)
+
+
+def _is_disabled(statement: Statement, at: int) -> bool:
+    """As in `csrf().disable()` and `csrf { disable() }`."""
+    tokens = statement.tokens
+    is_a_chain = tokens[at] in statement.callees or tokens[at + 1 : at + 2] == (b".",)
+    inside = (token for each in statement.children[:2] for token in each.tokens[:3])
+    following = (*tokens[at + 1 : at + _CHAIN], *inside)
+    disables = any(words(token).startswith(_DISABLES) for token in following)
+    return is_a_chain and disables and not statement.has("if")
 
 
 def _guarding(token: bytes) -> Protection | None:

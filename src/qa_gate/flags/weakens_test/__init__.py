@@ -15,8 +15,9 @@ from qa_gate.flags.weakens_test.losses import deleted_tests, no_longer_run
 from qa_gate.flags.weakens_test.mocks import mocked_subjects
 from qa_gate.flags.weakens_test.switches import switched_off
 from qa_gate.flags.weakens_test.tables import lost_cases
-from qa_gate.flags.weakens_test.tests import assertions, checker_around
+from qa_gate.flags.weakens_test.tests import checker_around, is_test
 from qa_gate.source.kinds import Kind
+from qa_gate.source.statements import Statement
 
 
 def weakened_tests(changed: Changed) -> Iterator[Flag]:
@@ -37,8 +38,8 @@ def weakened_tests(changed: Changed) -> Iterator[Flag]:
         yield from switched_off(file)
         if len(file.file.file.blobs) == 2:
             flags = folded(told_once(_in_what_stays(file, excuses)))
-            is_test = file.file.kind is Kind.TEST
-            yield from (flag for flag in flags if is_test or _is_in_a_test(file, flag))
+            is_all_tests = file.file.kind is Kind.TEST
+            yield from (flag for flag in flags if is_all_tests or _is_in_a_test(file, flag))
 
 
 def _in_what_stays(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
@@ -46,15 +47,22 @@ def _in_what_stays(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
     asserting = list(weakened_assertions(file, excuses))
     yield from asserting
     told = {checker_around(file.new.root.at(flag.line)) for flag in asserting}
-    # What would disable product code weakens a test, where it comes before an assertion.
-    for flag in bypasses(file):
-        test = checker_around(file.new.root.at(flag.line))
-        before = file.pairs.partner(test) if test and test not in told else None
-        if before and assertions(before):
-            sentence, quoted = "in {}, " + flag.sentence, (excerpt(before.name), *flag.quoted)
-            yield replace(flag, kind="weakens-test", sentence=sentence, quoted=quoted)
+    yield from _bypassed(file, told)
     yield from lost_cases(file, excuses)
     yield from mocked_subjects(file)
+
+
+def _bypassed(file: PairedFile, told: set[Statement | None]) -> Iterator[Flag]:
+    """What would disable product code weakens a test, where it comes before an assertion."""
+    for flag in bypasses(file):
+        place = file.new.root.at(flag.line)
+        test = checker_around(place.parent or place) or file.new.root
+        before = file.pairs.partner(test) if test not in told else None
+        if before and not before.parent and any(map(is_test, place.walk())):
+            yield replace(flag, kind="weakens-test")
+        elif before and before.parent and any(e.has("assertion") for e in before.walk()):
+            sentence, quoted = "in {}, " + flag.sentence, (excerpt(before.name), *flag.quoted)
+            yield replace(flag, kind="weakens-test", sentence=sentence, quoted=quoted)
 
 
 def _is_in_a_test(file: PairedFile, flag: Flag) -> bool:

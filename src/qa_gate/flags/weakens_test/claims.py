@@ -151,7 +151,7 @@ def _related(kind: str, name: bytes, operands: list[Tokens], depth: int) -> Clai
             if word in NOTHING or (differs and word in (b"0", b'""', b"[]", b"{}")):
                 return Claim("absent", (other,), name=name).negated(differs)
         if any(matcher(t).kind == "close" for side in operands for t in _called(side)):
-            kind = "close"
+            return Claim("close", tuple(operands), kind == "differs", name)
     if kind in ("equal", "same") and len(operands) == 3 and number(operands[2][-1]) is not None:
         kind = "close" if not TAKES_ANY_NUMBER.search(words(name)) else kind
     return Claim(kind, tuple(filter(None, operands)), kind == "differs", name)

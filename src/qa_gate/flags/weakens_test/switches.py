@@ -1,11 +1,13 @@
 """A test is skipped, retried, expected to fail, or made the only one to run."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from qa_gate.flags.changed import PairedFile
 from qa_gate.flags.flag import Flag, Strength
-from qa_gate.flags.statements import lost_statements
+from qa_gate.flags.statements import contrast, lost_statements
+from qa_gate.flags.tokens import OR, flat, is_literal
 from qa_gate.flags.weakens_test.tests import is_test, test_around
 from qa_gate.patterns import regex
 from qa_gate.source.statements import Phrase, Statement
@@ -25,6 +27,7 @@ _SET_UP = regex(rb"(?i)set_?up|before|TestMain")
 def switched_off(file: PairedFile) -> Iterator[Flag]:
     whole_file, told = file.path.encode(errors="replace"), set()
     yield from _file_left_out(file, whole_file)
+    yield from _skipped_more_often(file, whole_file)
     for pair in file.pairs.written:
         mark = pair.statement
         if pair.gained("skip.hook") > 0:
@@ -72,6 +75,29 @@ def _file_left_out(file: PairedFile, name: bytes) -> Iterator[Flag]:
             yield file.flag("weakens-test", line, sentence, old_run.text, strength=Strength.STRONG)
 
 
+def _skipped_more_often(file: PairedFile, whole_file: bytes) -> Iterator[Flag]:
+    """A skip that was there loses its condition, or gains another reason."""
+    for pair in (*file.pairs.moved, *file.pairs.edited):
+        old, new = pair.old, pair.statement
+        test = test_around(new, or_suite=True) or new.root
+        if not old or not old.parent:
+            continue
+        was_conditional = old.parent.has("if", "handler") and not file.pairs.partner(old.parent)
+        if new.has("skip") and was_conditional and new.parent is test:
+            sentence, code = "now always skips {}, and not only under {}", [old.parent.heading]
+        elif old.has("skip.sometimes") and new.has("skip.sometimes") and _is_wider(old, new):
+            sentence, code = "skips {} in more cases: {} became {}", [*contrast(old.text, new.text)]
+        else:
+            continue
+        yield file.flag("weakens-test", new.line, sentence, test.name or whole_file, *code)
+
+
+def _is_wider(old: Statement, new: Statement) -> bool:
+    gained = Counter(new.tokens) - Counter(old.tokens)
+    is_inverted = any(b"unless" in name.lower() or b"assume" in name for name in new.callees)
+    return not is_inverted and any(token in (*OR, b"True", b"true") for token in gained)
+
+
 def _is_for_the_file(mark: Statement) -> bool:
     outer = [each for each in mark.ancestors() if each.parent]
     return not mark.is_a("annotation") and all(
@@ -85,7 +111,9 @@ def _is_on_a_new_case(file: PairedFile, mark: Statement, old: Statement | None) 
     if not table or not before:
         return False
     rows = [each for each in before.children if each.has("item")]
-    return bool(rows) and len(table.children) > len(rows)
+    gone = (set(filter(is_literal, flat(row))) for row in rows if not file.pairs.partner(row))
+    was_a_row = any(values <= set(flat(mark)) for values in gone)
+    return bool(rows) and len(table.children) > len(rows) and not was_a_row
 
 
 def _is_new(file: PairedFile, test: Statement, effect: str) -> bool:

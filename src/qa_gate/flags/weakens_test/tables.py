@@ -156,7 +156,8 @@ def _expects_otherwise(old: Statement, new: Statement) -> bool:
 
 
 def _ends_its_row(tokens: Tokens, at: int) -> bool:
-    is_last = tokens[at + 1 : at + 2] in ((), (b")",), (b"]",), (b"}",))
+    is_before_an_option = tokens[at + 1 : at + 2] == (b",",) and tokens[at + 3 : at + 4] == (b"=",)
+    is_last = is_before_an_option or tokens[at + 1 : at + 2] in ((), (b")",), (b"]",), (b"}",))
     return is_last and (
         b"," in tokens[max(0, at - 2) : at] or bool(_EXPECTED.match(tokens[at - 2]))
     )

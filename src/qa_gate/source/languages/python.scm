@@ -55,6 +55,7 @@
 (except_clause) @handler
 ((except_clause) @handler.all (#match? @handler.all "^except(?:\\s*:|[^:]*\\b(?:(?:Base)?Exception|AssertionError)\\b)"))
 ((with_item) @silencer (#match? @silencer "\\bsuppress\\([^)]*\\b(?:(?:Base)?Exception|AssertionError)\\b"))
+((with_item) @silencer (#match? @silencer "(?:raises|Raises)\\([^)]*\\bAssertionError\\b"))
 (finally_clause) @cleanup
 ((with_item) @lock (#match? @lock "(?:(?<![bcBC])[lL]ock|LOCK|[mM]utex|[sS]emaphore|atomic)\\w*(?:\\(\\))?$"))
 (with_item value: (as_pattern)) @closes
