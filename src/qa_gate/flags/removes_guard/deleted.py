@@ -136,6 +136,9 @@ class DeletedGuards:
                 return False  # of several that look alike, the pairing kept another
             return calls_a_check(call) or bool(heir and heir.key == call.key)
         function = statement.function
+        successor = self._pairs.partner(function)
+        if successor and about & function.names - successor.names and not guard.is_about_access:
+            return False  # it goes with the parameter that it checked
         before = self._others_lost(range(function.lines.start, statement.lines.start))
         written = self._file.written_in(self._file.around(function.lines))
         lost = about & _assigned(before) - _assigned(pair.statement for pair in written)

@@ -15,9 +15,9 @@ from qa_gate.source.statements import Phrase, Statement
 _LONGEST_REFUSAL = 5
 """In statements. A longer branch does work of its own, and is no mere check."""
 
-_DENIES = regex(
-    rb"\b(?:40[13]|forbid\w*|unauthori[sz]ed|unauthenticated|denied|permissions?|admin|owner"
-    rb"|can (?:edit|view|read|write|delete|update|access|manage))\b"
+_DENIES = regex(rb"\b(?:40[13]|forbid\w*|unauthori[sz]ed|unauthenticated|denied)\b")
+_ASKS_WHO = regex(
+    rb"\b(?:permissions?|admin|owner|can (?:edit|view|read|write|delete|update|access|manage))\b"
 )
 # The names of calls, by what they do.
 _LOCKS = regex(
@@ -78,7 +78,8 @@ class Guard:
 
     @property
     def is_about_access(self) -> bool:
-        return is_about_access(token for each in self.own for token in each.tokens)
+        outcome = (words(token) for each in self.own[1:] for token in each.tokens)
+        return is_about_access(self.statement.tokens) or any(map(_DENIES.search, outcome))
 
     @property
     def is_a_check(self) -> bool:
@@ -116,7 +117,11 @@ def guard_of(statement: Statement) -> Guard | None:
 
 
 def is_about_access(tokens: Iterable[bytes]) -> bool:
-    return any(applied_by(token) in OF_ACCESS or _DENIES.search(words(token)) for token in tokens)
+    return any(
+        applied_by(token) in OF_ACCESS or _ASKS_WHO.search(own) or _DENIES.search(own)
+        for token in tokens
+        if (own := words(token))
+    )
 
 
 def gained_protections(file: PairedFile, changed: Changed) -> set[Protection | None]:

@@ -203,6 +203,8 @@ PLAIN_FORM = regex(
 )
 """What does the same work as a protective call, without the protection."""
 OFF = frozenset((b"false", b"0", b"off", b"none", b"never", b"infinity", *NOTHING))
+_NO_NAME = regex(rb"[ /]|(?i:authorization)\W$")
+"""In a sentence, a path or a request's header."""
 _NAMES_KEPT = 4096
 _LONGEST_NAME = 80
 
@@ -210,7 +212,7 @@ _LONGEST_NAME = 80
 @lru_cache(_NAMES_KEPT)
 def applied_by(token: bytes) -> Protection | None:
     """A string counts if it is one name, such as that of a middleware."""
-    if len(token) > _LONGEST_NAME or (is_string(token) and (b" " in token or b"/" in token)):
+    if len(token) > _LONGEST_NAME or (is_string(token) and _NO_NAME.search(token)):
         return None
     own = words(token)
     found = (each for each in PROTECTIONS if each.applied_by.search(own))

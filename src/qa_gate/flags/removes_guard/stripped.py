@@ -34,8 +34,6 @@ _QUERIES = regex(
     rb"(?:filter|where|find|first|single|query|exclude|objects|get object|get list|all|any async"
     rb"|(?:delete|update) (?:many|one))\b.*"
 )
-_QUERY_START = 40
-"""In tokens. A statement shows within so many whether it is a query."""
 _DESCRIBES = regex(rb"\b(?:trusted|url|name|header|field|message|error|exception|response|event)")
 """In a name that speaks of a protection, and does not apply it."""
 _ROUTE_START = 7
@@ -221,7 +219,7 @@ def _counts(protection: Protection, token: bytes, old: Statement, tokens: Tokens
 
 def _is_in_a_query(statement: Statement) -> bool:
     outer = (each for each in (statement, *statement.ancestors()) if not _has_body(each))
-    names = (name for each in outer for name in each.tokens[:_QUERY_START] if not is_string(name))
+    names = (name for each in outer for name in (*each.callees, *each.tokens[:1]))
     creates = any(words(name).startswith(_CREATES) for name in statement.callees)
     is_query = any(_QUERIES.fullmatch(words(name)) for name in names)
     return is_query and not creates and not statement.has("function", "annotation")
@@ -235,7 +233,7 @@ def _is_an_argument(token: bytes, tokens: Tokens) -> bool:
 def _is_set(token: bytes, tokens: Tokens) -> bool:
     following = tokens[tokens.index(token) + 1 :][:1] if token in tokens else ()
     return following in ((b"=",), (b":",), (b"=>",), (b",",)) and (
-        following != (b",",) or token.isupper()
+        following != (b",",) or token.startswith((b"CURLOPT", b":"))
     )
 
 
@@ -246,9 +244,11 @@ def _falls(protection: Protection, before: int, after: int) -> bool:
 
 def _are_plain_forms(protection: Protection, token: bytes, names: set[bytes]) -> bool:
     """Whether the names that take its place do the same work without the protection."""
-    if protection is OWNER or (protection is PRIVILEGE and LOGIN in map(applied_by, names)):
-        return True
     own = set(words(token).split())
+    if protection is OWNER:
+        return not any(own <= set(words(name).split()) for name in names)
+    if protection is PRIVILEGE and LOGIN in map(applied_by, names):
+        return True
     return all(
         protections.PLAIN_FORM.fullmatch(words(name)) or set(words(name).split()) < own
         for name in names

@@ -19,6 +19,7 @@ from qa_gate.flags.removes_guard.protections import (
 from qa_gate.flags.statements import contrast, is_wiring, lost_statements, replacements
 from qa_gate.flags.tokens import Tokens, flat, is_string, surplus, words
 from qa_gate.patterns import regex
+from qa_gate.source.lexing.words import is_name
 from qa_gate.source.statements import Statement
 
 _LEADS_TO_A_VALUE = (b"=", b":", b"=>", b"(", b",", b"]", b"::", b":=")
@@ -138,7 +139,8 @@ def _is_applied(statement: Statement, at: int) -> bool:
     tokens = statement.tokens
     name = tokens[at]
     if is_string(name):
-        return b"." in name or name[1:-1].isupper()
+        is_looked_up = at > 1 and tokens[at - 1] in (b"[", b"(") and is_name(tokens[at - 2])
+        return (b"." in name or name[1:-1].isupper()) and not is_looked_up
     is_constant = name.lstrip(b":")[:1].isupper() or name.startswith(b":")
     is_marked = statement.is_a("annotation") or name in statement.callees or len(tokens) == 1
     is_declared = statement.has("function", "declaration") and name not in statement.callees
@@ -152,7 +154,7 @@ def _unset(statement: Statement, at: int, old: Statement | None) -> Protection |
     if protections.ALLOWS_ALL.fullmatch(words(name)) and old:
         values = flat(statement)[at + 1 : at + 5]
         return protections.ORIGINS if {b'"*"', b"'*'", b"true"}.intersection(values) else None
-    if is_string(name) and b"sslmode=disable" in name.lower():
+    if b"sslmode=disable" in name and old and b"sslmode=" in old.text:
         return protections.TLS
     if name in (b"$guarded",) and _value(statement, at) == b"none":
         return protections.VALIDATION

@@ -181,6 +181,9 @@ class _Rewrite:
             return True
         if (made or len(added) > _REWRITTEN) and excuses.product_changes:
             return True
+        has_others = any(each.can_fail for each in self._after)
+        if has_others and excuses.lose_a_word(t for each in gone for t in each.claim.tokens):
+            return True
         statements = [each.statement for each in gone]
         lost = [*statements, *file.gone_in(self._old.lines)]
         return excuses.turn_up(file, statements) or excuses.subject_is_gone(self._old, lost)

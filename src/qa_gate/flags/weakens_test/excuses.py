@@ -17,7 +17,7 @@ from qa_gate.patterns import regex
 from qa_gate.source.kinds import Kind
 from qa_gate.source.kinds.collection import is_collected, is_snapshot
 from qa_gate.source.kinds.names import may_be_test
-from qa_gate.source.lexing.words import is_distinct, words_in
+from qa_gate.source.lexing.words import is_distinct, is_name, words_in
 from qa_gate.source.statements import Statement
 from qa_gate.text import stems
 
@@ -146,6 +146,18 @@ class Excuses:
                 return True
         used = set(words_in(tokens))
         return any(word in self._lost_names(file) for word in used for file in self._losing[word])
+
+    def lose_a_word(self, tokens: Iterable[bytes]) -> bool:
+        """Whether the product, its templates included, loses one of their words for good."""
+        return any(word in self._words_lost for word in words_in(tokens))
+
+    @cached_property
+    def _words_lost(self) -> set[bytes]:
+        files = (f for f in self._everything if f.kind not in _INERT and not f.language.holds_tests)
+        hunks = [hunk for file in files for hunk in file.hunks]
+        lost = words_in(hunk.old_text for hunk in hunks if not _REFUSES.search(hunk.old_text))
+        written = set(words_in(hunk.new_text for hunk in hunks))
+        return {word for word in lost if len(word) > 2 and word not in written and is_name(word)}
 
     def _is_retired(self, title: bytes) -> bool:
         return not _words(title).isdisjoint(self._retired_words)

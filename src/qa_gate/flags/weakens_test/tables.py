@@ -17,6 +17,7 @@ _NAMED_AS_A_TABLE = regex(
     rb"\b(?:cases|tests|testcases|table|scenarios|examples|provider?|vectors|test data)\b"
 )
 _RUNS_THROUGH = rb"(?:\b(?:for|foreach|range|each|parametrize)\b|[sS]ource|[pP]rovider|MemberData)"
+_MAKES_A_LIST = regex(rb"of|vec|asList|\w+Of|List|dict")
 _EXPECTED = regex(rb"(?i)\W*(?:expect|want|out|result)")
 _WORD = regex(rb"[^\s|,\"'`\[\]()]+")
 
@@ -65,7 +66,13 @@ def _is_a_table(statement: Statement) -> bool:
         name = holder.name if is_given and not is_test(holder) else b""
     else:
         name = next((each.tokens[-1] for each in statement.find("target") if each.tokens), b"")
-    return bool(name) and bool(_NAMED_AS_A_TABLE.search(words(name)) or _is_run(name, statement))
+    if _NAMED_AS_A_TABLE.search(words(name)):
+        return True
+    # The list that a call is given is no table, unless that call only makes the list.
+    is_a_value = statement.has("exit", "function") or all(
+        map(_MAKES_A_LIST.fullmatch, statement.callees[:1])
+    )
+    return bool(name) and (is_a_value or not statement.has("target")) and _is_run(name, statement)
 
 
 def _is_run(name: bytes, table: Statement) -> bool:
