@@ -7,7 +7,7 @@ from enum import Enum
 from qa_gate.flags.changed import Changed, PairedFile
 from qa_gate.flags.removes_guard.protections import LIMIT, OF_ACCESS, Protection, applied_by
 from qa_gate.flags.statements import is_wiring, replacements
-from qa_gate.flags.tokens import is_string, surplus, words
+from qa_gate.flags.tokens import flat, is_string, surplus, words
 from qa_gate.patterns import regex
 from qa_gate.source.lexing.words import words_in
 from qa_gate.source.statements import Phrase, Statement
@@ -126,10 +126,14 @@ def is_about_access(tokens: Iterable[bytes]) -> bool:
 
 def gained_protections(file: PairedFile, changed: Changed) -> set[Protection | None]:
     """Those that the change applies in a new place. In other files, their hunks tell."""
-    replaced = {new: old.tokens for old, new in replacements(file)}
+    replaced = {
+        new: flat(old)
+        for old, new in replacements(file)
+        if old.has("annotation") == new.has("annotation")
+    }
     marks = (pair for pair in file.pairs.moved if pair.statement.is_a("annotation"))
     written = (pair.statement for pair in (*file.pairs.written, *marks))
-    names = [t for e in written if not is_wiring(e) for t in surplus(e.tokens, replaced.get(e, ()))]
+    names = [t for e in written if not is_wiring(e) for t in surplus(flat(e), replaced.get(e, ()))]
     for hunk in (hunk for other in changed.product if other is not file for hunk in other.hunks):
         names += set(words_in([hunk.new_text])).difference(words_in([hunk.old_text]))
     return {applied_by(name) for name in set(names) if len(name) > 1}
