@@ -12,6 +12,7 @@ from functools import cached_property
 
 from qa_gate.cache.keys import Stage
 from qa_gate.change.analysed import AnalysedChange
+from qa_gate.change.analysed_file import Sources
 from qa_gate.git.objects import REGULAR_MODES
 from qa_gate.git.searching import files_with
 from qa_gate.patterns import regex
@@ -26,6 +27,7 @@ _MOST_BYTES_READ = 16 * 2**20
 _SEARCHED = frozenset(
     (Kind.CODE, Kind.TEST, Kind.EXAMPLE, Kind.CONFIG, Kind.DEPENDENCIES, Kind.UNKNOWN, Kind.DATA)
 )
+_SEARCHABLE = regex(rb"[\w.-]*\w")
 _ONLY_DEFINE = frozenset((Kind.GENERATED, Kind.VENDORED, Kind.EXCLUDED))
 """Nobody edits these along with a change, but a name may be defined there."""
 _DATA_THAT_NAMES_CODE = regex(
@@ -35,15 +37,28 @@ _DATA_THAT_NAMES_CODE = regex(
 """Other data can be large, and a word in it is there by chance."""
 
 
+def is_searchable(word: bytes) -> bool:
+    """Whether it is a name, of code or of a file, that git can look for as a whole word."""
+    return bool(_SEARCHABLE.fullmatch(word))
+
+
 class HeadTree:
     def __init__(self, change: AnalysedChange) -> None:
-        self._sources = change.files[0].sources
+        self._change = change
         self._changed = {file.path: file for file in change.files if file.file.blob}
         self._gone = {file.file.old_path for file in change.files} - self._changed.keys()
         self._holders: dict[bytes, set[str]] = {}
         self._old_holders: dict[bytes, set[str]] = {}
         self._documents: dict[str, Document] = {}
         self._sizes: dict[str, int] = {}
+
+    @property
+    def _sources(self) -> Sources:
+        return self._change.files[0].sources
+
+    @property
+    def paths_at_base(self) -> Collection[str]:
+        return self._base.keys()
 
     @cached_property
     def _base(self) -> dict[str, str]:
@@ -73,6 +88,7 @@ class HeadTree:
 
     def search(self, words: Collection[bytes]) -> None:
         """Find which files hold each word, with one git process for all that are not cached."""
+        words = set(filter(is_searchable, words))
         blobs = self._searched()
         digest = hashlib.sha256(ascii(blobs).encode()).hexdigest()
         jobs = {
@@ -92,15 +108,15 @@ class HeadTree:
         for path, file in self._changed.items():
             content = (file.new or b"") if self._is_searched(path) else b""
             for word in (word for word in words if word in content):
-                if re.search(rb"%b\b(?<!\w%b)" % (word, word), content):
+                if re.search(rb"%b\b(?<!\w%b)" % ((re.escape(word),) * 2), content):
                     self._holders[word].add(path)
 
     def holders(self, word: bytes) -> set[str]:
         """Of a word that has been searched for."""
-        return self._holders[word]
+        return self._holders.get(word, set())
 
     def holders_at_base(self, word: bytes) -> set[str]:
-        return self._old_holders[word]
+        return self._old_holders.get(word, set())
 
     def read(self, paths: Iterable[str]) -> None:
         """Fetch these files at once, for `document`. The first ones, if they are too large."""

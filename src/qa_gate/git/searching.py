@@ -1,5 +1,6 @@
 """Search the text of many files with one git process."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from qa_gate.git.command import GitError
@@ -18,11 +19,17 @@ def files_with(
     objects: Objects, blobs: Mapping[str, str], words: Sequence[str]
 ) -> dict[str, list[str]]:
     """For each of these whole words, the paths of the files that hold it."""
-    found: dict[str, list[str]] = {word: [] for word in words}
-    for path, word in dict.fromkeys(_grep(objects, blobs, words, "-w", "-o")):
-        if word in found:
-            found[word].append(path)
-    return found
+    found: dict[str, dict[str, None]] = {word: {} for word in words}
+    # git prints `list.c` once, also where `list` is searched for.
+    within = {outer: [word for word in words if _holds(outer, word)] for outer in words}
+    for path, printed in _grep(objects, blobs, words, "-w", "-o"):
+        for word in within.get(printed, ()):
+            found[word][path] = None
+    return {word: list(paths) for word, paths in found.items()}
+
+
+def _holds(text: str, word: str) -> bool:
+    return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
 
 
 def _grep(

@@ -37,8 +37,12 @@ class Definition(NamedTuple):
         return self.name.strip(b"$@?!")
 
     @property
-    def is_function(self) -> bool:
-        return not self.statement or self.statement.has("function", "closure")
+    def has_body(self) -> bool:
+        return not self.statement or self.statement.has("function", "closure", "type")
+
+    @property
+    def is_type(self) -> bool:
+        return bool(self.statement and self.statement.has("type"))
 
     @property
     def may_be_inherited(self) -> bool:
@@ -109,6 +113,7 @@ def _defined_by(document: Document, statement: Statement) -> Iterator[Definition
         names = [*tokens[1:2]]
     elif targets:
         names = [each[-1] for each in targets if each[-3:-2] in ((), (b"exports",))]
+        names = [name for name in names if tokens.count(name) == 1]  # and not `print = print`
     else:
         names = _declared(document, statement) if owner else []
     return (Definition(name, statement, owner) for name in names if is_name(name))

@@ -26,6 +26,7 @@ _CASE = regex(_IF + rb"|\s*(?:case|when)\b")
 _VARIABLE = regex(rb"\s*(?:(?:export |extern |static )?(?:const|let|var|val|local|extern)\b.*|\$)?")
 _ITEM = regex(rb"""\s*(?:case\s+)?["':]?(?:\w+(?:\.|::))*(\w+)["']?\s*""")
 _SEPARATOR = regex(rb"[,|]")
+_EXCEPTS = regex(rb"""(?i)[\s"'-]*(?:!|[\w-]*(?:ignore|exclude|skip|omit))""")
 _BRACKET = regex(rb"[][(){}]")
 _CHOOSES = regex(
     rb"(?:[\w>!](?<!\bin)(?<!\bof)(?<!Of)\(|\(\{|^\s*\("
@@ -191,6 +192,13 @@ def block_around(document: Document, lines: range) -> range:
 
     first = next(filter(is_outside, range(lines.start - 1, 0, -1)), 1)
     return range(first, next(filter(is_outside, range(lines.stop, end)), end))
+
+
+def is_an_exception(document: Document, line: int) -> bool:
+    """Whether a line is in a list of what to ignore, where a stale or missing entry does no harm."""
+    inner = block_around(document, range(line, line + 1))
+    headings = (line, inner.start, block_around(document, inner).start)
+    return any(_EXCEPTS.match(document.lines[at]) for at in headings)
 
 
 def groups_holding(document: Document, names: Collection[bytes]) -> Iterator[Group]:

@@ -13,6 +13,8 @@ from qa_gate.source.languages import Language, syntax
 from qa_gate.source.statements import Statement
 
 _LONGEST_LINE = 500
+_LONGEST_TAG = 3
+"""In lines."""
 _MOST_MENTIONS = 50
 """In one file. Each may cost a query."""
 _FAMILIES = {
@@ -38,7 +40,8 @@ _OPENS_A_BODY = regex(rb"\s*\([^()]*\)\s*(?::[^=;]*)?\{")
 _QUALIFIER = regex(rb"([\w$@]*)(?:\)|\])?(?:\??\.|->|::|&\.|:(?=$))$")
 _DOTTED = regex(rb"[\w.\\/:]*$")
 _IN_A_TAG = regex(
-    rb"""(?:\{\{|\{%|<%|\$\{|<\?|\s(?:on\w+|[@:]\S+|v-\S+|\(\w+\))=["'{])(?:(?!\}\}|%[}>]|\?>).)*$"""
+    rb"(?:\{\{|\{%(?!\s*comment)|<%(?!#)|<\?)(?:(?!\}\}|%[}>]|\?>).)*$|\$\{[^}]*$"
+    rb"""|\s(?:on\w+|[@:]\S+|v-\S+|\(\w+\))=(?:"[^"]*|'[^']*|\{[^}]*)$"""
 )
 _TAKES_ALL = regex(rb"import \*(?! as)|export \* from|::\*;|__getattr__|globals\(\)|method_missing")
 
@@ -166,7 +169,10 @@ def mentions_of(name: bytes, document: Document) -> Iterator[Mention]:
             for match in matches:
                 yield _in_code(document, line, code[: match.start()], name, code[match.end() :])
         elif quoted := word.search(written):
-            yield _in_text(language, line, written[: quoted.start()], written[quoted.end() :])
+            before = written[: quoted.start()]
+            if is_template(language):  # a tag may have opened on a line above
+                before = b" ".join([*document.lines[max(1, line - _LONGEST_TAG) : line], before])
+            yield _in_text(language, line, before[-_LONGEST_LINE:], written[quoted.end() :])
 
 
 def _in_code(document: Document, line: int, before: bytes, name: bytes, after: bytes) -> Mention:

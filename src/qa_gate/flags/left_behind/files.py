@@ -13,8 +13,10 @@ from qa_gate.flags.left_behind.question import MOST_FILES, Place, flag_for
 from qa_gate.source import mentions
 from qa_gate.source.document import Document
 from qa_gate.source.kinds import Kind
-from qa_gate.source.members import WORD
+from qa_gate.source.members import is_an_exception
 
+_ONLY_SORT_FILES = ("ignore", "attributes", "CODEOWNERS")
+"""A stale entry in such a file does no harm."""
 _NEVER_NEEDED = (
     Kind.DOCS,
     Kind.RECORD,
@@ -28,23 +30,37 @@ _NEVER_NEEDED = (
 @dataclass(frozen=True)
 class DeletedFile:
     file: AnalysedFile
-    word: bytes
-
-    @property
-    def words(self) -> set[bytes]:
-        return {self.word}
 
     @property
     def _path(self) -> str:
         return self.file.file.old_path
 
+    @property
+    def _name(self) -> bytes:
+        return posixpath.basename(self._path).encode(errors="replace")
+
+    @property
+    def _module(self) -> list[bytes]:
+        """The last two parts of the name by which code imports it."""
+        parts = mentions.module_of(self._path)[-2:] if self.file.language.grammar else []
+        return [part.encode(errors="replace") for part in parts]
+
+    def words(self, tree: HeadTree) -> set[bytes]:
+        return {self._name, *self._module}
+
     def paths(self, tree: HeadTree) -> list[str]:
-        holders = tree.holders(self.word)
-        if len(holders) > MOST_FILES or self._path in tree.paths:
+        naming = tree.holders(self._name)
+        if self._path in tree.paths or len(naming) > MOST_FILES:
             return []
-        if any(path.endswith(".gitignore") and tree.is_changed(path) for path in holders):
+        if any(path.endswith(".gitignore") and tree.is_changed(path) for path in naming):
             return []  # it is built from now on
-        return sorted(path for path in holders if not path.endswith(("ignore", "attributes")))
+        importing = tree.holders(self._module[-1]) if self._module else set()
+        if len(importing) > MOST_FILES:
+            folder = posixpath.dirname(self._path)
+            near = {path for path in importing if posixpath.dirname(path) == folder}
+            importing = near | (importing & tree.holders(self._module[0]))
+        paths = sorted(naming) + sorted(importing - naming)[:MOST_FILES]
+        return [path for path in paths if not path.endswith(_ONLY_SORT_FILES)]
 
     def flags(self, tree: HeadTree) -> list[Flag]:
         places = []
@@ -65,27 +81,31 @@ class DeletedFile:
 
     def _named(self, tree: HeadTree, path: str, document: Document) -> Iterator[int]:
         """By the end of its path, where no file that is left fits that, nor one that makes it."""
-        name = posixpath.basename(self._path)
         pattern = re.compile(
-            rb"(?<![\w.@:/-])([\w./-]*%b)(?![\w/-]|\.\w)" % re.escape(name.encode(errors="replace"))
+            rb"(?<![\w.@:/-])((?:[\w./-]*/)?%b)(?![\w/-]|\.\w)" % re.escape(self._name)
         )
-        for line, code in enumerate(document.code):
-            if self.word not in code or not (match := pattern.search(document.lines[line])):
+        stem = max(re.findall(rb"\w+", self._name.rpartition(b".")[0]), key=len, default=b"")
+        for line, code in enumerate(document.code if self._name in document.content else ()):
+            if not (stem and stem in code and (match := pattern.search(document.lines[line]))):
                 continue
             is_code = document.language.grammar and match[1] in code and b"include" not in code
             written = re.sub(r"^(?:\.*/)+", "", match[1].decode(errors="replace"))
-            if is_code or "." not in name or not f"/{self._path}".endswith(f"/{written}"):
+            is_prose = mentions.is_template(document.language) and not _is_quoted(match)
+            if is_code or is_prose or is_an_exception(document, line):
                 continue
-            stem = "/" + written.rpartition(".")[0] + "."
-            if not any(stem in f"/{each}" for each in tree.paths):
+            if not f"/{self._path}".endswith(f"/{written}"):
+                continue
+            namesake = "/" + written.rpartition(".")[0] + "."
+            if not any(namesake in f"/{each}" for each in tree.paths):
                 yield line
 
     def _imported(self, tree: HeadTree, path: str, document: Document) -> Iterator[int]:
         if mentions.family_of(document.language) != mentions.family_of(self.file.language):
             return
         module = mentions.module_of(self._path)
-        for line, code in enumerate(document.code):
-            if self.word not in code or not document.tree:
+        last = re.split(rb"\W", b"".join(self._module[-1:]))[0]
+        for line, code in enumerate(document.code if last else ()):
+            if last not in code or not document.tree:
                 continue
             statement = document.root.at(line)
             if not mentions.is_import(statement):
@@ -99,15 +119,13 @@ class DeletedFile:
                     yield line
 
 
+def _is_quoted(match: re.Match[bytes]) -> bool:
+    return match.string[: match.start()].endswith((b'"', b"'", b"}"))
+
+
 def still_named(changed: Changed) -> Iterator[DeletedFile]:
     for file in changed.change.files:
         sides = file.file
-        if sides.old_blob and (not sides.blob or sides.old_path != sides.path):
-            stem = posixpath.basename(sides.old_path).rpartition(".")[0]
-            words = [
-                each
-                for each in re.split(rb"\W", stem.encode(errors="replace"))
-                if WORD.fullmatch(each)
-            ]
-            if words and file.kind not in _NEVER_NEEDED:
-                yield DeletedFile(file, max(words, key=len))
+        is_gone = sides.old_blob and (not sides.blob or sides.old_path != sides.path)
+        if is_gone and file.kind not in _NEVER_NEEDED:
+            yield DeletedFile(file)

@@ -11,11 +11,13 @@ from qa_gate.flags.changed import Changed, PairedFile
 from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.left_behind.question import MOST_CHANGED_FILES, Place, flag_for
 from qa_gate.flags.left_behind.uses import Subject, Uses
+from qa_gate.patterns import regex
 from qa_gate.source.definitions import Definition, definitions_at, has_definitions, may_define
 from qa_gate.source.lexing import strip_fragments
 from qa_gate.source.lexing.words import subjects
 from qa_gate.source.mentions import Mention, Role, qualifier_in
 
+_DIRECTIVE = regex(rb"(?m)^[ \t]*#.*")
 _MOST_USES, _LONGEST_QUALIFIER = 100, 60
 
 
@@ -24,8 +26,7 @@ class DeletedName:
     subject: Subject
     file: PairedFile
 
-    @property
-    def words(self) -> set[bytes]:
+    def words(self, tree: HeadTree) -> set[bytes]:
         return self.subject.words
 
     def paths(self, tree: HeadTree) -> list[str]:
@@ -64,18 +65,22 @@ def still_used(changed: Changed) -> Iterator[DeletedName]:
     deleted = b""
     for file in files[:MOST_CHANGED_FILES]:
         for definition in _lost_by(file):
-            deleted = deleted or b"".join(hunk.old_text for each in files for hunk in each.hunks)
-            uses = _qualifiers(definition.word, deleted)
+            texts = (hunk.old_text for each in files for hunk in each.hunks)
+            deleted = deleted or _DIRECTIVE.sub(b"", b"".join(texts))
+            uses = _qualifiers(definition, deleted)
             yield DeletedName(
                 Subject(definition, file.file.file.old_path, file.language, uses), file
             )
 
 
-def _qualifiers(word: bytes, deleted: bytes) -> frozenset[bytes | None]:
-    """Of its mentions on deleted lines. One of those is its definition."""
-    matches = list(islice(re.finditer(rb"%b\b(?<!\w%b)" % (word, word), deleted), _MOST_USES))
-    before = (deleted[max(0, each.start() - _LONGEST_QUALIFIER) : each.start()] for each in matches)
-    return frozenset(map(qualifier_in, before)) if len(matches) > 1 else frozenset()
+def _qualifiers(definition: Definition, deleted: bytes) -> frozenset[bytes | None]:
+    """Of its mentions on deleted lines, unless the only one is its definition."""
+    found = re.finditer(rb"%b\b(?<!\w%b)" % ((definition.word,) * 2), deleted)
+    starts = [match.start() for match in islice(found, _MOST_USES)]
+    is_directive = definition.statement and _DIRECTIVE.match(definition.statement.heading)
+    if len(starts) <= (0 if is_directive else 1):
+        return frozenset()
+    return frozenset(qualifier_in(deleted[max(0, at - _LONGEST_QUALIFIER) : at]) for at in starts)
 
 
 def _lost_by(file: PairedFile) -> Iterator[Definition]:
@@ -97,7 +102,7 @@ def _lost_by(file: PairedFile) -> Iterator[Definition]:
                     continue
                 lost.add(definition.word)
                 # The members of a type that goes are told of with it.
-                is_moot = definition.owner in lost
+                is_moot = definition.owner in lost and not definition.is_type
                 if not is_moot and (
                     not definition.is_import or definition.word in file.new.stripped
                 ):

@@ -13,8 +13,7 @@ MOST_FILES = 30
 
 
 class Question(Protocol):
-    @property
-    def words(self) -> set[bytes]:
+    def words(self, tree: HeadTree) -> set[bytes]:
         """What to search for."""
 
     def paths(self, tree: HeadTree) -> Iterable[str]:

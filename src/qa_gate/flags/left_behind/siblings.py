@@ -21,16 +21,19 @@ from qa_gate.source.outline.functions import Function
 _FEWEST_SIBLINGS = 3
 _FEWEST_OF_A_PART = 4
 """Where the siblings are only some of their list, fewer may stand together by chance."""
+_MANY_LISTS = 3
 _MIRRORED = 0.7
-"""The share of a list that the siblings must be, if only one list shows that they go together."""
+"""The share of their members that two lists must have in common to be meant alike."""
 _SETS_A_FIELD = regex(rb"\s*(?:self\.|this\.|\$this->|@)\w+\s*[:=]")
 _TAKES_EVERY_FIELD = regex(
     r"(?i)(?:\b|_)(?:(?:deep)?copy|clone|dup|eq|equals?|hash(?:code)?|(?:to|as)_?(?:dict|json|h|map)"
     r"|serialize)(?:\b|_)[^.]*$"
 )
 _MOST_NAMED = 3
+_NEIGHBOURS = 4
+"""The nearest siblings, which any list that is flagged must hold."""
 _WORDS_SEARCHED = 2
-"""Of the siblings, the longest names. A file that holds those is read for the rest."""
+"""Of the neighbours, the longest names. A file that holds those is read for the rest."""
 _MOST_FLAGS = 3
 _MOST_NEW_LINES = 60
 """In a hunk. A longer one writes new lists, and adds no member to an old one."""
@@ -66,10 +69,9 @@ class NewMembers:
 
     @property
     def _searched(self) -> list[bytes]:
-        return sorted(self.siblings, key=len)[-_WORDS_SEARCHED:]
+        return sorted(self.siblings[:_NEIGHBOURS], key=len)[-_WORDS_SEARCHED:]
 
-    @property
-    def words(self) -> set[bytes]:
+    def words(self, tree: HeadTree) -> set[bytes]:
         return {*self._searched, self.names[0]}
 
     def paths(self, tree: HeadTree) -> list[str]:
@@ -83,7 +85,7 @@ class NewMembers:
         found: list[Holder] = []
         for path in filter(tree.is_maintained, self.paths(tree)):
             document = tree.document(path)
-            if document and all(name in document.content for name in self.siblings):
+            if document and all(name in document.content for name in self.siblings[:_NEIGHBOURS]):
                 found += self._lacking(path, document)
         found.sort(
             key=lambda each: (
@@ -100,9 +102,10 @@ class NewMembers:
         if more := len(self.names) - len(names):
             listed.append(f"{more} more")
         new = " and ".join(filter(None, (", ".join(listed[:-1]), listed[-1])))
+        others = len(self._held_by(holder.group)) - 1
         them = "them" if len(self.names) > 1 else "it"
         sentence = (
-            f"{{}} lacks the new {new}, though it has {{}} and {len(self.siblings) - 1} more "
+            f"{{}} lacks the new {new}, though it has {{}} and {others} more "
             f"that stand beside {them} in {{}}"
         )
         source = min(self.joined, key=lambda each: not each.is_definition).path
@@ -126,12 +129,20 @@ class NewMembers:
 
     def _lists(self, path: str, document: Document) -> Iterator[Group]:
         is_repeated = len(self.joined) > 1 and document.language.measured
-        for group in members.groups_holding(document, self.siblings):
+        for group in members.groups_holding(document, self.siblings[:_NEIGHBOURS]):
+            held = len(self._held_by(group))
+            # A copy leaves out a few fields, such as an id, and is still meant to be whole.
+            is_nearly_whole = group.form is Form.COPIES and held >= _MIRRORED * len(self.siblings)
+            if held < len(self.siblings) and not is_nearly_whole:
+                continue
             if group.form not in _MIRRORS and not (is_repeated and group.form is Form.VALUES):
                 continue
-            is_mirror = len(self.siblings) >= _MIRRORED * len(group.names)
+            is_mirror = held >= _MIRRORED * len(group.names)
             if (is_repeated or is_mirror) and not self._is_a_variant(path, document, group):
                 yield group
+
+    def _held_by(self, group: Group) -> list[bytes]:
+        return [name for name in self.siblings if name in group.names]
 
     def _is_a_variant(self, path: str, document: Document, group: Group) -> bool:
         """Whether it is another entry of a table in which the change chose one to add them to."""
@@ -184,8 +195,9 @@ def _belong_together(name: bytes, siblings: tuple[bytes, ...], joined: list[Join
     if len(families) == 1 and name.isupper() and name.partition(b"_")[0] not in families:
         return False
     definitions = [each for each in joined if each.is_definition]
-    if not definitions:
-        return len(siblings) > _FEWEST_OF_A_PART and all(each.form is Form.NAMES for each in joined)
+    if not definitions:  # then a long list of bare names, or many lists, must show it
+        is_bare = all(each.form is Form.NAMES for each in joined)
+        return (is_bare and len(siblings) > _FEWEST_OF_A_PART) or len(joined) >= _MANY_LISTS
     is_whole = any(len(each.siblings) == len(siblings) for each in definitions)
     return is_whole or len(siblings) >= _FEWEST_OF_A_PART
 

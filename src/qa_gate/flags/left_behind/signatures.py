@@ -41,8 +41,7 @@ class ChangedSignature:
     new: Signature
     changed: Changed
 
-    @property
-    def words(self) -> set[bytes]:
+    def words(self, tree: HeadTree) -> set[bytes]:
         return self.subject.words
 
     def paths(self, tree: HeadTree) -> list[str]:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from qa_gate.change.head_tree import HeadTree
 from qa_gate.flags.left_behind.question import MOST_FILES
+from qa_gate.patterns import regex
 from qa_gate.source import mentions
 from qa_gate.source.calls import words_of
 from qa_gate.source.definitions import SELVES, Definition, is_built_in, owner_of
@@ -17,6 +18,9 @@ from qa_gate.source.signatures import is_unchecked
 
 _DISTINCT_LENGTH = 8
 """A shorter name, or one of a single word, may well be a library's too."""
+_SHORTEST_HINT = 3
+_EXTENSION = regex(rb"\.[a-z]{1,4}\b")
+_NAMES_AN_OWNER = regex(rb"""["'][\w./\\:]*?(\w+)(?:[#@]|::)$""")
 
 
 @dataclass(frozen=True)
@@ -93,20 +97,25 @@ class Uses:
         if self._subject.path not in self._found:
             return False
         document, own = self._found[self._subject.path]
+        if self._exists and self._definition.owner:  # such as an override, in another type
+            return False
         if not self._exists and mentions.may_define_anything(document):
             return True
         return any(each.role in (Role.DEFINES, Role.IMPORTS) for each in own)
 
-    @cached_property
+    @property
     def _is_unique(self) -> bool:
         """Whether nothing else in the tree, and most likely no library, has this name."""
-        if not self._subject.is_distinct or self._definition.may_override:
-            return False
-        if not self._tree.holders(self._definition.word) <= self._found.keys():
+        return self._subject.is_distinct and self._has_no_namesake
+
+    @cached_property
+    def _has_no_namesake(self) -> bool:
+        is_all_read = self._tree.holders(self._definition.word) <= self._found.keys()
+        if self._definition.may_override or not is_all_read:
             return False
         return not any(
             each.role is Role.DEFINES
-            or (each.role is Role.IMPORTS and not self._imports(path, each))
+            or (each.role is Role.IMPORTS and not self._imports(path, each, through_package=True))
             for path, (_, own) in self._found.items()
             for each in own
         )
@@ -114,53 +123,64 @@ class Uses:
     def _means_it(self, path: str, document: Document, mention: Mention) -> bool:
         subject, owner = self._subject, self._definition.owner
         if mention.role is Role.QUOTES:
-            return not owner and self._is_addressed(path, mention)
+            return self._is_addressed(path, mention)
         if mentions.is_template(document.language):
-            return (
-                mentions.template_reaches(mention, subject.language, bool(owner))
-                and self._is_unique
-            )
+            is_plain = subject.is_distinct or self._is_named_after_owner(mention.qualifier)
+            reaches = mentions.template_reaches(mention, subject.language, bool(owner))
+            return reaches and is_plain and self._has_no_namesake
         if mentions.family_of(document.language) != mentions.family_of(subject.language):
             return False
         if owner:
-            return self._means_the_member(path, mention)
-        if mention.role is Role.IMPORTS:
-            return self._imports(path, mention) and not mention.is_own_choice
-        own = self._found[path][1]
-        if mention.qualifier is not None:
+            return mention.role is Role.USES and self._means_the_member(path, mention)
+        if mention.role is Role.USES and mention.qualifier is not None:
             return self._is_through_module(path, document, mention.qualifier)
+        return self._means_the_bare_name(path, document)
+
+    def _means_the_bare_name(self, path: str, document: Document) -> bool:
+        subject, own = self._subject, self._found[path][1]
         if any(each.role is Role.DEFINES for each in own):
             return False
         if imports := [each for each in own if each.role is Role.IMPORTS]:
-            is_chosen = any(each.is_own_choice for each in imports) and not self._exists
-            return not is_chosen and all(self._imports(path, each) for each in imports)
+            if any(each.is_own_choice for each in imports) and not self._exists:
+                return False
+            return all(self._imports(path, each, self._is_unique) for each in imports)
         if mentions.is_modular(subject.language) or self._definition.is_import:
             return path == subject.path and not is_built_in(self._definition.name, document)
         # A stand-in for what a system lacks is deleted without touching any use.
-        is_ours = self._exists or subject.edited_uses or not self._definition.may_stand_in
-        return bool(is_ours) and self._is_unique
+        if self._definition.may_stand_in and not self._exists:
+            return bool(subject.edited_uses) and self._is_unique
+        is_known = self._exists or (subject.edited_uses and self._definition.has_body)
+        return bool(is_known and path == subject.path) or self._is_unique
 
     def _means_the_member(self, path: str, mention: Mention) -> bool:
-        owner, qualifier = self._definition.owner, mention.qualifier
-        if mention.role is Role.IMPORTS:
-            return False
-        is_inside = path == self._subject.path and mention.statement is not None
+        subject, owner, qualifier = self._subject, self._definition.owner, mention.qualifier
+        is_inside = path == subject.path and mention.statement is not None
         is_inside = is_inside and bool(mention.statement and owner_of(mention.statement) == owner)
-        if is_inside and (qualifier in SELVES or qualifier == owner) and self._exists:
-            return True
+        knows_owner = path in self._tree.holders(subject.home_word)
         if qualifier is None:
-            is_own = not mentions.needs_self(self._subject.language)
-            return is_own and (is_inside or not self._definition.name.islower()) and self._is_unique
-        is_named_after_it = words_of(qualifier) == words_of(owner)
-        if ((is_inside and qualifier in SELVES) or is_named_after_it) and self._is_only_member:
+            is_in_reach = is_inside or knows_owner or self._definition.name[:1].isupper()
+            return not mentions.needs_self(subject.language) and is_in_reach and self._is_unique
+        is_own = is_inside and (qualifier in SELVES or qualifier == owner)
+        if is_own and (
+            self._exists or (qualifier in subject.edited_uses and self._has_no_namesake)
+        ):
             return True
+        if is_own or self._is_named_after_owner(qualifier):
+            return self._is_only_member or self._is_unique
+        if qualifier[:1].isupper() and not qualifier.isupper():  # another type, by its name
+            return False
         # A library's type may have a member of this name, so something must point to ours.
-        is_likely = (is_inside and qualifier in SELVES) or is_named_after_it
-        if is_unchecked(self._subject.language):
-            is_likely |= not {*words_of(qualifier)}.isdisjoint(words_of(owner))
-            is_likely |= path in self._tree.holders(self._subject.home_word)
-            is_likely |= qualifier in self._subject.edited_uses
-        return is_likely and self._is_unique
+        words = [word for word in words_of(qualifier) if len(word) >= _SHORTEST_HINT]
+        is_hinted = any(each.startswith(word) for word in words for each in words_of(owner))
+        is_likely = is_hinted or knows_owner or qualifier in subject.edited_uses
+        return is_likely and is_unchecked(subject.language) and self._is_unique
+
+    def _is_named_after_owner(self, qualifier: bytes | None) -> bool:
+        """As `line_item` is after `LineItem`."""
+        own, owner = (
+            b"".join(words_of(each or b"")) for each in (qualifier, self._definition.owner)
+        )
+        return bool(own) and own == owner
 
     @cached_property
     def _is_only_member(self) -> bool:
@@ -174,32 +194,44 @@ class Uses:
             for each in own
         )
 
-    def _imports(self, path: str, mention: Mention) -> bool:
+    def _imports(self, path: str, mention: Mention, through_package: bool) -> bool:
+        """`through_package` admits an import from a folder above it, which may have passed it on."""
         if not mention.statement:
             return False
-        module, is_whole = mentions.imported_module(mention.statement, path)
-        return self._is_module(module or mention.address, is_whole)
+        parts, is_whole = mentions.imported_module(mention.statement, path)
+        if not parts:
+            return self._is_module(mention.address) or self._is_own_file(mention.address)
+        folder = self._subject.module[:-1]
+        is_above = parts == (folder if is_whole else folder[-len(parts) :])
+        return self._is_module(parts, is_whole) or (through_package and is_above)
+
+    def _is_own_file(self, address: list[str]) -> bool:
+        """As in `shop.cart.Basket`, where a type has a file of its name."""
+        named = [*address[-1:], self._definition.name.decode(errors="replace")]
+        return bool(address) and self._is_module(named)
 
     def _is_addressed(self, path: str, mention: Mention) -> bool:
-        """As in `app.tasks.send_mail` or `app.cli:main`, in settings or in a string."""
-        address = mention.address
-        if len(address) < 2 and not (address and self._subject.is_distinct):
-            return False
+        """As in `app.tasks.send_mail` or `hats#index`, in settings or in a string."""
         if self._tree.kind(path) is Kind.TEST and b"patch" not in mention.before:
             return False
-        joined = mention.before.endswith((b".", b":", b"\\"))
-        return joined and (
-            self._is_module(address) or self._is_module([*address, self._definition.name.decode()])
-        )
+        if owner := self._definition.owner:
+            named = _NAMES_AN_OWNER.search(mention.before)
+            words = words_of(named[1]) if named else []
+            return bool(words) and words == words_of(owner)[: len(words)] and self._is_unique
+        address = mention.address
+        if not mention.before.endswith((b".", b":", b"\\")) or _EXTENSION.match(mention.after):
+            return False
+        is_plain = len(address) > 1 or self._subject.is_distinct
+        return is_plain and (self._is_module(address) or self._is_own_file(address))
 
     def _is_through_module(self, path: str, document: Document, qualifier: bytes) -> bool:
         """As `tasks.send_mail`, in a file that imports `tasks`."""
         module = self._subject.module
-        if qualifier.decode(errors="replace") not in module[-1:]:
-            is_package = qualifier.decode(errors="replace") in module[-2:-1]
-            return (
-                is_package and mentions.imports_folders(self._subject.language) and self._is_unique
-            )
+        named_as = [qualifier.decode(errors="replace")]
+        if mentions.imports_folders(self._subject.language):
+            return named_as == module[-2:-1] and self._is_unique
+        if named_as != module[-1:]:
+            return False
         if self._subject.path not in self._tree.paths:
             knowing = self._tree.holders(self._subject.home_word)
             if any(mentions.module_of(each) == module[:-1] for each in knowing):

@@ -9,9 +9,13 @@ from qa_gate.flags.skips_cleanup.duties import Duty, duties_of, may_have_duties,
 from qa_gate.flags.skips_cleanup.paths import Outcomes, Status, follow
 from qa_gate.patterns import regex
 from qa_gate.source import flow
+from qa_gate.source.calls import calls_in
 from qa_gate.source.statements import Statement
 
-_EXIT = regex(rb"\b(?:return|raise|throw|goto|break|continue|next|bail)\b|[\w)]\?[;.)\n]|RETURN")
+_SIGN = regex(
+    rb"\b(?:return|raise|throw|goto|break|continue|next|bail)\b|[\w)]\?[;.)\n]|RETURN"
+    rb"|(?i:unlock|release|close|free|stop|dispose|destroy)\w*(?:\(|$)"
+)
 _MACRO = regex(rb"\b[A-Z][A-Z\d_]+(?=\()")
 _FAILURE = regex(
     rb"(?i)-\d*|null|nullptr|nil|none|false|\w*(?:err|fail|invalid)\w*|(?-i:E[A-Z]{3,})"
@@ -27,7 +31,7 @@ def skipped_cleanups(changed: Changed) -> Iterable[Flag]:
 
 
 def _in_file(file: PairedFile) -> Iterator[Flag]:
-    lines = _lines_with_exits(file)
+    lines = _suspect_lines(file)
     if not lines or not file.new.tree:
         return
     written = (file.new.root.at(line) for line in lines if file.new.product_keys[line])
@@ -37,28 +41,26 @@ def _in_file(file: PairedFile) -> Iterator[Flag]:
         assert function
         if len(function.lines) > _LONGEST_FUNCTION or not may_have_duties(function.text):
             continue
-        if function.has_error:
-            continue
         told = set()
         for duty in duties_of(body):
             if duty.is_value and function.name == b"main":  # the program ends, and all is freed
                 continue
-            for skip, sentence in _skips(file, duty, follow(duty, body, macros), set(lines)):
+            for skip, sentence in _skips(file, duty, follow(duty, body, macros)):
                 if skip not in told:
                     told.add(skip)
                     code = (quote(skip), duty.release, duty.acquired)
                     yield file.flag("skips-cleanup", skip.line, sentence, *code)
 
 
-def _lines_with_exits(file: Comparison) -> list[int]:
-    """The written lines that may leave a function. This spares most files a parse."""
+def _suspect_lines(file: Comparison) -> list[int]:
+    """The written lines that may leave a function or release something. This spares most files a parse."""
     has_macros = file.language.has_macros and any(_MACRO.search(h.new_text) for h in file.hunks)
     macros = flow.returning_macros(file.new.stripped) if has_macros else frozenset()
     return [
         line
         for hunk in file.hunks
         for line, text in zip(new_lines(hunk), hunk.new_text.splitlines(True), strict=False)
-        if _EXIT.search(text) or (macros and not macros.isdisjoint(_MACRO.findall(text)))
+        if _SIGN.search(text) or (macros and not macros.isdisjoint(_MACRO.findall(text)))
         if line < len(file.new.lines)
     ]
 
@@ -72,47 +74,56 @@ def _body_around(statement: Statement) -> tuple[Statement, ...]:
     return ()
 
 
-def _skips(
-    file: PairedFile, duty: Duty, outcomes: Outcomes, lines: set[int]
-) -> Iterator[tuple[Statement, str]]:
-    """The new exits that still hold it, if all the old ones that hold it give it up."""
+def _skips(file: PairedFile, duty: Duty, outcomes: Outcomes) -> Iterator[tuple[Statement, str]]:
+    """The exits that still hold it, unless one did so before: then the function has no such rule."""
     holding = [each for each, ends in outcomes.early.items() if ends == {Status.HELD}]
+    holding = [each for each in holding if not _follows_a_handover(each, duty)]
     releasing = [each for each, ends in outcomes.early.items() if Status.RELEASED in ends]
-    if not holding or any(lines.isdisjoint(each.lines) for each in holding):
+    if not holding:
         return
     is_handed_on = any(Status.HANDED_ON in ends for ends in outcomes.early.values())
     is_kept = Status.HELD in outcomes.last or Status.HANDED_ON in outcomes.last
     if Status.RELEASED in outcomes.last or (releasing and not is_kept and not is_handed_on):
         sentence = "{} leaves without {}, which the other exits reach after {}"
-    elif releasing and duty.may_be_kept:
+    elif duty.may_be_kept and any(map(_fails, releasing)):
         # The function keeps it when all goes well, so only a failure must give it up.
-        holding = [each for each in holding if _fails_like(each, releasing, outcomes)]
+        successes = {each.tokens for each in outcomes.last_exits if not each.has("raise")}
+        holding = [each for each in holding if _fails(each) and each.tokens not in successes]
         sentence = "{} leaves without {}, which the other failures reach after {}"
     else:
         return
-    if all(_is_new(file, each) for each in holding):
+    if not file.is_parsed:
+        return
+    is_new_duty = not any(map(file.pairs.partner, (duty.acquisition, *duty.releases)))
+    if is_new_duty or all(_is_new(file, each) for each in holding):
         yield from ((each, sentence) for each in holding)
 
 
 def _is_new(file: PairedFile, way_out: Statement) -> bool:
-    """Also if it has moved, or was another kind of exit."""
-    if not file.pairs.partner(way_out):
+    """Also if it has moved, was another kind of exit, or is rewritten along with its test."""
+    if not (old := file.pairs.partner(way_out)):
         return True
     pair = file.pairing.pair(way_out)
-    return (
-        pair.has_moved
-        or pair.tokens[0][:1] != pair.tokens[1][:1]
-        or pair.gained("heeded") > 0
-        or (flow.jump_of(way_out) == b"goto" and pair.tokens[0] != pair.tokens[1])
+    if flow.jump_of(way_out) == b"goto" and old.tokens != way_out.tokens:
+        return True
+    tests = {each.parent.tokens for each in (old, way_out) if each.parent}
+    if old.tokens != way_out.tokens and len(tests) > 1:
+        return True
+    return pair.has_moved or old.tokens[:1] != way_out.tokens[:1] or pair.gained("heeded") > 0
+
+
+def _follows_a_handover(way_out: Statement, duty: Duty) -> bool:
+    """As in `if (deliver(event)) return done;`, where the callee has kept it."""
+    if not (duty.is_value and way_out.parent) or len(way_out.tokens) < 2 or _fails(way_out):
+        return False
+    return any(duty.subject in call.arguments for call in calls_in(way_out.parent))
+
+
+def _fails(way_out: Statement) -> bool:
+    if way_out.has("raise") or flow.jump_of(way_out) in (b"", b"goto"):
+        return True
+    value, test = way_out.tokens[1:], way_out.parent.tokens if way_out.parent else ()
+    is_the_code_tested = (
+        len(value) == 1 and test[1:2] == value and test[2:3] in ((), (b"<",), (b"!=",))
     )
-
-
-def _fails_like(way_out: Statement, releasing: list[Statement], outcomes: Outcomes) -> bool:
-    def fails(statement: Statement) -> bool:
-        if statement.has("raise") or flow.jump_of(statement) in (b"", b"goto"):
-            return True
-        if any(statement.tokens == last.tokens for last in outcomes.last_exits):
-            return False
-        return any(map(_FAILURE.fullmatch, statement.tokens[1:]))
-
-    return fails(way_out) and any(map(fails, releasing))
+    return is_the_code_tested or any(map(_FAILURE.fullmatch, value))

@@ -143,10 +143,18 @@ def _values(
         values = [start for target, start in assigned(statement) if target == subject]
         for call in calls[statement]:
             is_result = any(_is_value_at(call, start) for start in values)
-            is_filled = (b"&", *subject) in call.arguments and _takes(call)
-            if (is_result or is_filled) and not is_release(call) and not _only_finds(call):
-                # A field has an owner, who may release it after a failure.
-                yield Duty(statement, call.text, release, subject, True, len(subject) == 1)
+            is_filled = (b"&", *subject) in call.arguments and not is_result
+            is_heeded = not is_filled or _takes(call) or statement.has("if", "target")
+            if (
+                (is_result or is_filled)
+                and is_heeded
+                and not is_release(call)
+                and not _only_finds(call)
+            ):
+                # A field has an owner, who may release it after a failure. And a call that
+                # neither opens nor creates may fill a variable only with an error's text.
+                may_be_kept = len(subject) == 1 and (is_result or _takes(call))
+                yield Duty(statement, call.text, release, subject, True, may_be_kept)
                 break
         else:
             if any(statement.tokens[start : start + 1] == (b"new",) for start in values):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import takewhile
 
 from qa_gate.flags.skips_cleanup.duties import Duty, is_release
 from qa_gate.flags.statements import is_log
@@ -41,9 +42,11 @@ class Outcomes:
 
 
 def follow(duty: Duty, body: Sequence[Statement], macros: frozenset[bytes]) -> Outcomes:
-    walk = _Walk(duty, body, macros)
-    walk.leave(None, walk.block(body, frozenset({(Status.ABSENT, None)})))
-    return walk.outcomes
+    outcomes = _Walk(duty, body, macros, is_only_lent=False).outcomes
+    if duty.is_value and Status.RELEASED in outcomes.last:
+        # It releases it in the end, so what it does on the way there gives nothing away.
+        return _Walk(duty, body, macros, is_only_lent=True).outcomes
+    return outcomes
 
 
 def _become(state: State, new: Status, *old: Status) -> State:
@@ -55,23 +58,26 @@ def _through(jump: Statement, state: State) -> State:
 
 
 class _Walk:
-    def __init__(self, duty: Duty, body: Sequence[Statement], macros: frozenset[bytes]) -> None:
-        self._duty, self._body, self._macros = duty, body, macros
+    def __init__(
+        self, duty: Duty, body: Sequence[Statement], macros: frozenset[bytes], is_only_lent: bool
+    ) -> None:
+        self._duty, self._macros, self._is_only_lent = duty, macros, is_only_lent
         self.outcomes = Outcomes()
         self._waiting: dict[bytes | Statement | None, State] = defaultdict(frozenset)
         """What jumps have sent to a label, to the end of a loop or a switch, or out of `_round`."""
         self._results = {target for target, _ in assigned(duty.acquisition)}
         """The variables that still say whether the acquisition worked."""
         self._is_deferred = False
-        around = list(duty.acquisition.ancestors())
+        self._around = list(duty.acquisition.ancestors())
         loop = next(
-            filter(flow.is_loop, around[: around.index(body[0].parent or around[-1])]), None
+            filter(flow.is_loop, takewhile(lambda e: e is not body[0].parent, self._around)), None
         )
         is_inside = loop and all(loop in each.ancestors() for each in duty.releases)
         self._round = loop if is_inside else None
         """The loop in each round of which it is taken and released."""
+        self._leave(None, self._block(body, frozenset({(Status.ABSENT, None)})))
 
-    def leave(self, way_out: Statement | None, state: State) -> None:
+    def _leave(self, way_out: Statement | None, state: State) -> None:
         for status, by in state:
             taken = by or way_out
             if taken and not self._is_last(taken):
@@ -81,20 +87,11 @@ class _Walk:
                 self.outcomes.last_exits += filter(None, [taken])
 
     def _is_last(self, way_out: Statement) -> bool:
-        """Whether nothing but a jump gets from the acquisition past it."""
-        around = list(self._duty.acquisition.ancestors())
-        parent = way_out.parent
-        while parent and parent not in around and flow.label_of(parent):
-            parent = parent.parent
-        return (
-            bool(flow.jump_of(way_out))
-            and parent in around
-            and not (
-                parent and parent.has("if") and way_out.span[0] < self._duty.acquisition.span[0]
-            )
-        )
+        """Whether no condition stands between the acquisition and it."""
+        parent = next(each for each in way_out.ancestors() if not flow.label_of(each))
+        return bool(flow.jump_of(way_out)) and parent in self._around
 
-    def block(self, block: Sequence[Statement], state: State) -> State:
+    def _block(self, block: Sequence[Statement], state: State) -> State:
         """The state after these statements, of which any may be a clause of their parent."""
         finals = list(filter(flow.is_finally, block))
         was_deferred = self._is_deferred
@@ -105,7 +102,7 @@ class _Walk:
         others = _UNREACHED
         for statement in block:
             if statement in finals:
-                state, others = self.block(statement.children, state | others), _UNREACHED
+                state, others = self._block(statement.children, state | others), _UNREACHED
             elif flow.is_alternative(statement):
                 start = seen if statement.has("handler") and not statement.has("if") else entry
                 others |= self._statement(statement, start)
@@ -126,30 +123,22 @@ class _Walk:
         if flow.runs_elsewhere(statement) or flow.first_token(statement) == b"defer":
             return self._deferring(statement, state)
         is_test = self._tests_acquisition(statement)
-        before, state = state, self._effect(statement, state)
+        state = self._effect(statement, state)
+        inside = _become(state, Status.IN_DOUBT, Status.HELD) if is_test else state
         if flow.may_return(statement, self._macros):
-            is_own = statement is self._duty.acquisition or is_test
-            self.leave(
-                statement,
-                before
-                if statement is self._duty.acquisition
-                else _become(state, Status.IN_DOUBT, Status.HELD)
-                if is_own
-                else state,
-            )
+            self._leave(statement, inside)
         if jump := flow.jump_of(statement):
             self._jump(statement, jump, state)
             return _UNREACHED
         if not statement.children:
             return state
-        inside = _become(state, Status.IN_DOUBT, Status.HELD) if is_test else state
-        after = self.block(statement.children, inside) | self._waiting.pop(statement, _UNREACHED)
+        after = self._block(statement.children, inside) | self._waiting.pop(statement, _UNREACHED)
         if is_test:
             after = frozenset(
                 (Status.HELD if s is Status.IN_DOUBT and not by else s, by) for s, by in after
             )
         if statement is self._round:
-            self.leave(None, after)
+            self._leave(None, after)
             return state | self._waiting.pop(None, _UNREACHED)
         is_clause = flow.is_alternative(statement) and not statement.children[0].has("if")
         return after | state if flow.may_be_skipped(statement) and not is_clause else after
@@ -164,13 +153,13 @@ class _Walk:
             state = _become(state, Status.HANDED_ON, Status.HELD)
         state = self._effect(statement, state)
         if flow.jump_of(statement) == b"return":
-            self.leave(statement, state)
+            self._leave(statement, state)
             return _UNREACHED
         return state
 
     def _jump(self, statement: Statement, jump: bytes, state: State) -> None:
         if jump == b"return":
-            self.leave(statement, state)
+            self._leave(statement, state)
         elif jump == b"goto":
             self._waiting[statement.tokens[-1]] |= _through(statement, state)
         elif jump != b"end":
@@ -182,7 +171,7 @@ class _Walk:
             if target and target is self._round and jump == b"break":
                 self._waiting[None] |= _through(statement, state)
             elif target and target is self._round:
-                self.leave(statement, state)
+                self._leave(statement, state)
             elif target:
                 self._waiting[target] |= state
 
@@ -235,6 +224,8 @@ class _Walk:
         whole = [at for at in places if tokens[at + len(subject) :][:1] not in _PARTS]
         if statement.has("exit", "item") or flow.first_token(statement) in (b"go", b"yield"):
             return bool(whole)
+        if self._is_only_lent and statement.parent in self._around:
+            return False
         if whole and statement in self._duty.wrappers:
             return True
         for at in whole:
@@ -247,7 +238,7 @@ class _Walk:
 
     def _is_on_the_way_out(self, statement: Statement) -> bool:
         parent = statement.parent
-        if not parent or parent in self._duty.acquisition.ancestors():
+        if not parent or parent in self._around:
             return False
         branch = [each for each in parent.children if each.slot == statement.slot]
         return not statement.children and bool(flow.jump_of(branch[-1]))
