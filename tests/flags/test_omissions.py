@@ -108,7 +108,7 @@ def test_a_flag_points_into_its_file_however_mangled_that_is(repo, seed):
     def mangled(text):
         lines = text.encode().split(b"\n")
         at = chance.randrange(len(lines))
-        lines[at] = chance.choice([b"", b"/*", b"(", b"{", lines[at][::2], lines[at - 1]])
+        lines[at] = chance.choice([b"", b"/*", b"(", b"\xff{", lines[at][::2], lines[at - 1]])
         return b"\n".join(lines)
 
     diffs = {path: diff for file in CASES for path, diff in read_cases(file)[0].items()}
@@ -119,3 +119,11 @@ def test_a_flag_points_into_its_file_however_mangled_that_is(repo, seed):
     assert found
     for path, line in found:
         assert 1 <= line <= versions[path][1].count(b"\n") + 1
+
+
+def test_a_path_selects_the_flags_that_it_causes_and_those_that_it_holds(shop):
+    base = shop.git("rev-parse", "HEAD")
+    shop.commit("Drop receipts", {"cart.py": CART, "old.py": None, "other.py": CART})
+    assert places(flags_since(shop, base, "cart.py")) == [("view.py", 1)]
+    assert places(flags_since(shop, base, "view.py")) == [("view.py", 1)]
+    assert places(flags_since(shop, base, "other.py")) == []

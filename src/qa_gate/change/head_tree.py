@@ -4,7 +4,6 @@ They are the base's with the change laid over them. So uncommitted work needs no
 and the next push finds the search of the base in the cache.
 """
 
-import hashlib
 import posixpath
 import re
 from collections.abc import Collection, Iterable
@@ -17,7 +16,7 @@ from qa_gate.git.objects import REGULAR_MODES
 from qa_gate.git.searching import files_with
 from qa_gate.patterns import regex
 from qa_gate.source.document import Document
-from qa_gate.source.kinds import MAX_SOURCE_BYTES, Kind, content_kind, names
+from qa_gate.source.kinds import MAX_SOURCE_BYTES, Kind, PathRules, content_kind, names
 from qa_gate.source.languages import Language, language_of_script, language_of_settings
 
 MOST_FILES_SEARCHED = 20_000
@@ -74,8 +73,11 @@ class HeadTree:
         file = self._changed.get(path)
         return file.kind if file else self._sources.rules.kind(path)
 
-    def is_changed(self, path: str) -> bool:
-        return path in self._changed
+    def is_now_ignored(self, path: str) -> bool:
+        """Whether the change has git ignore a file, which is then built and no longer kept."""
+        lists = (each for each in self._changed.values() if each.path.endswith(".gitignore"))
+        name = posixpath.basename(path).encode(errors="replace")
+        return any(name in (each.new or b"") for each in lists)
 
     def language(self, path: str) -> Language:
         return language_of_settings(path) or self._sources.rules.language(path)
@@ -84,18 +86,19 @@ class HeadTree:
         """Whether people edit it, so that they can have forgotten to."""
         if self.kind(path) in _ONLY_DEFINE or path not in self._documents:
             return False
+        if not self.paths.isdisjoint((f"{path}.ac", f"{path.removesuffix('.in')}.am")):
+            return False  # Autotools writes it
         return content_kind(self._documents[path].content) is Kind.CODE
 
     def search(self, words: Collection[bytes]) -> None:
         """Find which files hold each word, with one git process for all that are not cached."""
         words = set(filter(is_searchable, words))
-        blobs = self._searched()
-        digest = hashlib.sha256(ascii(blobs).encode()).hexdigest()
-        jobs = {
-            Stage.ANALYSIS.key("holders", digest, word): word.decode() for word in sorted(words)
-        }
+        is_large = len(self._base) > MOST_FILES_SEARCHED
+        searched = self._sources.base, self._rules.fingerprint, is_large and sorted(self._folders)
+        jobs = {Stage.ANALYSIS.key("holders", searched, w): w.decode() for w in sorted(words)}
 
         def search_the_base(new: list[str]) -> Iterable[list[str]]:
+            blobs = self._searched()
             fitting = self._fitting(blobs.values(), MAX_SOURCE_BYTES, _MOST_BYTES_SEARCHED)
             own = {path: blob for path, blob in blobs.items() if blob in fitting}
             return files_with(self._sources.objects, own, new).values()
@@ -148,19 +151,25 @@ class HeadTree:
                 fitting.add(blob)
         return fitting
 
+    @cached_property
+    def _rules(self) -> PathRules:
+        """Without the evidence about this change's files, so that any change can share a search."""
+        return self._sources.rules.with_evidence({})
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {folder for path in (*self._changed, *self._gone) for folder in _folders_of(path)}
+
     def _searched(self) -> dict[str, str]:
         paths = list(filter(self._is_searched, self._base))
-        if len(paths) > MOST_FILES_SEARCHED:
-            folders = {
-                folder for path in (*self._changed, *self._gone) for folder in _folders(path)
-            }
-            paths.sort(key=lambda path: -len(folders.intersection(_folders(path))))
+        if len(self._base) > MOST_FILES_SEARCHED:
+            paths.sort(key=lambda path: -len(self._folders.intersection(_folders_of(path))))
         else:  # what people maintain comes first, in case the bytes run out
-            paths.sort(key=lambda path: self._sources.rules.kind(path) is not Kind.CODE)
+            paths.sort(key=lambda path: self._rules.kind(path) is not Kind.CODE)
         return {path: self._base[path] for path in paths[:MOST_FILES_SEARCHED]}
 
     def _is_searched(self, path: str) -> bool:
-        kind = self._sources.rules.kind(path)
+        kind = self._rules.kind(path)
         if kind not in _SEARCHED and kind not in _ONLY_DEFINE:
             return False
         own = names.kind_by_extension(path)
@@ -169,6 +178,6 @@ class HeadTree:
         return own not in (Kind.DOCS, Kind.BINARY) and not names.is_lock_file(path)
 
 
-def _folders(path: str) -> list[str]:
+def _folders_of(path: str) -> list[str]:
     folder = posixpath.dirname(path)
-    return [folder, *_folders(folder)] if folder else []
+    return [folder, *_folders_of(folder)] if folder else []

@@ -57,6 +57,9 @@ class Flag:
     base_line: int | None = field(default=None, compare=False)
     """How far the base's file has got there, which GitLab's links need. None outside the diff."""
 
+    cause: str | None = field(default=None, compare=False, repr=False)
+    """For a flag that may lie outside the diff, the changed file that raises it."""
+
     def needs_a_reviewer(self, gated: Collection[FlagKind]) -> bool:
         """Whether it calls for an inspection. An author's own acceptance does not change that."""
         return not self.accepted_by and any(kind in gated for kind in (self.kind, *self.hides))

@@ -53,7 +53,8 @@ def _rank_with_flags(scope: Scope, config: Config, coverage: Sequence[Path | str
     ranking = rank_without_flags(scope, config)
     if ranking.is_change:
         ranking = with_callers(ranking, scope.change)
-    wanted = _untested_by_risk([_in_diff(f, scope) for f in flags if scope.wanted(f.path)], ranking)
+    asked = [f for f in flags if scope.wanted(f.path) or (f.cause and scope.wanted(f.cause))]
+    wanted = _untested_by_risk([_in_diff(flag, scope) for flag in asked], ranking)
     notes += _idle_patterns(scope, config)
     return replace(ranking, flags=wanted, notes=tuple(notes), unmeasured=tuple(unmeasured))
 

@@ -27,6 +27,7 @@ _VARIABLE = regex(rb"\s*(?:(?:export |extern |static )?(?:const|let|var|val|loca
 _ITEM = regex(rb"""\s*(?:case\s+)?["':]?(?:\w+(?:\.|::))*(\w+)["']?\s*""")
 _SEPARATOR = regex(rb"[,|]")
 _EXCEPTS = regex(rb"""(?i)[\s"'-]*(?:!|[\w-]*(?:ignore|exclude|skip|omit))""")
+_DIRECTIVE = regex(rb"#\s*\w")
 _BRACKET = regex(rb"[][(){}]")
 _CHOOSES = regex(
     rb"(?:[\w>!](?<!\bin)(?<!\bof)(?<!Of)\(|\(\{|^\s*\("
@@ -145,6 +146,8 @@ def _sign(after: bytes) -> bytes:
 
 def _form(document: Document, names: dict[bytes, int], before: bytes, after: bytes) -> Form:
     sign, is_bare = _sign(after), not before.strip()
+    if b"#define" in before:
+        return Form.VARIABLES
     if _CASE.match(before) or after.startswith((b"=>", b"->")):
         return Form.CASES
     if sign in (b"=", b":") and not is_bare and _VARIABLE.fullmatch(before):
@@ -154,7 +157,7 @@ def _form(document: Document, names: dict[bytes, int], before: bytes, after: byt
         return Form.COPIES
     if not _sign(after.lstrip(b"\"'")) and _ITEM.fullmatch(before + b"x"):
         return Form.NAMES
-    if sign == b"type" and b"define" not in before:
+    if sign == b"type":
         return Form.FIELDS
     if sign == b"=" and is_bare and not after.endswith(b","):
         return Form.VARIABLES
@@ -187,7 +190,7 @@ def block_around(document: Document, lines: range) -> range:
 
     def is_outside(at: int) -> bool:
         text = document.lines[at]
-        is_code = document.keys[at] and not text.startswith(b"#") and text.strip() != b"{"
+        is_code = document.keys[at] and not _DIRECTIVE.match(text) and text.strip() != b"{"
         return bool(is_code) and _indentation(text) < depth
 
     first = next(filter(is_outside, range(lines.start - 1, 0, -1)), 1)
@@ -195,7 +198,7 @@ def block_around(document: Document, lines: range) -> range:
 
 
 def is_an_exception(document: Document, line: int) -> bool:
-    """Whether a line is in a list of what to ignore, where a stale or missing entry does no harm."""
+    """Whether a line is in a list of what to ignore, where a stale or missing entry is fine."""
     inner = block_around(document, range(line, line + 1))
     headings = (line, inner.start, block_around(document, inner).start)
     return any(_EXCEPTS.match(document.lines[at]) for at in headings)

@@ -190,7 +190,7 @@ def _in_code(document: Document, line: int, before: bytes, name: bytes, after: b
             defines
             or is_head
             or _OPENS_A_BODY.match(after)
-            or (is_shell and after.startswith(b"()"))
+            or (is_shell and after.lstrip().startswith(b"()"))
         )
     if is_shell and before.endswith(b"function "):
         defines = True

@@ -1,6 +1,7 @@
 """What a change should have touched, outside its diff."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from qa_gate.change.head_tree import HeadTree
 from qa_gate.flags.changed import Changed
@@ -26,10 +27,11 @@ def left_behind(changed: Changed) -> Iterator[Flag]:
     tree.search(words)
     tree.read(path for question in questions for path in question.paths(tree))
     told = set()
-    for flag in (flag for question in questions for flag in question.flags(tree)):
-        if (flag.path, flag.line) not in told:
-            told.add((flag.path, flag.line))
-            yield flag
+    for question in questions:
+        for flag in question.flags(tree):
+            if (flag.path, flag.line) not in told:
+                told.add((flag.path, flag.line))
+                yield replace(flag, cause=question.cause)
 
 
 def _first(questions: Iterable[Question], tree: HeadTree) -> Iterator[Question]:

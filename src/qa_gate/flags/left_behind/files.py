@@ -45,15 +45,17 @@ class DeletedFile:
         parts = mentions.module_of(self._path)[-2:] if self.file.language.grammar else []
         return [part.encode(errors="replace") for part in parts]
 
+    @property
+    def cause(self) -> str:
+        return self.file.path
+
     def words(self, tree: HeadTree) -> set[bytes]:
         return {self._name, *self._module}
 
     def paths(self, tree: HeadTree) -> list[str]:
         naming = tree.holders(self._name)
-        if self._path in tree.paths or len(naming) > MOST_FILES:
+        if self._path in tree.paths or len(naming) > MOST_FILES or tree.is_now_ignored(self._path):
             return []
-        if any(path.endswith(".gitignore") and tree.is_changed(path) for path in naming):
-            return []  # it is built from now on
         importing = tree.holders(self._module[-1]) if self._module else set()
         if len(importing) > MOST_FILES:
             folder = posixpath.dirname(self._path)

@@ -26,6 +26,10 @@ class DeletedName:
     subject: Subject
     file: PairedFile
 
+    @property
+    def cause(self) -> str:
+        return self.file.path
+
     def words(self, tree: HeadTree) -> set[bytes]:
         return self.subject.words
 
@@ -34,7 +38,7 @@ class DeletedName:
 
     def flags(self, tree: HeadTree) -> list[Flag]:
         uses = {(path, each.line): each for path, _, each in Uses(self.subject, tree).all()}
-        if not uses:
+        if not uses or tree.is_now_ignored(self.subject.path):
             return []
         what, code = self._what_happened()
         places = [
@@ -83,6 +87,12 @@ def _qualifiers(definition: Definition, deleted: bytes) -> frozenset[bytes | Non
     return frozenset(qualifier_in(deleted[max(0, at - _LONGEST_QUALIFIER) : at]) for at in starts)
 
 
+def _loses_its_owner(file: PairedFile, definition: Definition) -> bool:
+    around = definition.statement.ancestors() if definition.statement else ()
+    owner = next((each for each in around if each.has("type")), None)
+    return bool(owner) and not (owner and file.is_parsed and file.pairs.partner(owner))
+
+
 def _lost_by(file: PairedFile) -> Iterator[Definition]:
     """Those on deleted lines, whose names the file's written lines do not hold."""
     hunks = [hunk for hunk in file.hunks if hunk.old_count]
@@ -102,7 +112,7 @@ def _lost_by(file: PairedFile) -> Iterator[Definition]:
                     continue
                 lost.add(definition.word)
                 # The members of a type that goes are told of with it.
-                is_moot = definition.owner in lost and not definition.is_type
+                is_moot = not definition.is_type and _loses_its_owner(file, definition)
                 if not is_moot and (
                     not definition.is_import or definition.word in file.new.stripped
                 ):

@@ -33,6 +33,10 @@ class NewFiles:
             return []
         return sorted(names, key=lambda name: (-len(name), name))
 
+    @property
+    def cause(self) -> str:
+        return self.paths_added[0]
+
     def words(self, tree: HeadTree) -> set[bytes]:
         return set(self._neighbours(tree)[:_NAMES_SEARCHED])
 

@@ -13,6 +13,10 @@ MOST_FILES = 30
 
 
 class Question(Protocol):
+    @property
+    def cause(self) -> str:
+        """The changed file that asks it."""
+
     def words(self, tree: HeadTree) -> set[bytes]:
         """What to search for."""
 

@@ -71,6 +71,10 @@ class NewMembers:
     def _searched(self) -> list[bytes]:
         return sorted(self.siblings[:_NEIGHBOURS], key=len)[-_WORDS_SEARCHED:]
 
+    @property
+    def cause(self) -> str:
+        return self.joined[0].path
+
     def words(self, tree: HeadTree) -> set[bytes]:
         return {*self._searched, self.names[0]}
 

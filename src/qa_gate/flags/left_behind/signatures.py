@@ -41,6 +41,10 @@ class ChangedSignature:
     new: Signature
     changed: Changed
 
+    @property
+    def cause(self) -> str:
+        return self.subject.path
+
     def words(self, tree: HeadTree) -> set[bytes]:
         return self.subject.words
 
@@ -76,8 +80,11 @@ class ChangedSignature:
     def _shift(self, given: Arguments) -> Misfit | None:
         """An argument that now arrives as another parameter, while its own is still there."""
         olds, news = self.old.positional, self.new.positional
+        keeps_order = [each for each in news if each in olds] == [
+            each for each in olds if each in news
+        ]
         for argument, old, new in zip(given.positional, olds, news, strict=False):
-            has_moved = old != new and (old in news or new in olds)
+            has_moved = old != new and (new in olds or (old in news and keeps_order))
             is_meant = argument[-1].lstrip(b"$@") == new
             if has_moved and not is_meant and WORD.fullmatch(old) and WORD.fullmatch(new):
                 return "calls {} as before, but what it passes for {} now arrives as {}", (old, new)

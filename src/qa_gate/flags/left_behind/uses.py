@@ -195,7 +195,7 @@ class Uses:
         )
 
     def _imports(self, path: str, mention: Mention, through_package: bool) -> bool:
-        """`through_package` admits an import from a folder above it, which may have passed it on."""
+        """`through_package` admits an import from a folder above it, which may pass it on."""
         if not mention.statement:
             return False
         parts, is_whole = mentions.imported_module(mention.statement, path)

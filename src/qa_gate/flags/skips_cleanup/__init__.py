@@ -53,7 +53,7 @@ def _in_file(file: PairedFile) -> Iterator[Flag]:
 
 
 def _suspect_lines(file: Comparison) -> list[int]:
-    """The written lines that may leave a function or release something. This spares most files a parse."""
+    """The written lines that may be an exit or a release. This spares most files a parse."""
     has_macros = file.language.has_macros and any(_MACRO.search(h.new_text) for h in file.hunks)
     macros = flow.returning_macros(file.new.stripped) if has_macros else frozenset()
     return [
@@ -75,7 +75,7 @@ def _body_around(statement: Statement) -> tuple[Statement, ...]:
 
 
 def _skips(file: PairedFile, duty: Duty, outcomes: Outcomes) -> Iterator[tuple[Statement, str]]:
-    """The exits that still hold it, unless one did so before: then the function has no such rule."""
+    """The exits that still hold it, unless one did so before: then there is no such rule."""
     holding = [each for each, ends in outcomes.early.items() if ends == {Status.HELD}]
     holding = [each for each in holding if not _follows_a_handover(each, duty)]
     releasing = [each for each, ends in outcomes.early.items() if Status.RELEASED in ends]

@@ -27,6 +27,9 @@ _TAKES = regex(
 _FINDS = regex(
     rb"container|entry|elem|first|last|next|head|top|front|find|lookup|peek|cast|current"
 )
+_ASKS = regex(rb"is|has|can|should|closed|closer|closest|freeze")
+_TELLS = regex(rb"write|print\w*|log|error|warn\w*|report|fail|message|notify|emit|set")
+"""What several exits do before they leave, to tell of it and not to tidy up."""
 _OPPOSITES = {(b"true", b"false"), (b"++", b"--"), (b"+=", b"-=")}
 _SIGN = regex(
     rb"(?i)free|close|release|destroy|dispose|ref\b|clean|deinit|fini|cancel|rollback|stop|"
@@ -63,7 +66,8 @@ def may_have_duties(text: bytes) -> bool:
 
 
 def is_release(call: Call) -> bool:
-    return any(map(_RELEASES.fullmatch, words_of(call.name)))
+    words = words_of(call.name)
+    return any(map(_RELEASES.fullmatch, words)) and not any(map(_ASKS.fullmatch, words))
 
 
 def duties_of(body: Sequence[Statement]) -> list[Duty]:
@@ -116,7 +120,7 @@ def _ended_by(
         yield from _switched_back(release, earlier)
     for call in calls[release]:
         is_whole = call.stop - call.start >= len(release.tokens) - 1 and not release.has("exit")
-        is_learned = is_habit and is_whole
+        is_learned = is_habit and is_whole and not any(map(_TELLS.fullmatch, words_of(call.name)))
         if not (is_learned or is_release(call)):
             continue
         takers = [each for statement in earlier for each in calls[statement]]
