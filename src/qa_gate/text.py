@@ -86,9 +86,9 @@ def stems(
     return {each[:letters] for each in words if each not in ignored}
 
 
-def quoted(text: bytes | str) -> str:
+def quoted(text: bytes | str, most: int = QUOTED_LETTERS) -> str:
     """Users' text between backticks, which reports turn into a code span."""
-    return "`{}`".format(shortened(_one_line(text), QUOTED_LETTERS).replace("`", "'"))
+    return "`{}`".format(shortened(_one_line(text), most).replace("`", "'"))
 
 
 def contrast(old: bytes | str, new: bytes | str) -> tuple[str, str]:

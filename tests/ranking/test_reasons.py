@@ -35,6 +35,16 @@ EDITS = [
         ["a.save()", "a.check()"],
         ["`a.save()` now runs before `a.check()`"],
     ),
+    # What is only said in another way is not told as lost.
+    (
+        ["a.cache = load(b)"],
+        ["if not a.cache:", "    a.cache = load(b, 1)"],
+        [
+            "`a.cache = load(b, 1)` now runs inside `if not a.cache`",
+            "now also passes `1` to `load`",
+        ],
+    ),
+    (["go(size(a) + 1)"], ["n = size(a)", "go(n + 1)"], ["reworked"]),
     ([], ["go(a)  # why"], ["adds `go(a)`"]),
     ([], ["go(a)", "stop(b)", "wait(a)"], ["only adds code"]),
     # Long texts are cut to where they differ.
@@ -70,8 +80,11 @@ def test_a_past_fix_is_called_one(repo):
     repo.commit("Start", {"app.py": work("go()")})
     fix = repo.commit("fix: crash in `go`", {"app.py": work("check(a)", "go()")})
     cited = f"`{fix[:7]}` `fix: crash in 'go'`"
-    assert reasons(repo, work("check(a)", "go(b)"))[1] == f"was fixed in the past year by {cited}"
-    assert reasons(repo, work("go(b)"))[1] == f"deletes lines of the fix {cited}"
+    assert reasons(repo, work("check(a)", "go(b)"))[1] == f"edits beside lines of the fix {cited}"
+    far = ("check(a)", "go(b)", "wait()", "wait()", "wait()")
+    reasons(repo, work(*far))
+    assert reasons(repo, work(*far, "stop()"))[1] == f"was fixed in the past year by {cited}"
+    assert reasons(repo, work(*far[1:], "stop()"))[1] == f"deletes lines of the fix {cited}"
 
 
 def test_callers_outside_the_diff_are_named_but_not_namesakes_or_tests(repo):

@@ -5,7 +5,6 @@ from dataclasses import replace
 from posixpath import basename
 
 from qa_gate.cache.keys import Stage
-from qa_gate.change.account.records import Difference, Weight
 from qa_gate.change.analysed import AnalysedChange
 from qa_gate.ranking.result import RankedUnit, Ranking, place_of
 from qa_gate.text import counted, quoted
@@ -15,13 +14,12 @@ _ROWS_SEARCHED = 3
 
 
 def with_callers(ranking: Ranking, change: AnalysedChange) -> Ranking:
-    altered = {
+    old = {
         place_of(file.path, unit)
-        for file in change.files
-        for unit, own in zip(file.units, change.account.units_of(file), strict=True)
-        if not (unit.deleted or unit.edit.is_new) and any(map(_alters, own.differences))
+        for file, unit in change.units
+        if unit.name and not (unit.deleted or unit.edit.is_new)
     }
-    rows = [unit for unit in ranking.read_first if unit.name and unit.place in altered]
+    rows = [unit for unit in ranking.read_first if unit.place in old]
     if not (change.cache and rows):
         return ranking
     known = change.files[0].sources.base, sorted(file.path for file in change.files)
@@ -37,11 +35,6 @@ def with_callers(ranking: Ranking, change: AnalysedChange) -> Ranking:
     }
     files = (replace(f, units=tuple(told.get(u, u) for u in f.units)) for f in ranking.files)
     return replace(ranking, files=tuple(files))
-
-
-def _alters(difference: Difference) -> bool:
-    """Whether it changes what was there. Who calls a function that only grows matters less."""
-    return any(swap.weight >= Weight.USUAL for swap in difference.swaps)
 
 
 def _clause(paths: Sequence[str]) -> str:

@@ -18,6 +18,9 @@ _FEW_ADDITIONS = 2
 """A function that gains no more is told by them. The diff tells of more as well as we can."""
 _WELL_COVERED = 3
 """In lines around an edit that are as before."""
+_TITLE_LETTERS = 110
+_BESIDE = 2
+"""In lines."""
 _YEAR, _YOUNG = 365, 90
 """In days."""
 
@@ -56,7 +59,7 @@ def reasons_for(subject: UnitState, account: Account) -> Reasons:
 
 
 def _told(subject: ChangedUnit, account: Account) -> Iterator[_Told]:
-    for each in subject.account.differences:
+    for each in (each for each in subject.account.differences if not each.is_new_function):
         if each.surprise:
             yield _Told(Weight.SUBTLE, each, each.surprise)
             continue
@@ -69,35 +72,30 @@ def _what_differs(subject: ChangedUnit, telling: list[_Told], account: Account) 
     unit, differences = subject.unit, subject.account.differences
     if unit.deleted:
         return ["deleted"]
-    heading = next((each for each in differences if each.is_new_function), None)
-    if unit.name and (heading or unit.edit.is_new):
+    if unit.name and (heading := next((d for d in differences if d.is_new_function), None)):
         # What it has from elsewhere is told only if it looks the same.
-        own = [
-            each
-            for each in telling
-            if each.weight > Weight.PLAIN
-            if each.difference is heading
-            or (each.difference.verb != "added" and each.difference.cover >= _WELL_COVERED)
-        ]
-        origins = account.origins(unit.name.rpartition(".")[2])
-        return [f"new, with code from {quoted(origins[0])}" if origins else "new", *_row(own, own)]
-    is_few = len(telling) <= _FEW_ADDITIONS
-    if row := _row([each for each in telling if is_few or each.weight > Weight.PLAIN], telling):
+        edited = [each for each in telling if each.difference.verb == "edited"]
+        own = [t for t in edited if t.weight > Weight.PLAIN and t.difference.cover >= _WELL_COVERED]
+        return [heading.swaps[0].message, *_row(own)]
+    if unit.edit.is_new and subject.file.path in account.unread:
+        return ["new"]
+    is_few = len(differences) <= _FEW_ADDITIONS
+    if row := _row([each for each in telling if is_few or each.weight > Weight.PLAIN]):
+        told = {each.difference for each in telling if each.message in row}
+        if rest := len(differences) - len(told):
+            row.append(f"and {counted(rest, 'other edit')}")
         return row
     if all(each.verb == "added" for each in differences) and not unit.edit.deleted:
         return ["only adds code"]
-    return ["rewritten in part" if unit.edit.added else "only deletes code"]
+    return ["reworked" if unit.edit.added else "only deletes code"]
 
 
-def _row(worthy: list[_Told], every: list[_Told]) -> list[str]:
-    """The first few, in the order of the code. It must not seem to be all."""
+def _row(worthy: list[_Told]) -> list[str]:
+    """The first few, in the order of the code."""
     lines: dict[str, int] = {}
     for each in worthy:
         lines.setdefault(each.message, each.difference.line)
-    clauses = sorted(list(lines)[:_EDITS_IN_A_ROW], key=lines.__getitem__)
-    if clauses and (rest := {each.message for each in every}.difference(clauses)):
-        clauses.append(f"and {counted(len(rest), 'other edit')}")
-    return clauses
+    return sorted(list(lines)[:_EDITS_IN_A_ROW], key=lines.__getitem__)
 
 
 def _past(subject: ChangedUnit) -> tuple[list[str], str | None]:
@@ -108,7 +106,14 @@ def _past(subject: ChangedUnit) -> tuple[list[str], str | None]:
     if fixes := _fixes(subject.file.writers(spans if unit.name else _not_imports(subject, spans))):
         verb = "rewrites" if unit.edit.added else "deletes"
         return [f"{verb} lines of the fix {_cited(max(fixes))}"], max(fixes).commit
-    return _recent_fixes(subject) if unit.name and not unit.edit.is_new else ([], None)
+    if not unit.name or unit.edit.is_new or not unit.old_spans:
+        return [], None
+    (first, last), *_ = unit.old_spans
+    edited = (subject.file.base_line(line) for span in unit.changed_spans for line in span)
+    beside = [(max(first, at - _BESIDE), min(last, at + _BESIDE - 1)) for at in edited]
+    if fixes := _fixes(subject.file.writers([span for span in beside if span[0] <= span[1]])):
+        return [f"edits beside lines of the fix {_cited(max(fixes))}"], max(fixes).commit
+    return _recent_fixes(subject)
 
 
 def _not_imports(subject: ChangedUnit, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -142,4 +147,4 @@ def _fixes(writers: list[tuple[Change, int]]) -> list[Change]:
 
 
 def _cited(fix: Change) -> str:
-    return f"`{fix.commit[:7]}` {quoted(fix.title)}"
+    return f"`{fix.commit[:7]}` {quoted(fix.title, _TITLE_LETTERS)}"

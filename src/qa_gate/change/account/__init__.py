@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from qa_gate.change.groups import Group
 
 
-_FEWEST_LINES = 6
-
-
 def read_group(group: "Group") -> Reading:
     # Imported here, since a cached answer needs no parser.
     from qa_gate.change.account.reading import read_files
@@ -63,11 +60,6 @@ class Account:
     def is_all_mechanical(self) -> bool:
         """But for its imports."""
         return bool(self.mechanical) and not self.real and not self.unread
-
-    def origins(self, function: str) -> list[str]:
-        """The functions from which this one takes more than a few lines."""
-        own = (each for each in self._samenesses if each.kind in ("extraction", "transfer"))
-        return [s.origin for s in own if s.destination == function and s.lines >= _FEWEST_LINES]
 
     def own_swaps(self, difference: Difference) -> list[Swap]:
         return [swap for swap in difference.swaps if not self.sweeps.covers(swap)]

@@ -1,10 +1,11 @@
 """Find the function that a new one was copied from. The diff does not show the original."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Sequence
 from functools import cached_property
 
 from qa_gate.change.account.quoting import holder, label
+from qa_gate.git.patches import Hunk
 from qa_gate.source.document import Document
 from qa_gate.source.lexing.words import is_distinct
 from qa_gate.source.statements import Statement
@@ -17,14 +18,15 @@ _MOST_COPIES = 5
 
 
 class Originals:
-    def __init__(self, head: Document, changed: Collection[int]) -> None:
-        self._head, self._changed = head, changed
+    def __init__(self, head: Document, hunks: Sequence[Hunk]) -> None:
+        self._head, self._hunks = head, hunks
 
     @cached_property
     def _places(self) -> dict[bytes, list[int]]:
         places = defaultdict(list)
+        changed = {hunk.new_start + step for hunk in self._hunks for step in range(hunk.new_count)}
         for line, key in enumerate(self._head.keys):
-            if key and line not in self._changed:
+            if key and line not in changed:
                 places[key].append(line)
         return places
 
@@ -40,4 +42,5 @@ class Originals:
         ((original, shared),) = holders.most_common(1)
         if shared < least or not label(original):
             return ""
-        return f"most of its lines are also in {quoted(label(original))}, at line {original.line}"
+        place = f"{quoted(label(original))}, at line {original.line}"
+        return f"new, and most of its lines are also in {place}"

@@ -147,7 +147,7 @@ class _Edit:
         if (
             is_long
             and not (lost.tokens and gained.tokens)
-            and is_balanced(lost.tokens + gained.tokens)
+            and _stands_alone(lost.tokens + gained.tokens)
         ):
             where = where or heading(self._new if lost.tokens else self._old)
             if gained.tokens:
@@ -254,6 +254,10 @@ class _Edit:
             return Said(self._became(f"the value of {quoted(name)}", after), "value", Weight.HIGH)
         message = f"now sets {quoted(name)} to {quote(after)}, not {quote(before)}"
         return Said(message, "value", Weight.HIGH)
+
+
+def _stands_alone(run: Sequence[bytes]) -> bool:
+    return is_balanced(run) and run[-1] not in (b".", b"->", b"::", b"(") and run[0] not in b")]"
 
 
 def _is_subtle(token: bytes) -> bool:

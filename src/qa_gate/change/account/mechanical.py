@@ -71,6 +71,8 @@ def _grouping(kind: str, origin: str, destination: str, is_edited: bool) -> tupl
         return (kind,)
     if kind == "extraction":
         return kind, origin, is_edited
+    if kind == "transfer":
+        return kind, origin, destination
     return kind, origin, destination, is_edited
 
 
@@ -91,7 +93,7 @@ def _sentence(group: Sequence[Sameness], lines: int, edits: int) -> tuple[Kind, 
         return "extraction", f"Code of {origin} is extracted into {names}, {how}"
     if first.kind == "inlining":
         return "extraction", f"Code of {origin} is inlined into {destination}, {how}"
-    return "move", f"Code moved from {origin} to {destination}, {how}"
+    return "move", f"{counted(lines, 'line')} only move from {origin} to {destination}"
 
 
 def _names(names: Sequence[str]) -> str:
@@ -103,9 +105,9 @@ def _names(names: Sequence[str]) -> str:
 
 def _swept(sweeps: Sweeps) -> Iterator[Mechanical]:
     """Swaps that always stand together are one edit. Each line counts for one sentence."""
-    together: dict[tuple[Difference, ...], list[Sweep]] = defaultdict(list)
-    for sweep in sweeps.by_swap.values():
-        together[sweep.places if not sweep.is_rename else (*sweep.places, sweep)].append(sweep)  # type: ignore[arg-type]
+    together: dict[object, list[Sweep]] = defaultdict(list)
+    for swap, sweep in sweeps.by_swap.items():
+        together[swap if sweep.is_rename else sweep.places].append(sweep)
     told: set[Difference] = set()
     for group in sorted(together.values(), key=lambda own: -len(own[0].places)):
         first = group[0]
@@ -117,19 +119,25 @@ def _swept(sweeps: Sweeps) -> Iterator[Mechanical]:
         if first.is_rename:
             message = f"{quoted(first.old)} is renamed {quoted(first.new)} in {count}"
         else:
-            message = f"{_swaps(group)} in {count}"
+            message = _repetition(group, count)
         yield Mechanical("rename" if first.is_rename else "repeated", message, lines)
 
 
-def _swaps(group: Sequence[Sweep]) -> str:
-    example = group[0].places[0]
-    spelt = {(swap.old, swap.new): swap.spelt for swap in example.swaps}
-    old, new = (
-        "…".join(filter(None, side))
-        for side in zip(*(spelt[each[:2]] for each in group), strict=True)
-    )
+def _is_whole(tokens: str) -> bool:
+    brackets = "".join(token for token in tokens.split() if token in ("(", ")", "[", "]"))
+    is_balanced = 2 * (brackets.count("(") + brackets.count("[")) == len(brackets)
+    return is_balanced and brackets[:1] not in (")", "]")
+
+
+def _repetition(group: Sequence[Sweep], count: str) -> str:
+    sweep = group[0]
+    swaps = [swap for each in sweep.places for swap in each.swaps if swap[:2] == sweep[:2]]
+    old, new = swaps[0].spelt
+    # Pieces of an edit make no sense by themselves.
+    if group[1:] or not all(map(_is_whole, (sweep.old, sweep.new))):
+        return f"One edit recurs in {count}, such as this: {swaps[0].message}"
     if old and new:
-        return f"{quoted(old)} becomes {quoted(new)}"
-    aspects = {s.aspect for each in group[0].places for s in each.swaps if s[:2] == group[0][:2]}
-    noun = "The argument " if aspects <= {"argument", "parameter"} and not group[1:] else ""
-    return f"{noun}{quoted(new)} is added" if new else f"{noun}{quoted(old)} is dropped"
+        return f"{quoted(old)} becomes {quoted(new)} in {count}"
+    is_argument = all(swap.aspect in ("argument", "parameter") for swap in swaps)
+    noun = f"The argument {quoted(old or new)}" if is_argument else quoted(old or new)
+    return f"{noun} is {'added' if new else 'dropped'} in {count}"

@@ -7,7 +7,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from qa_gate.change.account.quoting import holder, label, own_lines
-from qa_gate.change.account.records import Sameness, Swap
+from qa_gate.change.account.records import MoveKind, Sameness, Swap
 from qa_gate.change.pairing import Pair, Pairing
 from qa_gate.patterns import regex
 from qa_gate.source.lexing.words import is_name
@@ -63,10 +63,13 @@ class Moves:
             self._lines[move] += 1
 
     def samenesses(self) -> list[Sameness]:
-        return [
-            Sameness(self._kind(move), label(move.new), *self._ends(move), self._lines[move])  # type: ignore[arg-type]
-            for move in self._numbers
-        ]
+        found = []
+        for move in self._numbers:
+            kind = self._kind(move)
+            if kind in ("extraction", "inlining") and not self._is_whole(move):
+                kind = "transfer"
+            found.append(Sameness(kind, label(move.new), *self._ends(move), self._lines[move]))
+        return found
 
     def around(self, pair: Pair) -> tuple[int, str, bool]:
         """The number of the move that a statement is in, its words, and whether it goes far."""
@@ -135,18 +138,26 @@ class Moves:
         statement = pair.statement
         if pair.old and pair.new:
             return self._move_of(pair.new)
-        beside = statement.siblings[max(0, statement.index - 1) : statement.index + 2]
-        for near in (*statement.ancestors(), *beside):
-            new = self._pairing.pair(near).new if near.parent and self._partner(near) else None
-            if (
-                new
-                and (move := self._move_of(new))
-                and (move.is_definition or near in beside or near is statement.parent)
-            ):
-                is_whole = move.is_definition and near in (move.old, move.new)
-                if not (is_whole and near in beside):
-                    return move
-        return None
+        at, siblings = statement.index, statement.siblings
+        # One at the edge of a move is only beside it.
+        between = {self._move_at(each) for each in siblings[max(0, at - 1) : at + 2 : 2]}
+        if 0 < at < len(siblings) - 1 and len(between) == 1 and None not in between:
+            return between.pop()
+        outer = (each for each in statement.ancestors() if self._partner(each))
+        return next(map(self._move_at, outer), None)
+
+    def _move_at(self, statement: Statement) -> _Move | None:
+        """Of either version."""
+        old, new, _ = self._pairing.pair(statement)
+        return self._move_of(new) if old and new else None
+
+    def _is_whole(self, move: _Move) -> bool:
+        """Whether statements fill the new function that they go to, or empty the old one."""
+        function = move.new if self._kind(move) == "extraction" else move.old
+        inner = (each for each in function.walk() if each is not function)
+        return all(
+            self._partner(each) or self._served_by(self._pairing.pair(each)) for each in inner
+        )
 
     def _move_of(self, new: Statement) -> _Move | None:
         """That of the outermost statement around it that has moved."""
@@ -164,7 +175,7 @@ class Moves:
             self._carriers[new] = move
         return self._carriers[new]
 
-    def _kind(self, move: _Move) -> str:
+    def _kind(self, move: _Move) -> MoveKind:
         old, new = move.old, move.new
         if not move.has_moved or move.is_definition:
             return "move" if move.is_definition else "layout"

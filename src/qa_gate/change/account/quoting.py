@@ -63,6 +63,10 @@ def label(statement: Statement) -> str:
     return name.decode(errors="replace")
 
 
+def is_function(statement: Statement) -> bool:
+    return statement.has("function") or bool(statement.has("closure") and label(statement))
+
+
 def target(statement: Statement) -> bytes:
     """What it assigns to, without a type or a keyword."""
     outer = (

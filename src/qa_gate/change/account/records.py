@@ -10,6 +10,10 @@ Verb = Literal["edited", "added", "deleted", "shifted", "hint", "import", "scaff
 """A `hint` changes only types. `scaffold` is the heading and the call that an extraction needs."""
 
 
+MoveKind = Literal["move", "extraction", "inlining", "transfer", "indentation", "layout"]
+"""A `move` is of a definition, and a `transfer` of some statements to another function."""
+
+
 class Weight(IntEnum):
     """How much a reviewer needs to be told of an edit."""
 
@@ -88,8 +92,7 @@ class Difference(NamedTuple):
 class Sameness(NamedTuple):
     """Code that the diff shows as changed, and whose statements are as they were."""
 
-    kind: Literal["move", "extraction", "inlining", "transfer", "indentation", "layout"]
-    """A `move` is of a definition, and a `transfer` of statements to another function."""
+    kind: MoveKind
     name: str
     origin: str
     destination: str

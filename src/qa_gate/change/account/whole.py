@@ -1,6 +1,6 @@
 """Say what it means that a whole statement comes, goes, or stands in another block."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 from qa_gate.change.account.quoting import heading, label, quote
 from qa_gate.change.account.records import Aspect, Said, Swap, Weight
@@ -9,7 +9,6 @@ from qa_gate.text import counted, quoted
 
 Partner = Callable[[Statement], Statement | None]
 
-_MOSTLY = 0.66
 _SHORT_GUARD = 4
 """In statements: a log line or some cleaning up, and then the exit."""
 
@@ -19,9 +18,9 @@ def added(new: Statement, wrapped: list[Statement]) -> Swap:
     return Swap("", _words(new), *_of_added(new, wrapped), ("", heading(new)[1:-1]))
 
 
-def deleted(old: Statement, freed: list[Statement], written: Collection[bytes]) -> Swap:
-    """`freed` are those in it that stay, and `written` the tokens that the change writes nearby."""
-    return Swap(_words(old), "", *_of_deleted(old, freed, written), (heading(old)[1:-1], ""))
+def deleted(old: Statement, freed: list[Statement]) -> Swap:
+    """`freed` are those in it that stay."""
+    return Swap(_words(old), "", *_of_deleted(old, freed), (heading(old)[1:-1], ""))
 
 
 def _of_added(new: Statement, wrapped: list[Statement]) -> Said:
@@ -41,25 +40,20 @@ def _of_added(new: Statement, wrapped: list[Statement]) -> Said:
     return Said(f"adds {heading(new)}{_where(new)}", _aspect(new), weight)
 
 
-def _of_deleted(old: Statement, freed: list[Statement], written: Collection[bytes]) -> Said:
+def _of_deleted(old: Statement, freed: list[Statement]) -> Said:
     if label(old) and (old.name or old.children):
         return Said(f"deletes {quoted(label(old))}", "other", Weight.PLAIN)
     if freed and is_block(old):
-        # Its test may have become a guard above them.
-        if old.is_a("else") or (old.names and old.names.issubset(written)):
+        if old.is_a("else"):  # the branch before it may now end in an exit
             return Said(f"drops {heading(old)}", "block", Weight.NONE)
         return Said(_runs(freed, "no longer {} inside"), "block", Weight.HIGH)
-    # What is written again in another form is no loss worth telling.
-    names = {name for each in old.walk() for name in each.callees or each.names}
-    is_rewritten = len(names.intersection(written)) >= _MOSTLY * len(names)
-    weight = Weight.NONE if is_rewritten else Weight.HIGH
     if guard := _guard(old):
-        return Said(f"drops a guard: {guard}", "exit", weight)
+        return Said(f"drops a guard: {guard}", "exit", Weight.HIGH)
     if is_block(old) and (inner := _body(old)):
-        return Said(f"drops {block_name(old)} with {some(inner)}", _aspect(old), weight)
+        return Said(f"drops {block_name(old)} with {some(inner)}", _aspect(old), Weight.HIGH)
     if old.is_a("exit"):
-        return Said(f"drops {heading(old)}{_where(old)}", "exit", max(weight, Weight.PLAIN))
-    return Said(f"drops {heading(old)}", _aspect(old), weight if _acts(old) else Weight.NONE)
+        return Said(f"drops {heading(old)}{_where(old)}", "exit", Weight.USUAL)
+    return Said(f"drops {heading(old)}", _aspect(old), Weight.HIGH if _acts(old) else Weight.NONE)
 
 
 def _runs(statements: list[Statement], how: str) -> str:
