@@ -50,7 +50,9 @@ class Account:
         self.unread = {path for reading in readings for path in reading.unread}
         self.sweeps = Sweeps(self.differences)
         self.real = [each for each in self.differences if is_real(each, self.sweeps)]
-        self.mechanical = mechanical_parts(self.differences, self._samenesses, self.sweeps)
+        self.mechanical = mechanical_parts(
+            self.differences, self._samenesses, self.sweeps, self.names
+        )
         self.mechanical_lines = sum(each.lines for each in self.mechanical)
         self._by_path: dict[str, list[Difference]] = defaultdict(list)
         for difference in self.differences:

@@ -1,6 +1,6 @@
 """One sentence for each mechanical part of a change."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -27,20 +27,23 @@ class Mechanical:
 
 
 def mechanical_parts(
-    differences: Sequence[Difference], samenesses: Sequence[Sameness], sweeps: Sweeps
+    differences: Sequence[Difference],
+    samenesses: Sequence[Sameness],
+    sweeps: Sweeps,
+    names: Counter[str],
 ) -> list[Mechanical]:
-    """The largest first."""
+    """The largest first. `names` tells how much more often each is used at head."""
     inside: dict[int, list[Difference]] = defaultdict(list)
     for difference in differences:
         inside[difference.sameness].append(difference)
-    parts = [*_moves(samenesses, inside), *_swept(sweeps)]
+    parts = [*_moves(samenesses, inside), *_swept(sweeps, names)]
     if hints := [each for each in differences if each.verb == "hint"]:
         lines = sum(each.lines for each in hints)
-        parts.append(Mechanical("annotations", f"{_places(hints)} only in type hints", lines))
+        parts.append(Mechanical("annotations", f"{_statements(hints)} only in type hints", lines))
     return sorted((each for each in parts if each.lines), key=lambda each: -each.lines)
 
 
-def _places(differences: Sequence[Difference]) -> str:
+def _statements(differences: Sequence[Difference]) -> str:
     return (
         "1 statement differs"
         if len(differences) == 1
@@ -56,7 +59,12 @@ def _moves(
         scaffold = [one for one in inside[number] if one.verb == "scaffold"]
         edits = len(inside[number]) - len(scaffold)
         whole = each._replace(lines=each.lines + sum(one.lines for one in scaffold))
-        if whole.lines and (each.kind in _IN_PLACE or each.lines >= _LINES_FOR_AN_EDIT * edits):
+        # Inside a function, to move code is to change when it runs.
+        is_shifted = any(one.verb == "shifted" for one in inside[number])
+        is_clean = each.lines >= _LINES_FOR_AN_EDIT * edits and not (
+            is_shifted and each.kind in _IN_PLACE
+        )
+        if whole.lines and is_clean:
             key = (each.kind, each.origin, each.destination, bool(edits))
             together[_grouping(*key)].append((whole, edits))
     for group in together.values():
@@ -68,7 +76,7 @@ def _moves(
 def _grouping(kind: str, origin: str, destination: str, is_edited: bool) -> tuple[object, ...]:
     """What moves must share to be told in one sentence."""
     if kind in _IN_PLACE:
-        return (kind,)
+        return kind, is_edited
     if kind == "extraction":
         return kind, origin, is_edited
     if kind == "transfer":
@@ -81,10 +89,13 @@ def _sentence(group: Sequence[Sameness], lines: int, edits: int) -> tuple[Kind, 
     origin, destination = quoted(first.origin), quoted(first.destination)
     how = f"unchanged but for {counted(edits, 'statement')}" if edits else "unchanged"
     if first.kind == "layout":
-        return "layout", f"{counted(lines, 'line')} differ only in layout or comments"
+        return (
+            "layout",
+            f"{counted(lines, 'line differs', 'lines differ')} only in layout or comments",
+        )
     if first.kind == "indentation":
         homes = _names([each.destination for each in group])
-        return "layout", f"{counted(lines, 'line')} in {homes} only move, or are indented anew"
+        return "layout", f"What is indented anew in {homes} is {how}"
     if first.kind == "move":
         where = f"from {origin} to {destination}" if first.origin else "within the file"
         return "move", f"{_names([each.name for each in group])} moved {where}, {how}"
@@ -103,7 +114,7 @@ def _names(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(quotes[:-1]), quotes[-1])))
 
 
-def _swept(sweeps: Sweeps) -> Iterator[Mechanical]:
+def _swept(sweeps: Sweeps, names: Counter[str]) -> Iterator[Mechanical]:
     """Swaps that always stand together are one edit. Each line counts for one sentence."""
     together: dict[object, list[Sweep]] = defaultdict(list)
     for swap, sweep in sweeps.by_swap.items():
@@ -115,7 +126,16 @@ def _swept(sweeps: Sweeps) -> Iterator[Mechanical]:
             p for p in first.places if p not in told and p.verb != "hint" and sweeps.explains(p)
         ]
         told.update(fresh)
-        lines, count = sum(each.lines for each in fresh), counted(len(first.places), "place")
+        # A macro's body is one statement, with any number of places in it.
+        uses = 0 if group[1:] else min(-names[first.old], names[first.new])
+        lines, count = (
+            sum(each.lines for each in fresh),
+            counted(max(len(first.places), uses), "place"),
+        )
+        if mixed := sum(
+            each.verb != "import" and not sweeps.explains(each) for each in first.places
+        ):
+            count += f", {mixed:,} with other edits too"
         if first.is_rename:
             message = f"{quoted(first.old)} is renamed {quoted(first.new)} in {count}"
         else:
@@ -135,9 +155,10 @@ def _repetition(group: Sequence[Sweep], count: str) -> str:
     old, new = swaps[0].spelt
     # Pieces of an edit make no sense by themselves.
     if group[1:] or not all(map(_is_whole, (sweep.old, sweep.new))):
-        return f"One edit recurs in {count}, such as this: {swaps[0].message}"
+        return f"One edit recurs in {count}; for example, {swaps[0].message}"
     if old and new:
         return f"{quoted(old)} becomes {quoted(new)} in {count}"
-    is_argument = all(swap.aspect in ("argument", "parameter") for swap in swaps)
+    is_listed = all(swap.aspect in ("argument", "parameter") for swap in swaps)
+    is_argument = is_listed and (old or new).isidentifier()
     noun = f"The argument {quoted(old or new)}" if is_argument else quoted(old or new)
     return f"{noun} is {'added' if new else 'dropped'} in {count}"

@@ -50,13 +50,16 @@ class Moves:
                 if move and self._kind(move) == "extraction":
                     self._extracted[label(move.new).encode()] = move
 
-    def count(self, statement: Statement) -> None:
-        """Add a changed line of this statement to its move, if it has one."""
+    def count(self, statement: Statement, is_apart: bool) -> None:
+        """Add a changed line of this statement to its move, if it has one.
+
+        `is_apart` tells that hardly anything differs in its hunk.
+        """
         old, new, _ = self._pairing.pair(statement)
         if not (old and new and new.content.phrases):  # a line that no grammar reads
             return
         move = self._move_of(new)
-        if not move and _is_laid_out_anew(old, new):
+        if not move and is_apart and _is_laid_out_anew(old, new):
             move = _Move(old.root, new.root, has_moved=False)
         if move:
             self._numbers.setdefault(move, len(self._numbers))

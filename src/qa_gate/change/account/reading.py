@@ -1,7 +1,7 @@
 """Ask the pairing of some files what is the same and what differs, and account for each line."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from qa_gate.change.account.finding import File, Finder, Found, Line
 from qa_gate.change.account.moves import Moves
@@ -17,6 +17,7 @@ from qa_gate.source.statements import Statement
 
 _NEARBY = 6
 """In lines, above and below."""
+_LINES_FOR_AN_EDIT = 15
 _FEWEST_SAME = 2
 """An edit is lost among at least so many lines that the diff shows and that are as before."""
 
@@ -55,7 +56,7 @@ class _Reader:
         """Count each changed line for what differs in it, or for its move. Give those as before."""
         owners = {side: each for each in found for pair in each.parts for side in pair[:2]}
         spots = {spot: each for each in found for spot in each.spots}
-        same = set()
+        same, mixed = set(), {line for file in self._files for line in _mixed(file, spots)}
         for line in sorted(self._changed, key=lambda at: (self._file_of[at[0]].path, at[1])):
             statement = line[0].at(line[1])
             if owner := spots.get(line) or owners.get(statement):
@@ -63,7 +64,7 @@ class _Reader:
                 if line not in spots and owner.pair.old and owner.pair.new:
                     same.add(line)
             elif statement.parent and self._partner(statement):
-                self._moves.count(statement)
+                self._moves.count(statement, is_apart=line not in mixed)
                 same.add(line)
         return same
 
@@ -116,6 +117,16 @@ def _lines_of(file: File, side: Document) -> Iterator[int]:
     for hunk in file.hunks:
         start, count = hunk[0:2] if side is file.documents[0] else hunk[2:4]
         yield from (at for at in range(start, start + count) if keys[at])
+
+
+def _mixed(file: File, differing: Container[Line]) -> Iterator[Line]:
+    """The lines of hunks that are laid out anew only because something in them differs."""
+    old, new = (side.root for side in file.documents)
+    for hunk in file.hunks:
+        lines = [(old, hunk.old_start + step) for step in range(hunk.old_count)]
+        lines += [(new, hunk.new_start + step) for step in range(hunk.new_count)]
+        if sum(line in differing for line in lines) * _LINES_FOR_AN_EDIT > len(lines):
+            yield from lines
 
 
 def _cover(found: Found, same: set[Line], differing: Mapping[Line, Found]) -> int | None:

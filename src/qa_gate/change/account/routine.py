@@ -27,7 +27,10 @@ def only_types_change(pair: Pair) -> bool:
     """Whether all that changes is what a type checker reads, and the program does not."""
     around = (each for side in pair[:2] if side for each in (side, *side.ancestors()))
     has_hint = any(each.has("hint") for each in around)
-    return has_hint and _what_runs(pair.old) == _what_runs(pair.new)
+    runs = _what_runs(pair.new)
+    # A type that is edited for itself is no hint of other code.
+    is_definition = bool(pair.old and pair.new) and set(runs) <= {b"export", b"declare"}
+    return has_hint and not is_definition and _what_runs(pair.old) == runs
 
 
 def _what_runs(statement: Statement | None) -> list[bytes]:

@@ -41,7 +41,9 @@ class Sweeps:
             # Among other edits, the same word comes or goes by chance.
             alone = [each for each in own if all(other[:2] in repeated for other in each.swaps)]
             is_rename = _is_rename(own) and 2 * len(alone) >= len(own)
-            if is_rename or (_is_repeated(old, new, own) and len(alone) >= _REPEATS - 1):
+            if is_rename or (
+                _is_repeated(old, new, own) and len(alone) >= max(_REPEATS - 1, len(own) / 2)
+            ):
                 self.by_swap[old, new] = Sweep(old, new, is_rename, tuple(own))
 
     def covers(self, swap: Swap) -> bool:
@@ -59,5 +61,6 @@ def _is_repeated(old: str, new: str, places: dict[Difference, Swap]) -> bool:
     is_value = _VALUE.fullmatch(old) and _VALUE.fullmatch(new)
     if is_value or _LOGIC.intersection(f"{old} {new}".split()):
         return False
-    verbs = Counter(each.verb for each in places)
+    # Like lines of two files may be paired by chance.
+    verbs = Counter(each.verb for each in places if each.base_line or each.verb != "edited")
     return verbs["edited"] >= _REPEATS or verbs["added"] + verbs["deleted"] >= _WHOLE_REPEATS
