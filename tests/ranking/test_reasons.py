@@ -46,7 +46,7 @@ EDITS = [
     ),
     (["go(size(a) + 1)"], ["n = size(a)", "go(n + 1)"], ["reworked"]),
     ([], ["go(a)  # why"], ["adds `go(a)`"]),
-    ([], ["go(a)", "stop(b)", "wait(a)"], ["only adds code"]),
+    ([], [f"step_{n}(a)" for n in range(5)], ["only adds code"]),
     # Long texts are cut to where they differ.
     (
         [f"go('{'word ' * 20}old end')"],

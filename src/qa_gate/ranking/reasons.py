@@ -14,8 +14,8 @@ from qa_gate.text import counted, quoted
 
 _EDITS_IN_A_ROW = 3
 _MOST_EDITS = 20
-_FEW_ADDITIONS = 2
-"""A function that gains no more is told by them. The diff tells of more as well as we can."""
+_FEW_EDITS = 4
+"""In a function with no more, plain additions are told too. More would only restate the diff."""
 _WELL_COVERED = 3
 """In lines around an edit that are as before."""
 _TITLE_LETTERS = 110
@@ -79,7 +79,7 @@ def _what_differs(subject: ChangedUnit, telling: list[_Told], account: Account) 
         return [heading.swaps[0].message, *_row(own)]
     if unit.edit.is_new and subject.file.path in account.unread:
         return ["new"]
-    is_few = len(differences) <= _FEW_ADDITIONS
+    is_few = len(differences) <= _FEW_EDITS
     if row := _row([each for each in telling if is_few or each.weight > Weight.PLAIN]):
         told = {each.difference for each in telling if each.message in row}
         if rest := len(differences) - len(told):
