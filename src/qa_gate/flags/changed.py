@@ -140,8 +140,8 @@ class Written:
         counts = Counter(number for token in tokens for number in self._writing([token]))
         return [self._files[number] for number in sorted(counts) if counts[number] >= least]
 
-    def using(self, token: bytes) -> list[Statement]:
-        return [each for file in self.files_with([token], 1) for each in file.using(token)]
+    def using(self, token: bytes) -> "_Uses":
+        return _Uses(token, self.files_with([token], 1))
 
     def sharing(self, names: Collection[bytes], least: float) -> Iterator[Statement]:
         """Those that have at least so many of these names."""
@@ -166,6 +166,19 @@ class Written:
         """The numbers of the files whose hunks write every word of these tokens."""
         files = sorted((self._files_by_word[word] for word in words_in(tokens)), key=len)
         return set.intersection(*files) if files else set()
+
+
+class _Uses:
+    """The written statements that have a token. No file is parsed after the first that answers."""
+
+    def __init__(self, token: bytes, files: Sequence[PairedFile]) -> None:
+        self._token, self._files = token, files
+
+    def __iter__(self) -> Iterator[Statement]:
+        return (each for file in self._files for each in file.using(self._token))
+
+    def __bool__(self) -> bool:
+        return any(self)
 
 
 def _starting_in(lines: range, items: list[Item], line_of: Callable[[Item], int]) -> list[Item]:
