@@ -288,7 +288,7 @@ def _after_name(tokens: Tokens, at: int) -> tuple[int, list[Tokens]]:
     if tokens[after : after + 1] == (b"<",) and b">" in tokens[after:] and matcher(tokens[at]).kind:
         end = tokens.index(b">", after)
         if tokens[end + 1 : end + 2] in ((b"(",), ()):
-            return end + 1, [tokens[after + 1 : end]]
+            return end + 1, split(tokens[after + 1 : end])
     return after, []
 
 
