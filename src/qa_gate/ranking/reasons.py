@@ -85,7 +85,8 @@ def _what_differs(subject: ChangedUnit, telling: list[_Told], account: Account) 
         if rest := len(differences) - len(told):
             row.append(f"and {counted(rest, 'other edit')}")
         return row
-    if all(each.verb == "added" for each in differences) and not unit.edit.deleted:
+    only_adds = all(each.verb == "added" for each in differences) and not unit.edit.deleted
+    if only_adds and not unit.edit.is_new:
         return ["only adds code"]
     return ["reworked" if unit.edit.added else "only deletes code"]
 
@@ -100,25 +101,26 @@ def _row(worthy: list[_Told]) -> list[str]:
 
 def _past(subject: ChangedUnit) -> tuple[list[str], str | None]:
     unit = subject.unit
-    # A fix is not in a brace, nor in an import.
+    # A fix is not in a brace, an import, or a line that only a sweep touches.
     lines = zip(lines_in(unit.deleted_spans), unit.edit.deleted, strict=False)
-    spans = [(at, at) for at, line in lines if re.search(rb"\w", line)]
-    if fixes := _fixes(subject.file.writers(spans if unit.name else _not_imports(subject, spans))):
+    real = {
+        each.base_line + step
+        for each in subject.account.differences
+        if each.base_line
+        for step in range(each.lines)
+    }
+    spans = [(at, at) for at, line in lines if at in real and re.search(rb"\w", line)]
+    if fixes := _fixes(subject.file.writers(spans)):
         verb = "rewrites" if unit.edit.added else "deletes"
         return [f"{verb} lines of the fix {_cited(max(fixes))}"], max(fixes).commit
     if not unit.name or unit.edit.is_new or not unit.old_spans:
         return [], None
     (first, last), *_ = unit.old_spans
-    edited = (subject.file.base_line(line) for span in unit.changed_spans for line in span)
+    edited = (subject.file.base_line(each.line) for each in subject.account.differences)
     beside = [(max(first, at - _BESIDE), min(last, at + _BESIDE - 1)) for at in edited]
     if fixes := _fixes(subject.file.writers([span for span in beside if span[0] <= span[1]])):
         return [f"edits beside lines of the fix {_cited(max(fixes))}"], max(fixes).commit
     return _recent_fixes(subject)
-
-
-def _not_imports(subject: ChangedUnit, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    real = {each.base_line for each in subject.account.differences}
-    return [span for span in spans if span[0] in real]
 
 
 def _recent_fixes(subject: UnitState) -> tuple[list[str], str | None]:

@@ -251,7 +251,7 @@ class Ranking:
     mechanical: tuple[Mechanical, ...] = ()
     """What is the same as before, the largest part first."""
     diff_lines: int = 0
-    """The diff's lines of product code, with those that only move."""
+    """The diff's lines of product code, with those that only move, and without imports."""
     all_mechanical: bool = False
     """Whether the parts in `mechanical`, and imports, are all that it does to product code."""
 

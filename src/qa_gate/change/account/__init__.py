@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from qa_gate.change.account.counts import EditCounts, counts_of, is_real
 from qa_gate.change.account.mechanical import mechanical_parts
-from qa_gate.change.account.records import Difference, Reading, Sameness, Swap
+from qa_gate.change.account.records import Difference, Reading, Sameness, Swap, Weight
 from qa_gate.change.account.sweeps import Sweeps
 from qa_gate.change.unit import Unit, lines_in
 
@@ -34,15 +34,14 @@ class Account:
     def __init__(self, readings: Sequence[Reading]) -> None:
         self.differences: list[Difference] = []
         self._samenesses: list[Sameness] = []
+        rehomed = {name for reading in readings for name in reading.in_new_functions}
         for reading in readings:
             first = len(self._samenesses)
             self._samenesses += reading.samenesses
-            self.differences += [
-                each._replace(sameness=first + each.sameness) if each.sameness >= 0 else each
-                for each in reading.differences
-            ]
-        self.lines = sum(reading.lines for reading in readings)
-        """The diff's lines of product code, added and deleted."""
+            self.differences += [_in_change(each, first, rehomed) for each in reading.differences]
+        imports = sum(each.lines for each in self.differences if each.verb == "import")
+        self.lines = sum(reading.lines for reading in readings) - imports
+        """The diff's lines of product code, added and deleted, but for imports."""
         self.names = Counter[str]()
         """How much more often each is used at head."""
         for reading in readings:
@@ -72,6 +71,15 @@ class Account:
             real = [each for each in own if is_real(each, self.sweeps)]
             is_mechanical = not real and file.path not in self.unread
             yield UnitAccount(real, is_mechanical, counts_of(own, self.sweeps))
+
+
+def _in_change(difference: Difference, first_move: int, rehomed: set[str]) -> Difference:
+    """Several files may lose their copies of code to one new function, and then lose nothing."""
+    if difference.about and rehomed.issuperset(difference.about.split()):
+        swaps = tuple(swap._replace(weight=Weight.NONE) for swap in difference.swaps)
+        difference = difference._replace(swaps=swaps)
+    number = difference.sameness
+    return difference._replace(sameness=first_move + number) if number >= 0 else difference
 
 
 def _by_unit(units: Sequence[Unit], differences: Sequence[Difference]) -> list[list[Difference]]:

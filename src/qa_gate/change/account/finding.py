@@ -1,6 +1,6 @@
 """Turn the pairing of some files into one finding for each statement that differs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,6 +27,8 @@ from qa_gate.text import quoted
 Line = tuple[Statement, int]
 """A version of a file, and a line of it."""
 
+_START = 3
+"""In tokens."""
 _SHORT_CLOSURE = 4
 """In lines."""
 
@@ -61,6 +63,7 @@ class Finder:
         own = [pair for pair in pairs if not self._is_test(pair.statement)]
         self._pairs = with_replacements(own, self._partner)
         self._survival = Survival(self._pairs, self._partner)
+        self._starts: dict[Statement, Counter[tuple[bytes, ...]]] = {}
         self._originals = {
             file.documents[1].root: Originals(file.documents[1], file.hunks) for file in files
         }
@@ -69,6 +72,10 @@ class Finder:
         found = [*self._edits(), *self._comings_and_goings(), *self._shifts()]
         self._add_surprises(found)
         return found
+
+    @property
+    def in_new_functions(self) -> set[bytes]:
+        return self._survival.in_new_functions
 
     def _is_test(self, statement: Statement) -> bool:
         old, new = self._file_of[statement.root].documents
@@ -99,15 +106,7 @@ class Finder:
                 )
                 for swap in swaps_of(old, new, runs)
             ]
-            is_inverted = len(swaps) == 1 and self._moves.is_inverted(swaps[0], old, new)
-            is_moot = (
-                is_inverted
-                or self._is_other_branch(old, new)
-                or self._survival.only_names(old, new)
-            )
-            untold = {
-                s.message for s in swaps if is_moot or self._survival.is_kept_elsewhere(s, new)
-            }
+            untold = {swap.message for swap in swaps if self._is_moot(swap, pair)}
             swaps = [s._replace(weight=Weight.NONE) if s.message in untold else s for s in swaps]
             spots = [
                 (side.root, line)
@@ -116,6 +115,28 @@ class Finder:
                 for line in own_lines(side, min(start, len(side.tokens) - 1), max(stop, start + 1))
             ]
             yield Found(pair, self._verb(pair, "edited"), swaps, [pair], spots)
+
+    def _is_moot(self, swap: Swap, pair: Pair) -> bool:
+        """Whether telling it would suggest a change of behaviour that the pairing cannot show."""
+        old, new = pair.old, pair.new
+        assert old and new
+        # Of several statements that set one name, any two look alike.
+        is_guess = pair.has_moved and self._has_like(old) and len(swap.new.split()) > 1
+        return (
+            is_guess
+            or self._moves.is_inverted(swap, old, new)
+            or self._is_other_branch(old, new)
+            or self._survival.only_names(old, new)
+            or self._survival.is_kept_elsewhere(swap, new)
+        )
+
+    def _has_like(self, old: Statement) -> bool:
+        """Whether its function has another statement that starts in the same way."""
+        home = holder(old)
+        if home not in self._starts:
+            inner = home.walk() if home.parent else ()
+            self._starts[home] = Counter(each.tokens[:_START] for each in inner)
+        return self._starts[home][old.tokens[:_START]] > 1
 
     def _is_other_branch(self, old: Statement, new: Statement) -> bool:
         """In a chain of like tests, a heading may be paired with one whose body went elsewhere."""
@@ -185,9 +206,11 @@ class Finder:
             old, new = pair.old, pair.new
             if not (old and new and pair.has_moved and self._moves.is_shifted(old, new)):
                 continue
-            if crossed := whole.crossing(old, new, self._partner):
+            # An entry of a list or a field does not run.
+            runs_once = whole.is_run(new) and (bool(new.children) or not self._has_like(old))
+            if runs_once and (crossed := whole.crossing(old, new, self._partner)):
                 together[*crossed, True].append(pair)
-            elif passed := whole.overtaken(old, new, self._partner):
+            elif runs_once and (passed := whole.overtaken(old, new, self._partner)):
                 together[*passed, False].append(pair)
             elif (
                 old.parent

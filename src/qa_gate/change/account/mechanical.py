@@ -95,7 +95,7 @@ def _sentence(group: Sequence[Sameness], lines: int, edits: int) -> tuple[Kind, 
         )
     if first.kind == "indentation":
         homes = _names([each.destination for each in group])
-        return "layout", f"What is indented anew in {homes} is {how}"
+        return "layout", f"In {homes}, code stands in another block, {how}"
     if first.kind == "move":
         where = f"from {origin} to {destination}" if first.origin else "within the file"
         return "move", f"{_names([each.name for each in group])} moved {where}, {how}"

@@ -24,7 +24,6 @@ _OPPOSITES = {
     frozenset(each.split("/"))
     for each in ("==/!=", "===/!==", "</>=", ">/<=", "/!", "/not", "is/is not", "in/not in")
 }
-_WAYS_OUT = frozenset("return continue break goto".split())
 
 
 class _Move(NamedTuple):
@@ -124,9 +123,10 @@ class Moves:
         is_passed_in = any(
             is_name(name) and name in home.tokens for name in swap.new.encode().split()
         )
-        leaves_anew = old.has("exit") != new.has("exit") or _WAYS_OUT & set(" ".join(sides).split())
+        leaves_anew = (old.is_a("exit") or new.is_a("exit")) and len(old.tokens) <= 2
+        leaves_anew |= old.has("exit") != new.has("exit")
         is_at_hand = re.search(rb"\b%b\b" % re.escape(swap.old.encode()), home.text)
-        return (is_passed_in and not (swap.old and is_at_hand)) or bool(leaves_anew)
+        return (is_passed_in and not (swap.old and is_at_hand)) or leaves_anew
 
     def is_inverted(self, swap: Swap, old: Statement, new: Statement) -> bool:
         """Whether a test becomes its opposite, and what it chose goes to the other side."""

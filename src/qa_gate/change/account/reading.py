@@ -34,14 +34,20 @@ class _Reader:
         self._moves = Moves(pairing, {root: file.path for root, file in self._file_of.items()})
 
     def reading(self) -> Reading:
-        found = Finder(self._files, self._pairing, self._moves).all()
+        finder = Finder(self._files, self._pairing, self._moves)
+        found = finder.all()
         same = self._share_out_lines(found)
         differing = {spot: each for each in found for spot in each.spots}
         differences = [self._difference(each, same, differing) for each in found]
         unread = [f.path for f in self._files if not all(side.tree for side in f.documents)]
         in_order = sorted(differences, key=lambda each: (each.path, each.line))
         return Reading(
-            in_order, self._moves.samenesses(), len(self._changed), unread, self._names()
+            in_order,
+            self._moves.samenesses(),
+            len(self._changed),
+            unread,
+            self._names(),
+            sorted(map(_text, finder.in_new_functions)),
         )
 
     def _names(self) -> dict[str, int]:
@@ -92,6 +98,7 @@ class _Reader:
             sameness=sameness,
             is_moved_far=is_moved_far,
             is_new_function=not pair.old and is_function(statement),
+            about="" if pair.new else _about(found),
             is_routine=found.verb != "shifted" and all(map(is_routine_edit, found.parts)),
             computes=any(computes(each.statement) for each in found.parts),
         )
@@ -117,6 +124,18 @@ def _lines_of(file: File, side: Document) -> Iterator[int]:
     for hunk in file.hunks:
         start, count = hunk[0:2] if side is file.documents[0] else hunk[2:4]
         yield from (at for at in range(start, start + count) if keys[at])
+
+
+def _text(name: bytes) -> str:
+    return name.decode(errors="replace")
+
+
+def _about(found: Found) -> str:
+    statements = [pair.statement for pair in found.parts]
+    calls = {name for each in statements for name in each.callees}
+    return " ".join(
+        sorted(map(_text, calls or {name for each in statements for name in each.names}))
+    )
 
 
 def _mixed(file: File, differing: Container[Line]) -> Iterator[Line]:

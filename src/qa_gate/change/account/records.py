@@ -79,6 +79,8 @@ class Difference(NamedTuple):
     """Whether it only declares, bumps a version or rewords a message."""
     computes: bool = False
     is_new_function: bool = False
+    about: str = ""
+    """For one that is deleted: what it calls or else names, with spaces between."""
 
     @classmethod
     def from_data(cls, data: list[Any]) -> Self:
@@ -110,6 +112,8 @@ class Reading(NamedTuple):
     """The files that no grammar read on both sides. Nothing in them is proved to be the same."""
     names: dict[str, int]
     """How much more often each name is used at head."""
+    in_new_functions: list[str]
+    """The names that those use."""
 
     @classmethod
     def from_data(cls, data: list[Any]) -> Self:

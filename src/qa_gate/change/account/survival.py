@@ -55,6 +55,10 @@ class Survival:
             names = pair.statement.whole._replace(stop=assigned.start).names
             self._values[holder(pair.statement)] |= dict.fromkeys(names, assigned.tokens)
 
+    @property
+    def in_new_functions(self) -> set[bytes]:
+        return self._gained[None]
+
     def is_said_otherwise(self, statement: Statement, is_new: bool) -> bool:
         """Of one that comes or goes: whether some of its names go or come in the same function."""
         other = self._partner(holder(statement))

@@ -92,6 +92,11 @@ def overtaken(old: Statement, new: Statement, partner: Partner) -> tuple[Stateme
     return (other, new.index < other.index) if other and _acts(new) else None
 
 
+def is_run(statement: Statement) -> bool:
+    is_code = bool(statement.function.parent or statement.callees or is_block(statement))
+    return is_code and not statement.has("item")
+
+
 def are_related(one: Statement, other: Statement) -> bool:
     """Whether they have a name in common, so that their order may matter."""
     names = {name for each in one.walk() for name in each.names}
