@@ -85,8 +85,7 @@ def _what_differs(subject: ChangedUnit, telling: list[_Told], account: Account) 
         if rest := len(differences) - len(told):
             row.append(f"and {counted(rest, 'other edit')}")
         return row
-    only_adds = all(each.verb == "added" for each in differences) and not unit.edit.deleted
-    if only_adds and not unit.edit.is_new:
+    if all(each.verb == "added" for each in differences) and not unit.edit.deleted:
         return ["only adds code"]
     return ["reworked" if unit.edit.added else "only deletes code"]
 

@@ -104,7 +104,8 @@ class _Edit:
         before, after = (b" ".join(b" ".join(s.tokens).split()) for s in (self._lost, self._gained))
         if before == after:  # a quote would hide it
             return Said(f"changes the spaces in {quote(self._gained)}", "value", Weight.USUAL)
-        if _without_hints(self._lost) == _without_hints(self._gained):
+        is_type = len(_without_hints(self._new.whole)) <= 1
+        if not is_type and _without_hints(self._lost) == _without_hints(self._gained):
             return said._replace(weight=Weight.NONE)
         if all(map(_is_subtle, self._lost.tokens + self._gained.tokens)):
             return said._replace(weight=Weight.SUBTLE)

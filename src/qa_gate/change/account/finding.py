@@ -218,7 +218,11 @@ class Finder:
                 and new.parent
                 and self._partner(new.parent)
             ):
-                yield Found(pair, "shifted", [Swap("", "", "", "order", Weight.NONE)], [pair])
+                # Its place may be its value, as in an enumeration.
+                is_entry = not whole.is_run(new) and self._partner(old.parent) is new.parent
+                message = f"{whole.some([new])} changes its place in the list"
+                swap = Swap("", "", message, "order", Weight.USUAL if is_entry else Weight.NONE)
+                yield Found(pair, "shifted", [swap], [pair])
         for (other, is_ahead, is_block), pairs in together.items():
             what = whole.some([pair.statement for pair in pairs])
             runs = "runs" if len(pairs) == 1 else "run"
