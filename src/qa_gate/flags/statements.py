@@ -64,6 +64,10 @@ def gives_a_default(statement: Statement) -> bool:
     return bool(tokens) and statement is statement.siblings[-1] and is_constant(tokens)
 
 
+def only_asks_if_set(assertion: Statement) -> bool:
+    return bool(_EXISTS.fullmatch(assertion.text))
+
+
 def only_narrows(assertion: Statement) -> bool:
     """Whether it only tells a type checker that something exists which later code uses."""
     bare = _EXISTS.fullmatch(assertion.text)

@@ -19,7 +19,7 @@ from qa_gate.flags.removes_guard.guards import (
     reports_an_error,
 )
 from qa_gate.flags.removes_guard.protections import Protection, applied_by
-from qa_gate.flags.statements import gives_a_default, only_narrows, other_edits
+from qa_gate.flags.statements import gives_a_default, only_asks_if_set, other_edits
 from qa_gate.flags.tokens import is_string
 from qa_gate.patterns import regex
 from qa_gate.source.lexing.words import is_distinct, is_name
@@ -271,4 +271,4 @@ def _was_needless(guard: Guard) -> bool:
     statement = guard.statement
     neighbours = statement.siblings[max(0, statement.index - 1) : statement.index + 2]
     is_twice = not statement.children and sum(each.key == statement.key for each in neighbours) > 1
-    return is_twice or only_narrows(statement)
+    return is_twice or only_asks_if_set(statement)

@@ -93,6 +93,10 @@ class StrippedProtections:
         """A whole statement goes, and those beside it stay."""
         if _has_body(old) or is_wiring(old) or old.has("function", "type", "exit", "condition"):
             return None
+        made = [each.text for each in old.find("target") if not old.has("item")]
+        is_local = bool(made and old.function.parent and is_name(made[0]))
+        if is_local and made[0] not in self._file.new.content:
+            return None  # what it made goes too
         tokens = flat(old)
         if old.is_a("annotation") and self._validates and _is_a_constraint(tokens):
             return VALIDATION if self._goes_alone(old) else None
@@ -194,7 +198,7 @@ def _owner(statement: Statement) -> bytes:
 def _counts(protection: Protection, token: bytes, old: Statement, tokens: Tokens) -> bool:
     """Whether a name protects here, since the same word can be any variable's."""
     own, is_called = words(token), token in old.callees
-    is_set = is_called or _is_set(token, tokens)
+    is_set = is_called or (_is_set(token, tokens) and not old.has("condition"))
     is_listed = is_set or old.has("item", "annotation")
     if protections.set_by(token) and protections.is_off(tokens, token):
         return False
@@ -205,7 +209,7 @@ def _counts(protection: Protection, token: bytes, old: Statement, tokens: Tokens
         is_a_type = protection in (LOGIN, PRIVILEGE) and token[:1].isupper()
         return is_a_type or b"Depends" in tokens
     if protection is ESCAPING:
-        return is_called or own in protections.SINKS or bool(protections.set_by(token))
+        return is_called or own in protections.SINKS or (is_set and bool(protections.set_by(token)))
     if protection is VALIDATION and own.endswith(b"schema"):
         return any(name in (b"parse", b"parseAsync", b"load") for name in old.callees)
     if protection is VALIDATION:

@@ -114,6 +114,9 @@ def _takes_effect(statement: Statement, at: int, protection: Protection) -> bool
     if protections.ONLY_AS_A_WRAPPER.fullmatch(words(name)):
         is_a_method = name.islower() and at > 0 and tokens[at - 1] in (b"->", b"::", b".")
         return name in statement.callees and not is_a_method
+    is_a_variable = statement.function.parent and at == 0 and is_key and not statement.has("item")
+    if is_a_variable or (tokens[at - 1 : at] == (b"[",) and value and not is_string(name)):
+        return False
     if is_key or value:
         return value == b"true" or (value not in OFF and protection is protections.ESCAPING)
     return _is_applied(statement, at)

@@ -9,6 +9,7 @@ from qa_gate.flags.removes_guard.protections import OF_ACCESS, applied_by
 from qa_gate.flags.statements import contrast, is_log, spelt
 from qa_gate.flags.tokens import AND, OR, Tokens, flat, is_string, split, unbracketed, words
 from qa_gate.patterns import regex
+from qa_gate.source.lexing.words import is_name
 from qa_gate.source.statements import Statement
 
 _DECIDES_ACCESS = regex(
@@ -84,7 +85,8 @@ def _lets_more_in(old: Statement, new: Statement) -> bool:
         is_inverted = b"unless" in old.tokens
         if guard and guard.refuses:
             added = _added(was, now, OR if is_inverted else AND)
-            if added and (guard.is_about_access or _is_a_way_round(added)):
+            is_a_precheck = set(filter(is_name, added)) <= set(was)  # as in `x and x.owner != y`
+            if not is_a_precheck and (guard.is_about_access or _is_a_way_round(added)):
                 return True
             return is_inverted and guard.is_about_access and bool(_added(now, was, AND))
         return False

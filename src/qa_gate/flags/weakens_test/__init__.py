@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from qa_gate.flags.changed import Changed, ChangedGroup, PairedFile
 from qa_gate.flags.disables_code import bypasses
-from qa_gate.flags.flag import Flag, excerpt
+from qa_gate.flags.flag import Flag, Strength, excerpt
 from qa_gate.flags.signs import may_weaken_a_test
 from qa_gate.flags.statements import folded, told_once
 from qa_gate.flags.weakens_test.asserting import weakened_assertions
@@ -18,6 +18,7 @@ from qa_gate.flags.weakens_test.tables import lost_cases
 from qa_gate.flags.weakens_test.tests import checker_around, is_test
 from qa_gate.source.kinds import Kind
 from qa_gate.source.statements import Statement
+from qa_gate.text import counted
 
 
 def weakened_tests(changed: Changed) -> Iterator[Flag]:
@@ -34,12 +35,22 @@ def weakened_tests(changed: Changed) -> Iterator[Flag]:
     )
     suspects = [file for file in with_tests if may_weaken_a_test(file) and file.is_parsed]
     yield from deleted_tests(suspects, excuses)
+    yield from _with_one_for_the_weak([flag for file in suspects for flag in switched_off(file)])
     for file in suspects:
-        yield from switched_off(file)
         if len(file.file.file.blobs) == 2:
             flags = folded(told_once(_in_what_stays(file, excuses)))
             is_all_tests = file.file.kind is Kind.TEST
             yield from (flag for flag in flags if is_all_tests or _is_in_a_test(file, flag))
+
+
+def _with_one_for_the_weak(switches: list[Flag]) -> Iterator[Flag]:
+    """Conditional skips and retries come many at a time, for one reason."""
+    weak = [flag for flag in switches if flag.strength is Strength.WEAK]
+    yield from (flag for flag in switches if flag.strength is not Strength.WEAK)
+    for sentence in dict.fromkeys(flag.sentence for flag in weak):
+        first, *others = (flag for flag in weak if flag.sentence == sentence)
+        more = f"; the change does the same to {counted(len(others), 'more test')}"
+        yield replace(first, sentence=sentence + more) if others else first
 
 
 def _in_what_stays(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:

@@ -7,7 +7,7 @@ from itertools import chain
 
 from qa_gate.flags.changed import PairedFile
 from qa_gate.flags.flag import Flag, Strength
-from qa_gate.flags.statements import contrast, is_wiring, only_narrows
+from qa_gate.flags.statements import contrast, is_wiring, only_asks_if_set, only_narrows
 from qa_gate.flags.tokens import is_literal, is_string, surplus
 from qa_gate.flags.weakens_test.excuses import Excuses
 from qa_gate.flags.weakens_test.loosening import Loosening, loosening, tolerance_grows
@@ -126,6 +126,9 @@ class _Rewrite:
             return True  # the name of a type was compared as text
         if len(fresh) > 1 or (fresh and (new.claim.kind == "true" or excuses.product_changes)):
             return True  # it asks about something else
+        expects_anew = (t for t in new.claim.tokens if is_string(t) and t[1:-1] not in strings)
+        if how is Loosening.MATCHER and any(expects_anew) and excuses.product_changes:
+            return True  # it follows a new behaviour
         was, now = ([t for e in side for t in _literals(e)] for side in (self._lost, self._made))
         if len(self._lost) != len(self._made) and not surplus(was, now):
             return True  # split into several, or joined into one
@@ -147,6 +150,7 @@ class _Rewrite:
             if old not in self._successors
             and old.key not in kept
             and not (left and only_narrows(old.statement))
+            and (is_test(self._old) or not only_asks_if_set(old.statement))
             and not (self._made and not surplus(_literals(old), written))
             and not self._is_caught_instead(old)
         ]
@@ -287,7 +291,10 @@ def _fresh_names(old: Assertion, new: Assertion) -> list[bytes]:
 
 
 def _is_as_strict(new: Assertion, old: Assertion) -> bool:
-    is_strict = (new.claim.demand or Demand.EQUAL) >= (old.claim.demand or Demand.EQUAL)
+    """Beside the assertion that takes the old one's place, a check of a part is enough."""
+    is_strict = (new.claim.demand or Demand.EQUAL) >= min(
+        old.claim.demand or Demand.EQUAL, Demand.PART
+    )
     return new.can_fail and is_strict and bool(new.names & old.names)
 
 

@@ -152,7 +152,8 @@ def _demands_less(old: Assertion, new: Assertion) -> bool:
 
 
 def _expects_nothing(claim: Claim) -> bool:
-    return claim.kind == "absent" or any(b"".join(e).lower() in _EMPTY for e in claim.operands)
+    values = (b"".join(each).lower().removeprefix(b"boolean.") for each in claim.operands)
+    return claim.kind == "absent" or not _EMPTY.isdisjoint(values)
 
 
 def _values(assertion: Assertion) -> Tokens:
@@ -186,7 +187,7 @@ def _drops_a_part(before: Claim, after: Claim) -> bool:
         return False
     has_fewer = len(after.operands) < len(before.operands)
     own, others = (set(words(claim.name).split()) for claim in (after, before))
-    is_open = before.kind in ("raises", "part") and after.kind == before.kind
+    is_open = before.kind in ("raises", "part") and after.kind == before.kind and not own > others
     is_vaguer = own < others and not _expects_nothing(before)
     return after.parts < before.parts or (has_fewer and (is_open or is_vaguer))
 

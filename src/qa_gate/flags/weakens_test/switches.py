@@ -44,7 +44,10 @@ def switched_off(file: PairedFile) -> Iterator[Flag]:
             continue
         if before and not (is_test(before) or before.has("suite") or _is_for_the_file(mark)):
             continue
-        if _is_on_a_new_case(file, mark, pair.old):
+        # A condition on a test that gains a parameter is as a rule about the new cases.
+        gains_cases = before and test.has("function") and before.tokens != test.tokens
+        is_conditional = effect == "skip.sometimes" or (mark.parent and mark.parent.has("if"))
+        if (gains_cases and is_conditional) or _is_on_a_new_case(file, mark, pair.old):
             continue
         told.add(test)
         yield _flag(file, mark, effect, test, (before or test).name or whole_file)

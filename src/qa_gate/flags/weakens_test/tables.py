@@ -8,7 +8,7 @@ from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.statements import contrast
 from qa_gate.flags.tokens import Tokens, flat, is_literal, is_string, surplus, words
 from qa_gate.flags.weakens_test.excuses import Excuses
-from qa_gate.flags.weakens_test.tests import checker_around, is_test
+from qa_gate.flags.weakens_test.tests import checker_around, is_test, test_around
 from qa_gate.patterns import regex
 from qa_gate.source.statements import Statement
 from qa_gate.text import counted
@@ -68,6 +68,8 @@ def _is_a_table(statement: Statement) -> bool:
         name = next((each.tokens[-1] for each in statement.find("target") if each.tokens), b"")
     if _NAMED_AS_A_TABLE.search(words(name)):
         return True
+    if statement.has("target") and statement.function.parent and not test_around(statement):
+        return False
     # The list that a call is given is no table, unless that call only makes the list.
     is_a_value = statement.has("exit", "function") or all(
         map(_MAKES_A_LIST.fullmatch, statement.callees[:1])
