@@ -97,11 +97,19 @@ def _is_retired(function: Statement) -> bool:
 
 
 def _goes_elsewhere(file: PairedFile, function: Statement, changed: Changed) -> bool:
-    """As when a base class keeps a default, and its old body goes to a subclass."""
+    """As when its old body goes to a subclass, or goes with the variables that it set."""
     own = [each for each in function.walk() if each is not function and each.names]
+    if all(_sets_what_is_gone(file, each) for each in own):
+        return bool(own)
     heirs = (file.pairing.partner(each) for each in own)
     heir = file.pairs.partner(function)
     return any(each and each.function is not heir for each in heirs)
+
+
+def _sets_what_is_gone(file: PairedFile, statement: Statement) -> bool:
+    """Whether it calls nothing, and sets a variable that the file no longer has."""
+    names = [name for each in statement.find("target") for name in each.tokens[-1:]]
+    return bool(names) and not statement.callees and names[0] not in file.new.content
 
 
 def _constant_answers(file: PairedFile) -> Iterator[Flag]:

@@ -116,6 +116,8 @@ class Excuses:
     def are_written(self, values: Iterable[bytes], apart_from: Statement | None = None) -> bool:
         """Whether test code that the change writes has most of these values."""
         values = set(values)
+        if not self._written.files_with(values, _ALIKE * len(values)):
+            return False
         using = (self._written.using(value) for value in values)
         shared = sum(any(each is not apart_from for each in own) for own in using)
         return bool(values) and shared >= _ALIKE * len(values)
