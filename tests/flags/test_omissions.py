@@ -65,7 +65,7 @@ def searches(monkeypatch):
 
 def test_git_searches_once_and_only_when_a_name_goes(shop, searches):
     base = shop.git("rev-parse", "HEAD")
-    shop.commit("Count", {"cart.py": CART.replace("1", "2") + RECEIPT})
+    shop.commit("Print", {"cart.py": CART + RECEIPT + "print(1)\n"})
     flags_since(shop, base)
     assert searches == []
     shop.commit("Drop receipts", {"cart.py": CART})
@@ -82,6 +82,8 @@ def test_each_format_tells_of_a_file_outside_the_diff(shop, form):
     shop.commit("Drop receipts", {"cart.py": CART, "old.py": None})
     shown = shop.run("rank", "--base", base, "--format", form).out
     assert "view.py" in shown and "still imports" in shown
+    if form in ("html", "diff"):
+        assert "send_receipt" in shown.partition("still imports")[2].split("cart.py", 1)[1][:400]
 
 
 def test_files_saved_in_other_ways_raise_the_same_flags(repo):

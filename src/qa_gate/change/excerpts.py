@@ -48,6 +48,18 @@ def _around(places: Collection[int], reach: int) -> set[int]:
     return {place + step for place in places for step in range(-reach, reach + 1)}
 
 
+def untouched_excerpt(path: str, content: bytes, line: int) -> Excerpt:
+    """The code around one line of a file that the change leaves alone."""
+    near = _around([line], _CONTEXT)
+    texts = enumerate(content.removesuffix(b"\n").split(b"\n"), 1)
+    rows = {
+        at: Row(" ", at, at, text.decode(errors="replace").removesuffix("\r"))
+        for at, text in texts
+        if at in near
+    }
+    return Excerpt(path, path, rows, frozenset([line]))
+
+
 class Excerpts:
     """Those of one file. In a whole tree, nothing is added or deleted."""
 

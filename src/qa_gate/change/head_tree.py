@@ -73,6 +73,11 @@ class HeadTree:
         file = self._changed.get(path)
         return file.kind if file else self._sources.rules.kind(path)
 
+    def writers(self, word: bytes) -> set[str]:
+        """The changed files that hold a word in more places than before."""
+        files = (self._changed[path] for path in self.holders(word) & self._changed.keys())
+        return {f.path for f in files if f.old and (f.new or b"").count(word) > f.old.count(word)}
+
     def is_now_ignored(self, path: str) -> bool:
         """Whether the change has git ignore a file, which is then built and no longer kept."""
         lists = (each for each in self._changed.values() if each.path.endswith(".gitignore"))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from qa_gate.change.excerpts import Excerpt, Excerpts
+from qa_gate.change.excerpts import Excerpt, Excerpts, untouched_excerpt
 from qa_gate.change.scope import Scope
 from qa_gate.flags.flag import Flag
 from qa_gate.ranking.result import Place, Ranking, place_of
@@ -24,6 +24,13 @@ def with_excerpts(ranking: Ranking, scope: Scope) -> Ranking:
             place: own.of_unit(unit)
             for unit in file.units
             if (place := place_of(path, unit)) in places
+        }
+    if outside := {path: own for path, own in flags.items() if own and own[0] not in excerpts}:
+        contents = scope.repository.read_files(scope.range.base or scope.range.head, *outside)
+        excerpts |= {
+            flag: untouched_excerpt(path, contents[path], flag.line)
+            for path in outside.keys() & contents.keys()
+            for flag in outside[path]
         }
     return replace(ranking, excerpts=excerpts)
 

@@ -61,6 +61,7 @@ class DeletedFile:
             folder = posixpath.dirname(self._path)
             near = {path for path in importing if posixpath.dirname(path) == folder}
             importing = near | (importing & tree.holders(self._module[0]))
+        naming = naming - tree.writers(self._name)  # such a file now gets it elsewhere
         paths = sorted(naming) + sorted(importing - naming)[:MOST_FILES]
         return [path for path in paths if not path.endswith(_ONLY_SORT_FILES)]
 

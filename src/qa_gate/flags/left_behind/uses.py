@@ -149,7 +149,8 @@ class Uses:
         # A stand-in for what a system lacks is deleted without touching any use.
         if self._definition.may_stand_in and not self._exists:
             return bool(subject.edited_uses) and self._is_unique
-        is_known = self._exists or (subject.edited_uses and self._definition.has_body)
+        is_retired = subject.edited_uses and self._definition.has_body and self._has_no_namesake
+        is_known = self._exists or is_retired
         return bool(is_known and path == subject.path) or self._is_unique
 
     def _means_the_member(self, path: str, mention: Mention) -> bool:
@@ -195,12 +196,13 @@ class Uses:
         )
 
     def _imports(self, path: str, mention: Mention, through_package: bool) -> bool:
-        """`through_package` admits an import from a folder above it, which may pass it on."""
+        """`through_package` admits an import that names only its folder, and not its file."""
         if not mention.statement:
             return False
         parts, is_whole = mentions.imported_module(mention.statement, path)
         if not parts:
-            return self._is_module(mention.address) or self._is_own_file(mention.address)
+            is_own_type = through_package and self._is_own_file(mention.address)
+            return self._is_module(mention.address) or is_own_type
         folder = self._subject.module[:-1]
         is_above = parts == (folder if is_whole else folder[-len(parts) :])
         return self._is_module(parts, is_whole) or (through_package and is_above)

@@ -124,9 +124,12 @@ def _ended_by(
         if not (is_learned or is_release(call)):
             continue
         takers = [each for statement in earlier for each in calls[statement]]
-        for taker in (each for each in takers if _pairs_with(each, call, is_learned)):
+        takers = [each for each in takers if _pairs_with(each, call, is_learned)]
+        for taker in takers:
             subject = next(filter(None, _subjects(call)), ())
             yield Duty(taker.statement, taker.text, call.text, subject, may_be_kept=True)
+        if takers and not call.arguments:  # it is held from `lock.acquire()`, not once it is made
+            continue
         is_named = any(map(_FREES.fullmatch, words_of(call.name)))
         if is_named or (is_learned and len(call.arguments) <= 1):
             for subject in filter(None, _subjects(call)[:1]):
