@@ -177,3 +177,10 @@ def test_in_a_reworked_file_only_a_wide_or_grave_suppression_is_told(tmp_path):
     marks = ["# type: ignore[arg-type]", "# type: ignore", "# noqa: S602"]
     changes = [{"a.py": ("f()\nend()\n", f"f()  {mark}\nend()\n{work}")} for mark in marks]
     assert list(map(len, flags_of_each(tmp_path, changes))) == [0, 1, 1]
+
+
+def test_an_action_that_is_named_test_is_no_fixture(repo):
+    path, action = ".github/actions/test/action.yml", "runs:\n  steps:\n    - run: pytest{}\n"
+    base = repo.commit("Start", {path: action.format("")})
+    repo.commit("Tidy", {path: action.format(" || true")})
+    assert [flag["kind"] for flag in flags_since(repo, base)] == ["weakens-check"]

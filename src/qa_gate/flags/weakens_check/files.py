@@ -100,9 +100,9 @@ def _readable(files: list[AnalysedFile]) -> Iterator[ConfigFile]:
     """A file that is broken on either side is left out, or all that it holds would seem to go."""
     for file in files:
         row = _row_of(file.path) or _row_of(file.file.old_path)
-        # Among tests, such a file is a fixture, unless it lies at their top.
+        # Among tests, such a file is a fixture, unless it lies at their top or is CI's own.
         is_fixture = file.kind is Kind.TEST and not (row.get("role") and file.path.count("/") < 2)
-        if not row or (is_fixture and not row.get("among_tests")):
+        if not row or (is_fixture and not row.get("among_tests") and file.path[0] != "."):
             continue
         if all(side is not None and len(side) <= _LARGEST for side in (file.old, file.new)):
             try:

@@ -132,6 +132,8 @@ class Runs:
         if old.check == new.check or not self.is_same_run(old, new) or self.starts(new.check.role):
             return
         before, after = _targets(old), _targets(new)
+        if old.text.startswith("xargs"):  # its files came through a pipe
+            return
         if not after or (not before and all(fits(known()["roots"], stem(each)) for each in after)):
             return
         wide, narrow = [stem(each) for each in before or ["."]], list(map(stem, after))
