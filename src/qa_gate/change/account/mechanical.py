@@ -13,6 +13,8 @@ Kind = Literal["rename", "move", "extraction", "layout", "annotations", "repeate
 
 _NAMED = 3
 _IN_PLACE = ("layout", "indentation")
+_FEWEST_INDENTED = 16
+"""In lines, added and deleted. Less is seen at a glance."""
 _LINES_FOR_AN_EDIT = 5
 """Code with more edits for its length is written anew, wherever it came from."""
 
@@ -59,18 +61,20 @@ def _moves(
         scaffold = [one for one in inside[number] if one.verb == "scaffold"]
         edits = len(inside[number]) - len(scaffold)
         whole = each._replace(lines=each.lines + sum(one.lines for one in scaffold))
-        # Inside a function, to move code is to change when it runs.
-        is_shifted = any(one.verb == "shifted" for one in inside[number])
-        is_clean = each.lines >= _LINES_FOR_AN_EDIT * edits and not (
-            is_shifted and each.kind in _IN_PLACE
-        )
-        if whole.lines and is_clean:
+        if whole.lines and _is_clean(each, edits):
             key = (each.kind, each.origin, each.destination, bool(edits))
             together[_grouping(*key)].append((whole, edits))
     for group in together.values():
         lines = sum(each.lines for each, _ in group)
         kind, message = _sentence([each for each, _ in group], lines, sum(n for _, n in group))
         yield Mechanical(kind, message, lines)
+
+
+def _is_clean(same: Sameness, edits: int) -> bool:
+    """Only what has a name and an end can be told with its exceptions."""
+    if same.kind in ("move", "extraction", "inlining"):
+        return same.lines >= _LINES_FOR_AN_EDIT * edits
+    return not edits and (same.kind != "indentation" or same.lines >= _FEWEST_INDENTED)
 
 
 def _grouping(kind: str, origin: str, destination: str, is_edited: bool) -> tuple[object, ...]:
@@ -145,6 +149,8 @@ def _swept(sweeps: Sweeps, names: Counter[str]) -> Iterator[Mechanical]:
 
 def _is_whole(tokens: str) -> bool:
     brackets = "".join(token for token in tokens.split() if token in ("(", ")", "[", "]"))
+    if tokens and not any(map(str.isalnum, tokens)):
+        return False
     is_balanced = 2 * (brackets.count("(") + brackets.count("[")) == len(brackets)
     return is_balanced and brackets[:1] not in (")", "]")
 

@@ -171,7 +171,7 @@ class Moves:
                 move = self._move_of(new.parent)
                 is_own = not move or self._partner(holder(old)) is not holder(new)
                 if has_moved and is_own:
-                    is_definition = _is_definition(new)
+                    is_definition = _is_definition(new) and label(old) == label(new)
                     move = (
                         _Move(old, new, True) if is_definition else _Move(holder(old), holder(new))
                     )
@@ -217,7 +217,8 @@ def _is_definition(statement: Statement) -> bool:
 
 def _is_laid_out_anew(old: Statement, new: Statement) -> bool:
     """Whether its own lines differ. git may also show lines that are the same."""
-    return old.key == new.key and _as_written(old) != _as_written(new)
+    is_sound = not (old.has_error or new.has_error)
+    return is_sound and old.key == new.key and _as_written(old) != _as_written(new)
 
 
 def _as_written(statement: Statement) -> list[bytes]:

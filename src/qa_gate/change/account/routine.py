@@ -30,7 +30,15 @@ def only_types_change(pair: Pair) -> bool:
     runs = _what_runs(pair.new)
     # A type that is edited for itself is no hint of other code.
     is_definition = bool(pair.old and pair.new) and set(runs) <= {b"export", b"declare"}
+    is_definition |= not (pair.old and pair.new) and not _is_alias(pair.statement)
     return has_hint and not is_definition and _what_runs(pair.old) == runs
+
+
+def _is_alias(statement: Statement) -> bool:
+    """Or a block that only a checker enters. New hints need those."""
+    around = (statement, *statement.ancestors())
+    is_short = statement.parent is statement.root and len(statement.lines) == 1
+    return is_short or any(each.has("if") and each.is_a("hint") for each in around)
 
 
 def _what_runs(statement: Statement | None) -> list[bytes]:

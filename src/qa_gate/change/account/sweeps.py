@@ -54,13 +54,16 @@ class Sweeps:
 
 
 def _is_rename(places: dict[Difference, Swap]) -> bool:
-    return len(places) > 1 and any(swap.renames for swap in places.values())
+    return len(places) > 1 and any(
+        own.renames and all(swap.renames or not swap.weight for swap in each.swaps)
+        for each, own in places.items()
+    )
 
 
 def _is_repeated(old: str, new: str, places: dict[Difference, Swap]) -> bool:
     is_value = _VALUE.fullmatch(old) and _VALUE.fullmatch(new)
     if is_value or _LOGIC.intersection(f"{old} {new}".split()):
         return False
-    # Like lines of two files may be paired by chance.
-    verbs = Counter(each.verb for each in places if each.base_line or each.verb != "edited")
+    # What moves as well is more than a swap, and may be paired by chance.
+    verbs = Counter(each.verb for each in places if not each.is_moved_far)
     return verbs["edited"] >= _REPEATS or verbs["added"] + verbs["deleted"] >= _WHOLE_REPEATS

@@ -181,7 +181,9 @@ def _aspect(statement: Statement) -> Aspect:
 
 
 def _words(statement: Statement) -> str:
-    """Empty for one that no sweep repeats: one with a body, a bare keyword, or a mere line."""
-    if statement.children or not statement.names or not statement.content.phrases:
+    """Empty for one that no sweep repeats: one with a body, one word, or a mere line."""
+    if statement.children or not (
+        statement.names and statement.tokens[1:] and statement.content.phrases
+    ):
         return ""
     return b" ".join(statement.tokens).decode(errors="replace")

@@ -57,6 +57,7 @@ def _alone(account: Account) -> Iterator[Hidden]:
     (each,) = account.real
     swaps = [s for s in account.own_swaps(each) if s.weight >= Weight.USUAL and not s.is_forced]
     is_buried = account.mechanical_lines >= max(_FEWEST_LINES, _MOSTLY * account.lines)
-    if swaps and is_buried and not each.is_routine:
+    is_wrapper = each.verb == "added" and each.swaps[0].aspect == "block"
+    if swaps and is_buried and not (each.is_routine or is_wrapper):
         message = f"is the only edit that is not mechanical: {told(swaps)}"
         yield Hidden(each, message, *Hidden.sides(swaps))
