@@ -71,9 +71,16 @@ def _body(function: Statement) -> list[Tokens]:
     return results or [
         tuple(token for inner in each.walk() if not inner.has("item") for token in flat(inner))
         for each in statements
-        if not (is_log(each) or (b"_" in each.tokens[:2] and not (each.callees or each.children)))
+        if not (
+            _only_logs(each) or (b"_" in each.tokens[:2] and not (each.callees or each.children))
+        )
         and not (does_nothing(each) and len(each.tokens) == 1 and each.tokens != (b"nil",))
     ]
+
+
+def _only_logs(statement: Statement) -> bool:
+    """A function whose work is to print does that work inside the call."""
+    return is_log(statement) and len(statement.callees) == 1
 
 
 def _is_a_stub(tokens: Tokens, before: bytes = b"") -> bool:

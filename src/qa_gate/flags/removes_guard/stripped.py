@@ -34,7 +34,9 @@ _QUERIES = regex(
     rb"(?:filter|where|find|first|single|query|exclude|objects|get object|get list|all|any async"
     rb"|(?:delete|update) (?:many|one))\b.*"
 )
-_DESCRIBES = regex(rb"\b(?:trusted|url|name|header|field|message|error|exception|response|event)")
+_DESCRIBES = regex(
+    rb"\b(?:trusted|cache|url|name|header|field|message|error|exception|response|event)"
+)
 """In a name that speaks of a protection, and does not apply it."""
 _ROUTE_START = 7
 """In tokens, as in `@router.post("/pay"`."""
@@ -98,6 +100,8 @@ class StrippedProtections:
         if is_local and made[0] not in self._file.new.content:
             return None  # what it made goes too
         tokens = flat(old)
+        if b"+=" in tokens:
+            return None  # what it added goes with it
         if old.is_a("annotation") and self._validates and _is_a_constraint(tokens):
             return VALIDATION if self._goes_alone(old) else None
         # A list of permitted fields goes with its last use.
@@ -214,8 +218,10 @@ def _counts(protection: Protection, token: bytes, old: Statement, tokens: Tokens
         return any(name in (b"parse", b"parseAsync", b"load") for name in old.callees)
     if protection is VALIDATION:
         return is_listed and not own.startswith((b"before", b"after"))
-    if protection is TIMEOUT or _DESCRIBES.search(own):
-        return is_set and protection is TIMEOUT
+    if _DESCRIBES.search(own):
+        return False
+    if protection is TIMEOUT:
+        return is_set
     if protection in OF_ACCESS:
         return not old.has("condition") or is_called or protection is PRIVILEGE
     return is_listed or _is_an_argument(token, tokens)

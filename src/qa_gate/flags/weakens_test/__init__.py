@@ -67,6 +67,9 @@ def _bypassed(file: PairedFile, told: set[Statement | None]) -> Iterator[Flag]:
     """What would disable product code weakens a test, where it comes before an assertion."""
     for flag in bypasses(file):
         place = file.new.root.at(flag.line)
+        inside = (each for each in place.walk() if each is not place)
+        if place.has("silencer") and place.children and not any(e.has("assertion") for e in inside):
+            continue  # the error that it drops is not the test's own
         test = checker_around(place.parent or place) or file.new.root
         before = file.pairs.partner(test) if test not in told else None
         if before and not before.parent and any(map(is_test, place.walk())):

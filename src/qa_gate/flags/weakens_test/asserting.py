@@ -153,6 +153,7 @@ class _Rewrite:
             and (is_test(self._old) or not only_asks_if_set(old.statement))
             and not (self._made and not surplus(_literals(old), written))
             and not self._is_caught_instead(old)
+            and not self._goes_with_its_variable(old)
         ]
         if not gone or self._are_taken_over(gone):
             return None
@@ -161,6 +162,12 @@ class _Rewrite:
         line = self._file.place_of(gone[0].statement.lines.start)
         strength = Strength.WEAK if left else Strength.STRONG
         return self._flag(line, sentence, [gone[0].text], strength, *gone)
+
+    def _goes_with_its_variable(self, old: Assertion) -> bool:
+        """Whether the block around it no longer records what it read, such as warnings."""
+        blocks = (each for each in old.statement.ancestors() if each.has("closes"))
+        names = {name for each in blocks for name in each.tokens[-2:-1]} & old.names
+        return bool(names) and not any(names & each.names for each in self._new.walk())
 
     def _is_caught_instead(self, old: Assertion) -> bool:
         """Whether it asked for the type of an error, which a handler now names."""

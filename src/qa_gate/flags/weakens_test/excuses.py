@@ -215,11 +215,11 @@ class _Index:
 
 
 def _changes_behaviour(file: PairedFile) -> bool:
-    edit = file.file.edit
-    if not edit or not edit.changes_code:
-        return not edit or file.file.file.old_path != file.path
-    if len(edit.added) + len(edit.deleted) > _FEW_LINES and not file.language.holds_tests:
+    lines = sum(hunk.old_count + hunk.new_count for hunk in file.hunks)
+    if file.file.file.old_path != file.path or not file.language.grammar:
         return True
+    if lines > _FEW_LINES and not file.language.holds_tests:
+        return not file.file.edit or file.file.edit.changes_code
     # An import that is only moved or removed cannot alter what the rest does.
     pairs = file.pairs
     written = (pair.statement for pair in pairs.written)

@@ -23,6 +23,7 @@ _WRITTEN_OUT, _MAY_CALL, _CALLS = range(3)
 """A name with a capital may be that of a type, or of the function under test."""
 _OPPOSITES = ({"absent", "exists"}, {"equal", "differs"}, {"same", "differs"}, {"above", "below"})
 _NEGATED_IN_PLACE = ("true", "part", "raises", "close", "type")
+_TAKES_A_PART = regex(rb"sub ?str(?:ing)?|slice")
 _EMPTY = frozenset((b"", b"0", b'""', b"[]", b"{}", b"true", b"false", *NOTHING))
 
 
@@ -139,11 +140,13 @@ def _demands_less(old: Assertion, new: Assertion) -> bool:
         return swapped == ([before.name], [after.name]) and b"equal" in words(after.name)
     if after.demand >= before.demand:
         return False
+    if before.kind == "above" and before.operands[-1:] == ((b"0",),) and after.kind == "exists":
+        return not _any(matchers.MEASURE, before.tokens) or b"null" in words(after.name)
     if before.demand is Demand.TRUE:
         # `assertTrue(x)` and `toBeTruthy()` are one claim in two frameworks, unlike `toBe(true)`.
         return bool(before.name) or after.name.lower().find(b"truthy") < 0
     if after.demand > Demand.TYPE:
-        return True
+        return not _any(_TAKES_A_PART, surplus(old.tokens, new.tokens))
     # `assert not x` is the usual way to say `len(x) == 0`, and a predicate may say all the rest.
     if after.kind == "true" and _expects_nothing(before):
         return False

@@ -44,7 +44,8 @@ def lost_cases(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
 def _is_a_row(statement: Statement) -> bool:
     if statement.is_a("annotation"):
         return statement.has("cases") and len(statement.lines) == 1
-    return statement.has("item") or statement.tokens[:1] == (b"yield",)
+    is_yielded = statement.tokens[:1] == (b"yield",) and any(map(is_literal, flat(statement)))
+    return statement.has("item") or is_yielded
 
 
 def _holds_cases(statement: Statement) -> bool:
