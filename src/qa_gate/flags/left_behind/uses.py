@@ -167,7 +167,7 @@ class Uses:
         ):
             return True
         if is_own or self._is_named_after_owner(qualifier):
-            return self._is_only_member or self._is_unique
+            return (self._is_only_member and not self._gains_a_base(mention)) or self._is_unique
         if qualifier[:1].isupper() and not qualifier.isupper():  # another type, by its name
             return False
         # A library's type may have a member of this name, so something must point to ours.
@@ -175,6 +175,13 @@ class Uses:
         is_hinted = any(each.startswith(word) for word in words for each in words_of(owner))
         is_likely = is_hinted or knows_owner or qualifier in subject.edited_uses
         return is_likely and is_unchecked(subject.language) and self._is_unique
+
+    def _gains_a_base(self, mention: Mention) -> bool:
+        """Whether the member may have moved up into one."""
+        owner, inside = self._definition.owner, mention.statement
+        if not inside or owner_of(inside) != owner:
+            return False
+        return Definition(self._definition.name, inside, owner).may_be_inherited
 
     def _is_named_after_owner(self, qualifier: bytes | None) -> bool:
         """As `line_item` is after `LineItem`."""

@@ -121,7 +121,9 @@ def _ended_by(
     for call in calls[release]:
         is_whole = call.stop - call.start >= len(release.tokens) - 1 and not release.has("exit")
         is_learned = is_habit and is_whole and not any(map(_TELLS.fullmatch, words_of(call.name)))
-        if not (is_learned or is_release(call)):
+        # In `span.start() + span.end()`, it is only a value.
+        is_done = (call.start <= 1 and call.stop >= len(release.tokens) - 1) or call.arguments
+        if not (is_learned or is_release(call)) or (call.name == b"end" and not is_done):
             continue
         takers = [each for statement in earlier for each in calls[statement]]
         takers = [each for each in takers if _pairs_with(each, call, is_learned)]

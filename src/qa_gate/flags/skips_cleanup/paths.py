@@ -125,7 +125,9 @@ class _Walk:
         is_test = self._tests_acquisition(statement)
         state = self._effect(statement, state)
         inside = _become(state, Status.IN_DOUBT, Status.HELD) if is_test else state
-        if flow.may_return(statement, self._macros):
+        subject = self._duty.subject
+        is_its_own_error = subject and any(c.receiver == subject for c in calls_in(statement))
+        if flow.may_return(statement, self._macros) and not is_its_own_error:
             self._leave(statement, inside)
         if jump := flow.jump_of(statement):
             self._jump(statement, jump, state)
@@ -158,6 +160,8 @@ class _Walk:
         return state
 
     def _jump(self, statement: Statement, jump: bytes, state: State) -> None:
+        if statement.has("raise") and self._is_handled(statement):
+            return
         if jump == b"return":
             self._leave(statement, state)
         elif jump == b"goto":
@@ -174,6 +178,17 @@ class _Walk:
                 self._leave(statement, state)
             elif target:
                 self._waiting[target] |= state
+
+    def _is_handled(self, raising: Statement) -> bool:
+        """Whether a handler after it, which may catch it, releases the thing."""
+        later = (each for outer in raising.ancestors() for each in outer.children)
+        handlers = (each for each in later if each.has("handler") and flow.is_alternative(each))
+        return any(
+            self._releases(each)
+            for handler in handlers
+            if handler.span[0] > raising.span[0] and handler.parent is not handler.root
+            for each in handler.walk()
+        )
 
     def _effect(self, statement: Statement, state: State) -> State:
         duty = self._duty
