@@ -1,6 +1,6 @@
 """Backtest each clone in a folder, and print the tables of docs/ranking.md.
 
-    python benchmarks/ranking.py CLONES --cache DIR [--all | --releases] [--trailers]
+    python benchmarks/ranking.py CLONES --cache DIR [--all | --releases] [--trailers | --keywords]
 
 None of the clones should be among those that the starting model was fitted on.
 """
@@ -13,6 +13,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from keyword_labels import keyword_defects
 
 from qa_gate import api
 from qa_gate.change.analyser import open_analyser
@@ -24,6 +25,7 @@ from qa_gate.git.releases import release_points
 from qa_gate.history.store.history import History
 from qa_gate.ranking.budget import select
 from qa_gate.ranking.models.labels import defects_by_change
+from qa_gate.ranking.models.scoring import Scores
 
 
 def print_table(title, backtests, rows):
@@ -63,6 +65,19 @@ def count_only_trailers(clone):
     return labels
 
 
+def add_swapped_costs(trial):
+    """Two more orders, which tell what the model earns from what the balanced cost does."""
+    costs, lines = trial.costs, "lines / effort"
+    expected = np.array([unit.expected_defects for unit in trial.units])
+    # The addend gives a change that only deletes something to balance.
+    added = trial.priorities[lines] * costs.combined + 1e-6
+    for name, like, priorities in (
+        ("qa-gate, fixed cost", OURS, expected / costs.combined),
+        ("lines / balanced cost", lines, Scores.balanced(added, costs).priority),
+    ):
+        trial.priorities[name], trial.densities[name] = priorities, trial.densities[like]
+
+
 def selected_share(backtest):
     """The mean of the larger of its two shares, over the changes in which some unit fits."""
     shares = []
@@ -82,19 +97,26 @@ def main():
     options.add_argument("--all", action="store_true", help="judge rankings of the whole tree")
     options.add_argument("--releases", action="store_true", help="judge rankings of releases")
     options.add_argument("--trailers", action="store_true", help="count only `Fixes:` causes")
+    options.add_argument("--keywords", action="store_true", help="judge by plain keyword fixes")
     options.add_argument("--no-forests", action="store_true")
     arguments = options.parse_args()
+    if arguments.keywords and (arguments.all or arguments.releases or arguments.trailers):
+        options.error("--keywords judges single changes, and by no other labels")
     backtests = {}
     for clone in sorted(arguments.clones.iterdir()):
         print(f"Replaying {clone.name}", file=sys.stderr)
         project = api.Project.open(clone, Config(), arguments.cache / clone.name)
-        labels = count_only_trailers(clone) if arguments.trailers else defects_by_change
+        labels = keyword_defects if arguments.keywords else defects_by_change
+        if arguments.trailers:
+            labels = count_only_trailers(clone)
         tip = project.repository.resolve("HEAD")
         tags = release_points(project.repository, tip, None) if arguments.releases else None
         with open_analyser(project, tip) as analyser:
             subject = {"whole_tree": arguments.all, "releases": arguments.releases}
             replay = Replay(analyser, forests=not arguments.no_forests, labels=labels, **subject)
             trials = replay.trials(replay.latest(arguments.changes, tags or ()))
+        for trial in () if arguments.all else trials:
+            add_swapped_costs(trial)
         backtests[clone.name] = summarise(trials, replay.budget, arguments.all, tags)
     print_table("Pooled", backtests, by_method(backtests, lambda method: method.found))
     facts = {

@@ -2,18 +2,20 @@
 
 The loss is Poisson's, with a level of its own for each repository, so that a network learns what
 makes code risky and not which project reports more fixes. A second term asks only which unit of
-a defective change is at fault, since that order is what a reviewer sees.
+a defective change is at fault, since that order is what a reviewer sees. A group lasso (Yuan and
+Lin, 2006) pulls all the weights of a useless feature to zero together.
 """
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qa_gate.ranking.features import Floats
-from qa_gate.ranking.models.network import Network, StartingModel, starting_model
+from qa_gate.ranking.models.network import Network, StartingModel
 
 Integers = NDArray[np.intp]
 Parameters = dict[str, NDArray[np.float32]]
@@ -30,6 +32,24 @@ class Table:
     """How many of the repository's rows each one stands for."""
     changes: Integers
 
+    def only(self, features: Sequence[str]) -> Self:
+        columns = [self.features.index(name) for name in features]
+        return replace(self, features=tuple(features), values=self.values[:, columns])
+
+
+@dataclass(frozen=True)
+class UnitTable(Table):
+    """Changed units, with all that it takes to score an order of them."""
+
+    late_defects: Floats
+    """Those that took more than a year to show."""
+    keyword_defects: Floats
+    effort: Floats
+    lines: Floats
+    sunk: NDArray[np.bool_]
+    corrections: Floats
+    """What the repository's own history adds to the log of expected defects."""
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -38,22 +58,20 @@ class Recipe:
     """Networks from different seeds, whose outputs are averaged."""
     order_weight: float = 1.0
     decay: float = 0.03
+    lasso: float = 0.0
     dropout: float = 0.2
     steps: int = 1500
     batch: int = 2000
     rate: float = 0.01
 
 
-LINEAR = Recipe(hidden=0, members=1, order_weight=0, decay=0.003)
+LATE_WEIGHT = 0.25
+"""A defect that took over a year to show is not one that we predict, but it tells of the same."""
 
 
-def fit_starting_model(
-    units: Sequence[Table], edits: Sequence[Table], trees: Sequence[Table]
-) -> StartingModel:
-    """Its network for releases is still the shipped one, since that is fitted on top of these."""
-    plain = Recipe(hidden=12, members=2, order_weight=0)
-    networks = fit(units, Recipe()), fit(edits, plain), fit(trees, plain)
-    return StartingModel(*networks, starting_model().releases)
+def fit_units(tables: Sequence[UnitTable], recipe: Recipe) -> Network:
+    taught = [replace(t, defects=t.defects + LATE_WEIGHT * t.late_defects) for t in tables]
+    return _levelled(fit(taught, recipe), tables)
 
 
 class _Rows:
@@ -92,25 +110,27 @@ def fit(tables: Sequence[Table], recipe: Recipe) -> Network:
     def joined(name: str) -> Floats:
         return np.concatenate([member[name] for member in members], axis=-1).astype(float)
 
-    def network(bias: float) -> Network:
-        return Network(
-            features=tables[0].features,
-            centre=rows.centre,
-            spread=rows.spread,
-            ceiling=rows.ceiling,
-            linear=np.mean([member["linear"] for member in members], axis=0, dtype=float),
-            hidden=joined("hidden"),
-            hidden_bias=joined("hidden_bias"),
-            output=joined("output") / recipe.members,
-            bias=bias,
-        )
+    network = Network(
+        features=tables[0].features,
+        centre=rows.centre,
+        spread=rows.spread,
+        ceiling=rows.ceiling,
+        linear=np.mean([member["linear"] for member in members], axis=0, dtype=float),
+        hidden=joined("hidden"),
+        hidden_bias=joined("hidden_bias"),
+        output=joined("output") / recipe.members,
+        bias=0,
+    )
+    return _levelled(network, tables)
 
-    # On its first day, a repository is taken to be the median one.
+
+def _levelled(network: Network, tables: Sequence[Table]) -> Network:
+    """On its first day, a repository is taken to be the median one."""
     levels = [
-        np.log(t.weights @ t.defects / (t.weights @ np.exp(network(0).log_expected(t.values))))
+        np.log(t.weights @ t.defects / (t.weights @ np.exp(network.log_expected(t.values))))
         for t in tables
     ]
-    return network(float(np.median(levels)))
+    return replace(network, bias=network.bias + float(np.median(levels)))
 
 
 def _fit_member(rows: _Rows, recipe: Recipe, seed: int) -> Parameters:
@@ -161,14 +181,20 @@ def _gradient(
     error = (rows.weights[batch] * error / recipe.batch).astype(np.float32)
     back = np.outer(error, parameters["output"]) * gates
     levels = np.bincount(repository, error, len(parameters["levels"]))
+    pull = recipe.lasso / strengths(parameters["linear"], parameters["hidden"])
     return {
-        "linear": error @ inputs,
-        "hidden": inputs.T @ back,
+        "linear": error @ inputs + pull * parameters["linear"],
+        "hidden": inputs.T @ back + pull[:, None] * parameters["hidden"],
         "hidden_bias": back.sum(axis=0),
         "output": error @ hidden,
         "level": error.sum(keepdims=True),
         "levels": levels.astype(np.float32),
     }
+
+
+def strengths(linear: NDArray[np.floating], hidden: NDArray[np.floating]) -> Floats:
+    """The length of each feature's weights. The addend keeps the lasso smooth at zero."""
+    return np.asarray(np.sqrt(linear**2 + (hidden**2).sum(axis=1) + 1e-6))
 
 
 def as_json(model: StartingModel) -> str:

@@ -15,11 +15,11 @@ from qa_gate.flags.flag import Flag
 from qa_gate.gate.case import Case
 from qa_gate.gate.verdict import Verdict, Waiver, judge
 from qa_gate.links import Links
-from qa_gate.ranking.features.lines import quoted
 from qa_gate.ranking.result import PastFix, RankedFile, RankedUnit, Ranking, SkippedFile
 from qa_gate.report.gate import annotations
 from qa_gate.report.gate import comment as gate_markdown
 from qa_gate.report.ranking import comment as ranking_markdown
+from qa_gate.text import quoted
 from tests.gate.scenario import module, open_pull_request
 from tests.hosts.tools import tool_file
 from tests.support import PROJECT

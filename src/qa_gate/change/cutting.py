@@ -5,20 +5,16 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from itertools import chain
 
-from qa_gate.change.unit import Unit, UnitEdit, indentation, spans_of
+from qa_gate.change.unit import Unit, UnitEdit, spans_of
 from qa_gate.git.diffs import FileDiff
 from qa_gate.git.patches import Hunk
 from qa_gate.history.edits import Edit, backwards, compare_hunks, find_moves, old_line_of
 from qa_gate.source.declarations import describe
 from qa_gate.source.document import Document
 from qa_gate.source.lexing import count_decisions
-from qa_gate.source.lexing.words import names_in
 from qa_gate.source.outline.functions import Function
 
 OUTSIDE = -1
-_NAMES_LOOKED_UP = 200
-_SHORT_LINE = 8
-"""Lines of up to so many letters repeat by chance."""
 _MOSTLY = 0.7
 
 
@@ -28,7 +24,6 @@ def units_of_change(files: Sequence[tuple[FileDiff, Document, Document]]) -> lis
     sides = [(copy(old), copy(new)) for _, old, new in files]
     edits = [_compare(file[0], old, new) for file, (old, new) in zip(files, sides, strict=True)]
     find_moves(edits)
-    repeats = Counter(key for edit in edits for key in edit.added.values())
     rehomed: list[set[int]] = [set() for _ in edits]
     for edit, (_, new) in zip(edits, sides, strict=True):
         changed = {new.owners[line] for line in edit.added} - {OUTSIDE}
@@ -36,7 +31,7 @@ def units_of_change(files: Sequence[tuple[FileDiff, Document, Document]]) -> lis
             if new.owners[line] in changed:
                 rehomed[source].add(old_line)
     return [
-        _FileUnits(edit, old, new, repeats).build(lines)
+        _FileUnits(edit, old, new).build(lines)
         for edit, (old, new), lines in zip(edits, sides, rehomed, strict=True)
     ]
 
@@ -92,11 +87,10 @@ def _with_hidden_changes(hunks: list[Hunk], old: list[bytes], new: list[bytes]) 
 
 
 class _FileUnits:
-    def __init__(self, edit: Edit, old: Document, new: Document, repeats: Counter[bytes]) -> None:
-        self.edit, self.old, self.new, self.repeats = edit, old, new, repeats
+    def __init__(self, edit: Edit, old: Document, new: Document) -> None:
+        self.edit, self.old, self.new = edit, old, new
         self.hunks = edit.diff.hunks
         self.reverse = backwards(self.hunks)
-        self.old_code = set(old.product_keys)
         self.old_names = Counter(function.name for function in old.functions)
         self.new_names = defaultdict(list)
         for index, function in enumerate(new.functions):
@@ -213,7 +207,6 @@ class _FileUnits:
             ends = (function.start_line, function.end_line)
             old_spans = [[old_line_of(line, self.hunks) for line in ends]]
         is_new = index != OUTSIDE and function.name not in self.old_names and not deleted
-        edit = self._edit(added, deleted, function)
         unit = Unit(
             *function,
             size=size,
@@ -221,28 +214,16 @@ class _FileUnits:
             added_spans=spans_of(added),
             changed_spans=spans_of(changed),
             deleted_spans=spans_of(sorted(deleted)),
-            edit=edit._replace(
-                shifted=len(shifted), is_new=is_new and len(added) >= _MOSTLY * size
+            edit=UnitEdit(
+                added=[self.new.code[line] for line in added],
+                deleted=[self.old.code[line] for line in deleted],
+                shifted=len(shifted),
+                is_new=is_new and len(added) >= _MOSTLY * size,
             ),
         )
         if index == OUTSIDE:
             return _described(unit, (self.new, added + shifted), (self.old, deleted))
         return unit
-
-    def _edit(self, added: list[int], deleted: list[int], function: Function) -> UnitEdit:
-        old, new = self.old, self.new
-        code, gone = [new.code[line] for line in added], [old.code[line] for line in deleted]
-        keys = [key for line in added if len(key := new.product_keys[line]) > _SHORT_LINE]
-        fresh = list(names_in(code) - names_in(gone))[:_NAMES_LOOKED_UP]
-        return UnitEdit(
-            added=code,
-            deleted=gone,
-            margin=indentation(new.code[function.start_line]) if function.name and added else 0,
-            commented=sum(map(new.has_comment_above, added)),
-            copied=sum(key in self.old_code for key in keys),
-            repeated=sum(1 - 1 / self.repeats[key] for key in keys),
-            unseen_names=sum(name not in old.stripped for name in fresh),
-        )
 
     def _gaps(self, deleted: list[int]) -> list[int]:
         """Where at head these lines were."""

@@ -17,16 +17,6 @@ class UnitEdit(NamedTuple):
     """Lines that stayed the same but went to another block, or changed their order."""
     is_new: bool = False
     """Whether it wrote the function, under a name that the file did not have."""
-    margin: int = 0
-    """The indentation of the function's first line."""
-    commented: int = 0
-    """Added lines with a comment right above them."""
-    copied: int = 0
-    """Added lines that the file already had elsewhere."""
-    repeated: float = 0
-    """Added lines that the change adds several times, less one copy of each."""
-    unseen_names: int = 0
-    """Names that the added lines use and the old file never did."""
 
 
 class Unit(NamedTuple):

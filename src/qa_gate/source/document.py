@@ -82,9 +82,6 @@ class Document:
         """The code of these lines."""
         return b"\n".join([self.code[line] for line in lines if line < len(self.code)])
 
-    def has_comment_above(self, line: int) -> bool:
-        return not self.product_keys[line - 1] and bool(self.lines[line - 1].strip())
-
     @cached_property
     def outline(self) -> Outline:
         return self._outline or outline_of(*self._program, lambda: self._parse(for_outline=True))

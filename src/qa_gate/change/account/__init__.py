@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from qa_gate.change.account.counts import EditCounts, counts_of, is_real
 from qa_gate.change.account.mechanical import mechanical_parts
 from qa_gate.change.account.records import Difference, Reading, Sameness, Swap, Weight
 from qa_gate.change.account.sweeps import Sweeps
@@ -27,7 +26,6 @@ class UnitAccount(NamedTuple):
     """Those that may change behaviour, and that no sweep explains."""
     is_mechanical: bool = False
     """Whether the pairing proves that it has none."""
-    counts: EditCounts = EditCounts()
 
 
 class Account:
@@ -70,7 +68,12 @@ class Account:
         for own in _by_unit(file.units, self._by_path.get(file.path, ())):
             real = [each for each in own if is_real(each, self.sweeps)]
             is_mechanical = not real and file.path not in self.unread
-            yield UnitAccount(real, is_mechanical, counts_of(own, self.sweeps))
+            yield UnitAccount(real, is_mechanical)
+
+
+def is_real(difference: Difference, sweeps: Sweeps) -> bool:
+    """Whether it may change behaviour, and is not made by rule."""
+    return difference.verb not in ("hint", "import", "scaffold") and not sweeps.explains(difference)
 
 
 def _in_change(difference: Difference, first_move: int, rehomed: set[str]) -> Difference:

@@ -24,7 +24,7 @@ from qa_gate.workers import map_on_threads
 
 FEWEST_UNITS = 3
 """In a change with fewer, order hardly matters."""
-_LONGEST_UNIT = 2000
+LONGEST_UNIT = 2000
 """In lines. A word list or a table would raise the limit on lines for all other changes."""
 _RESAMPLES = 200
 _CALIBRATION_BINS = 5
@@ -100,7 +100,7 @@ class _Pool:
         self._effort = self._joined(lambda trial: trial.costs.effort)
         self._lines = self._joined(lambda trial: trial.costs.lines)
         self._counted = self._joined(
-            lambda t: np.full(len(t.units), whole_tree or t.costs.lines.max() <= _LONGEST_UNIT)
+            lambda t: np.full(len(t.units), whole_tree or t.costs.lines.max() <= LONGEST_UNIT)
         )
         self._ordered = self._joined(lambda t: t.defects * (len(t.units) >= FEWEST_UNITS))
         clusters = [u.path if by_file else u.commit for trial in trials for u in trial.units]

@@ -8,20 +8,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from qa_gate.ranking.features import code, context, lines, past, release
+from qa_gate.ranking.features import code, context, edits, past, release
 from qa_gate.ranking.features.subjects import FileState
 
 Floats = NDArray[np.float64]
 
-# In the order in which their phrases are worth saying.
-GROUPS = (
-    *past.GROUPS,
-    *lines.GROUPS,
-    *code.GROUPS,
-    *context.GROUPS,
-    code.NEW_CODE,
-    *release.GROUPS,
-)
+GROUPS = (*past.GROUPS, *edits.GROUPS, *code.GROUPS, *context.GROUPS, *release.GROUPS)
 FEATURES = {feature.name: feature for group in GROUPS for feature in group.features}
 
 

@@ -1,4 +1,4 @@
-"""How a feature is declared: its name, what it measures, its group and the group's wording."""
+"""How a feature is declared: its name, what it measures, and its group."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,8 +7,6 @@ from typing import Any, Generic, TypeVar
 from qa_gate.ranking.features.subjects import FileState
 
 Subject = TypeVar("Subject", bound=FileState)
-Phrase = Callable[[Any], str | None]
-"""States a fact of one subject that a reviewer can check, if the group has one to state."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +17,11 @@ class Feature(Generic[Subject]):
     measure: Callable[[Subject], float]
     """Never negative."""
     in_forests: bool = False
-    """The paper's forests get only a few. With all, their 500 trees take minutes."""
+    """The paper's forests get only these. They are baselines, so the set stays as it is."""
 
 
 class Group:
-    """Features that `explain` credits together, and what a reason says of them."""
+    """Features that `explain` credits together."""
 
-    def __init__(self, name: str, phrase: Phrase | None, *features: Feature[Any]) -> None:
-        self.name, self.phrase, self.features = name, phrase, features
+    def __init__(self, name: str, *features: Feature[Any]) -> None:
+        self.name, self.features = name, features

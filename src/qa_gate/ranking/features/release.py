@@ -16,16 +16,14 @@ def _carried(of: ReleasedUnit) -> float:
 
 
 GROUPS = (
-    Group("time since its merge", None, Feature("days_in_release", ReleasedUnit, _days_in_release)),
+    Group("time since its merge", Feature("days_in_release", ReleasedUnit, _days_in_release)),
     Group(
         "being swept or moved",
-        None,
         Feature("mechanical", ReleasedUnit, lambda of: of.mechanical),
         Feature("carried", ReleasedUnit, _carried),
     ),
     Group(
         "fixes that followed its change",
-        None,
         Feature(
             "followed_by_fixes",
             ReleasedUnit,

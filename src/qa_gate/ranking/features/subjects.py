@@ -8,15 +8,16 @@ from functools import cached_property
 from qa_gate.change.account import UnitAccount
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.change.provenance import Authorship, Provenance
-from qa_gate.change.unit import Unit, indentation
+from qa_gate.change.unit import Unit
+from qa_gate.history.store.activity import RecentActivity
 from qa_gate.history.store.records import DAY, Change, EditSize, Past
 from qa_gate.patterns import regex
 from qa_gate.ranking.triviality import is_routine, is_trivial
-from qa_gate.source.lexing.words import names_in, without_strings
-from qa_gate.text import stems
+from qa_gate.source.lexing.words import without_strings
 
 _LONG_NAME = regex(rb"[A-Za-z_]\w{2,}")
-_WORD = regex(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_MOST_COMPARED = 200
+"""Sets of names. To compare each with all the others would take quadratic time."""
 _MOSTLY = 0.9
 _NEVER = 3650.0
 """In days. Anything older is simply old."""
@@ -71,10 +72,6 @@ class UnitState(FileState):
         """Its past, read from the origins of its lines, so that it follows moved code."""
         return self.file.writers(self.unit.old_spans)
 
-    def person(self, change: Change) -> str:
-        """The same for all the changes of one person."""
-        return self.file.history.people.name_of(change.author).casefold()
-
     @cached_property
     def ages(self) -> list[float]:
         """That of each of its writers, in days."""
@@ -84,54 +81,38 @@ class UnitState(FileState):
 class WholeChange:
     """What the units of one change share."""
 
-    def __init__(self, units: Sequence[Unit], title: str) -> None:
-        added = [len(unit.edit.added) for unit in units]
-        self.units, self.added, self.largest = len(units), sum(added), max(added, default=0)
-        self.title = stems(title)
-        self.functions = set(map(own_name, units))
-        self.mentions = Counter(name for unit in units for name in mentions(unit))
+    def __init__(self, units: Sequence[Unit]) -> None:
+        self.letters = sum(map(letters_of, units))
+        self.complexity = sum(unit.complexity for unit in units)
+        self._vocabularies = Counter(map(mentions, units))
+        self._commonest = self._vocabularies.most_common(_MOST_COMPARED)
+        self.mentions = Counter(name for names in self._vocabularies.elements() for name in names)
         """For each name, how many units' added lines hold it."""
+
+    def twins(self, own: frozenset[bytes]) -> int:
+        """How many other units share over half of the names that they and this one add."""
+        if not own:
+            return 0
+        alike = (
+            units
+            for other, units in self._commonest
+            if 3 * len(own & other) > len(own) + len(other) and other != own
+        )
+        return self._vocabularies[own] - 1 + sum(alike)
 
 
 @dataclass
 class ChangedUnit(FileEdit, UnitState):
     whole: WholeChange
+    activity: RecentActivity
 
     @cached_property
     def added(self) -> bytes:
         return without_strings(self.unit.edit.added)
 
     @cached_property
-    def names(self) -> Counter[bytes]:
-        return names_in(self.unit.edit.added)
-
-    @cached_property
-    def old_names(self) -> Counter[bytes]:
-        return names_in(self.unit.edit.deleted)
-
-    @cached_property
-    def fresh_names(self) -> int:
-        return (self.names - self.old_names).total()
-
-    @cached_property
-    def words(self) -> Counter[bytes]:
-        """The parts of the added names."""
-        return Counter(map(bytes.lower, _WORD.findall(self.added)))
-
-    @cached_property
-    def mentions(self) -> set[bytes]:
+    def mentions(self) -> frozenset[bytes]:
         return mentions(self.unit)
-
-    @cached_property
-    def depths(self) -> list[int]:
-        """How far each added line is indented inside its function."""
-        edit = self.unit.edit
-        return [max(0, indentation(line) - edit.margin) for line in edit.added] or [0]
-
-    @cached_property
-    def replaced(self) -> list[Change]:
-        """The changes that wrote the lines which this one deletes."""
-        return [writer for writer, _ in self.file.writers(self.unit.deleted_spans)]
 
 
 @dataclass
@@ -156,13 +137,12 @@ class ReleasedUnit(ChangedUnit):
         return is_routine(self.unit, self.account)
 
 
-def own_name(unit: Unit) -> bytes:
-    """Without that of its class."""
-    return unit.name.rpartition(".")[2].encode(errors="replace")
+def letters_of(unit: Unit) -> int:
+    return sum(len(line.strip()) for line in unit.edit.added)
 
 
-def mentions(unit: Unit) -> set[bytes]:
-    return set(_LONG_NAME.findall(b" ".join(unit.edit.added)))
+def mentions(unit: Unit) -> frozenset[bytes]:
+    return frozenset(_LONG_NAME.findall(b" ".join(unit.edit.added)))
 
 
 def subjects_of(change: AnalysedChange) -> list[UnitState]:
@@ -173,11 +153,16 @@ def subjects_of(change: AnalysedChange) -> list[UnitState]:
             UnitState(record, file.past, file.lines, file, unit, UnitAccount())
             for file, unit in change.units
         ]
+    if not change.units:
+        return []
+    activity = RecentActivity(change.files[0].history)
     if change.provenance:
-        return list(_released_units(change, change.provenance))
-    whole = WholeChange([unit for _, unit in change.units], record.title)
+        return list(_released_units(change, change.provenance, activity))
+    whole = WholeChange([unit for _, unit in change.units])
     return [
-        ChangedUnit(record, file.past, file.lines, file, unit, account, file.edit_size, whole)
+        ChangedUnit(
+            record, file.past, file.lines, file, unit, account, file.edit_size, whole, activity
+        )
         for (file, unit), account in zip(change.units, _accounts(change), strict=True)
     ]
 
@@ -186,14 +171,16 @@ def _accounts(change: AnalysedChange) -> list[UnitAccount]:
     return [account for file in change.files for account in change.account.units_of(file)]
 
 
-def _released_units(change: AnalysedChange, provenance: Provenance) -> Iterator[ReleasedUnit]:
+def _released_units(
+    change: AnalysedChange, provenance: Provenance, activity: RecentActivity
+) -> Iterator[ReleasedUnit]:
     units = [unit for _, unit in change.units]
     authorships = [provenance.authorship(file.path, unit) for file, unit in change.units]
     records = [each.writers[0][0] if each.writers else change.record for each in authorships]
     parts = defaultdict(list)
     for record, unit in zip(records, units, strict=True):
         parts[record].append(unit)
-    wholes = {record: WholeChange(own, record.title) for record, own in parts.items()}
+    wholes = {record: WholeChange(own) for record, own in parts.items()}
     for (file, unit), account, record, authorship in zip(
         change.units, _accounts(change), records, authorships, strict=True
     ):
@@ -201,5 +188,5 @@ def _released_units(change: AnalysedChange, provenance: Provenance) -> Iterator[
         if revision := provenance.revisions_of(file.path).get(record.position):
             past = revision.past
             size = revision.version.size if record.role == "work" else size
-        changed = (record, past, file.lines, file, unit, account, size, wholes[record])
+        changed = (record, past, file.lines, file, unit, account, size, wholes[record], activity)
         yield ReleasedUnit(*changed, change.record, provenance, authorship)

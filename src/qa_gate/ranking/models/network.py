@@ -1,7 +1,6 @@
 """The form of the starting model: a log-linear model plus one hidden layer, as plain arrays."""
 
 import json
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -53,15 +52,6 @@ class Network:
             self.features + other.features, hidden=hidden, bias=self.bias + other.bias, **joined
         )
 
-    def idle(self, without: Collection[str]) -> "Network":
-        """One that takes its other features, and gives them no weight."""
-        kept = [at for at, name in enumerate(self.features) if name not in without]
-        weights = np.zeros(len(kept)), np.zeros((len(kept), 0)), np.zeros(0), np.zeros(0)
-        centre, spread, ceiling = self.centre[kept], self.spread[kept], self.ceiling[kept]
-        return Network(
-            tuple(self.features[at] for at in kept), centre, spread, ceiling, *weights, 0
-        )
-
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
         arrays = {name: np.array(data[name], float) for name in data if name != "features"}
@@ -80,16 +70,11 @@ class StartingModel:
     """The factor by which a unit's way through a release changes the defects that are left."""
 
     def for_scope(self, whole_tree: bool) -> Network:
-        return self.tree if whole_tree else self.for_change
-
-    @cached_property
-    def for_change(self) -> Network:
-        """`units`, which also takes the features that only adaptation weighs."""
-        return self.units.times(self.edits.idle(without=self.units.features))
+        return self.tree if whole_tree else self.units
 
     @cached_property
     def for_release(self) -> Network:
-        return self.for_change.times(self.releases)
+        return self.units.times(self.releases)
 
 
 @cache

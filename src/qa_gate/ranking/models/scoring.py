@@ -17,7 +17,9 @@ from qa_gate.ranking.models.network import Network, StartingModel, starting_mode
 _PERIODS = (HORIZON // 2, HORIZON)
 """The rate of fixes is the mean over both. Chosen on the training repositories."""
 _PRIOR_DEFECTS = 3
-_SUNK = 1e-4
+_SUNK_RISK = 0.1
+"""Low enough that a table by risk does not begin with such a unit."""
+_SUNK_PRIORITY = 1e-4
 
 
 class Scores(NamedTuple):
@@ -28,14 +30,21 @@ class Scores(NamedTuple):
     """What units are ordered by. The paper's models order by their density."""
 
     @classmethod
-    def of(cls, expected: Floats, costs: Costs) -> Self:
-        return cls(expected, expected / costs.effort, expected / costs.combined)
+    def balanced(cls, expected: Floats, costs: Costs) -> Self:
+        """In the order that reaches the most expected defects within both limits.
+
+        Each change has its own mix of the two costs. So that priorities can still be compared
+        between changes, the mix is scaled to match effort plus lines where the risk lies.
+        """
+        cost = balanced_cost(expected, costs)
+        scale = np.exp(np.average(np.log((costs.effort + costs.lines) / cost), weights=expected))
+        return cls(expected, expected / costs.effort, expected / (scale * cost))
 
     def sinking(self, units: Collection[int]) -> Self:
-        """With these units after the others, in their own order."""
-        priority = self.priority.copy()
-        priority[list(units)] *= _SUNK
-        return self._replace(priority=priority)
+        """With these units after the others, in their own order, and with less of the risk."""
+        sunk = np.isin(np.arange(len(self.expected)), list(units))
+        risk, priority = np.where(sunk, _SUNK_RISK, 1), np.where(sunk, _SUNK_PRIORITY, 1)
+        return type(self)(self.expected * risk, self.density * risk, self.priority * priority)
 
     def rounded(self) -> Self:
         """The last digits of a matrix product vary with the machine and with the rows beside it."""
@@ -69,11 +78,11 @@ class DefaultModel:
 
     @property
     def network(self) -> Network:
-        return self.start.for_change
+        return self.start.units
 
     def score(self, values: Floats, costs: Costs) -> Scores:
         correction = self.adaptation.correction(self.start.edits, self.of_edits(values))
-        return Scores.of(np.exp(self.network.log_expected(values) + correction), costs)
+        return Scores.balanced(np.exp(self.network.log_expected(values) + correction), costs)
 
     def of_edits(self, values: Floats) -> Floats:
         """Of units' features, those that the model of whole edits takes."""
@@ -84,10 +93,6 @@ class ReleaseModel(DefaultModel):
     @property
     def network(self) -> Network:
         return self.start.for_release
-
-    def score(self, values: Floats, costs: Costs) -> Scores:
-        expected, density, _ = super().score(values, costs)
-        return Scores(expected, density, expected / balanced_cost(expected, costs))
 
 
 @dataclass(frozen=True)
@@ -115,7 +120,7 @@ class TreeModel:
 
     def score(self, values: Floats, costs: Costs) -> Scores:
         expected = self.scale * np.exp(self.network.log_expected(values))
-        return Scores.of(expected, costs)
+        return Scores(expected, expected / costs.effort, expected / costs.combined)
 
 
 def default_model(
