@@ -41,16 +41,14 @@ def mechanical_parts(
     parts = [*_moves(samenesses, inside), *_swept(sweeps, names)]
     if hints := [each for each in differences if each.verb == "hint"]:
         lines = sum(each.lines for each in hints)
-        parts.append(Mechanical("annotations", f"{_statements(hints)} only in type hints", lines))
+        parts.append(Mechanical("annotations", _of_hints(hints), lines))
     return sorted((each for each in parts if each.lines), key=lambda each: -each.lines)
 
 
-def _statements(differences: Sequence[Difference]) -> str:
-    return (
-        "1 statement differs"
-        if len(differences) == 1
-        else f"{len(differences):,} statements differ"
-    )
+def _of_hints(hints: Sequence[Difference]) -> str:
+    if edited := sum(each.is_paired for each in hints):
+        return f"{counted(edited, 'statement differs', 'statements differ')} only in type hints"
+    return "Some declarations that only a type checker reads come or go"
 
 
 def _moves(
@@ -59,7 +57,7 @@ def _moves(
     together: dict[tuple[object, ...], list[tuple[Sameness, int]]] = defaultdict(list)
     for number, each in enumerate(samenesses):
         scaffold = [one for one in inside[number] if one.verb == "scaffold"]
-        edits = len(inside[number]) - len(scaffold)
+        edits = sum(one.statements for one in inside[number] if one.verb != "scaffold")
         whole = each._replace(lines=each.lines + sum(one.lines for one in scaffold))
         if whole.lines and _is_clean(each, edits):
             key = (each.kind, each.origin, each.destination, bool(edits))
@@ -72,7 +70,7 @@ def _moves(
 
 def _is_clean(same: Sameness, edits: int) -> bool:
     """Only what has a name and an end can be told with its exceptions."""
-    if same.kind in ("move", "extraction", "inlining"):
+    if same.kind == "move":
         return same.lines >= _LINES_FOR_AN_EDIT * edits
     return not edits and (same.kind != "indentation" or same.lines >= _FEWEST_INDENTED)
 
@@ -95,11 +93,14 @@ def _sentence(group: Sequence[Sameness], lines: int, edits: int) -> tuple[Kind, 
     if first.kind == "layout":
         return (
             "layout",
-            f"{counted(lines, 'line differs', 'lines differ')} only in layout or comments",
+            f"At least {counted(lines, 'line differs', 'lines differ')} only in layout or comments",
         )
     if first.kind == "indentation":
         homes = _names([each.destination for each in group])
-        return "layout", f"In {homes}, code stands in another block, {how}"
+        return (
+            "layout",
+            f"In {homes}, the code that goes into or out of a block is otherwise the same",
+        )
     if first.kind == "move":
         where = f"from {origin} to {destination}" if first.origin else "within the file"
         return "move", f"{_names([each.name for each in group])} moved {where}, {how}"
@@ -108,7 +109,7 @@ def _sentence(group: Sequence[Sameness], lines: int, edits: int) -> tuple[Kind, 
         return "extraction", f"Code of {origin} is extracted into {names}, {how}"
     if first.kind == "inlining":
         return "extraction", f"Code of {origin} is inlined into {destination}, {how}"
-    return "move", f"{counted(lines, 'line')} only move from {origin} to {destination}"
+    return "move", f"Some code moved from {origin} to {destination}, unchanged"
 
 
 def _names(names: Sequence[str]) -> str:
@@ -130,34 +131,36 @@ def _swept(sweeps: Sweeps, names: Counter[str]) -> Iterator[Mechanical]:
             p for p in first.places if p not in told and p.verb != "hint" and sweeps.explains(p)
         ]
         told.update(fresh)
-        # A macro's body is one statement, with any number of places in it.
-        uses = 0 if group[1:] else min(-names[first.old], names[first.new])
-        lines, count = (
-            sum(each.lines for each in fresh),
-            counted(max(len(first.places), uses), "place"),
-        )
-        if mixed := sum(
-            each.verb != "import" and not sweeps.explains(each) for each in first.places
-        ):
-            count += f", {mixed:,} with other edits too"
-        if first.is_rename:
-            message = f"{quoted(first.old)} is renamed {quoted(first.new)} in {count}"
-        else:
-            message = _repetition(group, count)
-        yield Mechanical("rename" if first.is_rename else "repeated", message, lines)
+        lines, count = sum(each.lines for each in fresh), len(first.places)
+        is_renamed = first.is_rename and _is_given_up(first)
+        if is_renamed:  # a macro's body is one statement, with any number of uses in it
+            count = max(count, min(-names[first.old], names[first.new]))
+        where = counted(count, "place")
+        own = {each[:2] for each in group}
+        if mixed := sum(any(swap[:2] not in own for swap in each.swaps) for each in first.places):
+            where += f", {mixed:,} with other edits too"
+        message = f"{quoted(first.old)} is renamed {quoted(first.new)} in {where}"
+        if not is_renamed:
+            message = _repetition(group, where)
+        yield Mechanical("rename" if is_renamed else "repeated", message, lines)
+
+
+def _is_given_up(rename: Sweep) -> bool:
+    """Whether the old name is gone for good. It may now name something else."""
+    swaps = (swap for each in rename.places for swap in each.swaps if swap[:2] == rename[:2])
+    return any(rename.old.lstrip("$") in swap.fresh for swap in swaps)
 
 
 def _is_whole(tokens: str) -> bool:
     brackets = "".join(token for token in tokens.split() if token in ("(", ")", "[", "]"))
-    if tokens and not any(map(str.isalnum, tokens)):
-        return False
     is_balanced = 2 * (brackets.count("(") + brackets.count("[")) == len(brackets)
     return is_balanced and brackets[:1] not in (")", "]")
 
 
 def _repetition(group: Sequence[Sweep], count: str) -> str:
     sweep = group[0]
-    swaps = [swap for each in sweep.places for swap in each.swaps if swap[:2] == sweep[:2]]
+    plainest = sorted(sweep.places, key=lambda each: len(each.swaps))
+    swaps = [swap for each in plainest for swap in each.swaps if swap[:2] == sweep[:2]]
     old, new = swaps[0].spelt
     # Pieces of an edit make no sense by themselves.
     if group[1:] or not all(map(_is_whole, (sweep.old, sweep.new))):
@@ -167,4 +170,6 @@ def _repetition(group: Sequence[Sweep], count: str) -> str:
     is_listed = all(swap.aspect in ("argument", "parameter") for swap in swaps)
     is_argument = is_listed and (old or new).isidentifier()
     noun = f"The argument {quoted(old or new)}" if is_argument else quoted(old or new)
-    return f"{noun} is {'added' if new else 'dropped'} in {count}"
+    message = f"{noun} is {'added' if new else 'dropped'} in {count}"
+    is_word = any(map(str.isalnum, old + new))
+    return message if is_word else f"{message}; for example, {swaps[0].message}"

@@ -58,13 +58,19 @@ def heading(statement: Statement) -> str:
 def label(statement: Statement) -> str:
     """The name of what it defines, if it is a function, a type or a constant."""
     name = statement.name
-    if not name and (statement.has("closure") or not statement.function.parent):
+    if not name and (_names_a_closure(statement) or not statement.function.parent):
         name = b"" if statement.has("item") else target(statement)
     return name.decode(errors="replace")
 
 
+def _names_a_closure(statement: Statement) -> bool:
+    """Not one that only passes a closure to a call."""
+    closures = statement.find("closure")
+    return bool(closures) and value(statement) in closures
+
+
 def is_function(statement: Statement) -> bool:
-    return statement.has("function") or bool(statement.has("closure") and label(statement))
+    return statement.has("function") or bool(_names_a_closure(statement) and label(statement))
 
 
 def target(statement: Statement) -> bytes:
@@ -85,7 +91,7 @@ def value(assignment: Statement) -> Phrase | None:
 def holder(statement: Statement) -> Statement:
     """The named function that encloses it or, outside any, the whole file."""
     around = statement.function
-    while around.parent and not label(around):
+    while around.parent and not (around.name or is_function(around)):
         around = around.function
     return around
 

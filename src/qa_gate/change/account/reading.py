@@ -98,6 +98,7 @@ class _Reader:
             sameness=sameness,
             is_moved_far=is_moved_far,
             is_new_function=not pair.old and is_function(statement),
+            is_paired=bool(pair.old and pair.new),
             about="" if pair.new else _about(found),
             is_routine=found.verb != "shifted" and all(map(is_routine_edit, found.parts)),
             computes=any(computes(each.statement) for each in found.parts),

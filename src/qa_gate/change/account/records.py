@@ -79,6 +79,8 @@ class Difference(NamedTuple):
     """Whether it only declares, bumps a version or rewords a message."""
     computes: bool = False
     is_new_function: bool = False
+    is_paired: bool = False
+    """Whether both versions have it."""
     about: str = ""
     """For one that is deleted: what it calls or else names, with spaces between."""
 

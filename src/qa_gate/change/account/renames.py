@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from qa_gate.change.account.quoting import holder, listed_after
+from qa_gate.change.account.quoting import holder, listed_after, target
 from qa_gate.change.account.records import Swap
 from qa_gate.patterns import regex
 from qa_gate.source.lexing.words import is_name
@@ -20,7 +20,9 @@ def renames(swap: Swap, old: Statement, new: Statement) -> bool:
         return False
     if (old.name, new.name) == (before, after):
         return True
-    if not (_defines(old, before) and _defines(new, after)):
+    # Among parameters and in declarations, a capital starts a type.
+    is_type = before[:1].isupper() and before not in target(old)
+    if is_type or not (_defines(old, before) and _defines(new, after)):
         return False
     old_scope, new_scope = (side if side.has("function") else holder(side) for side in (old, new))
     return before not in _variables(new_scope) and after not in _variables(old_scope)
