@@ -34,10 +34,10 @@ class Scores(NamedTuple):
         """In the order that reaches the most expected defects within both limits.
 
         Each change has its own mix of the two costs. So that priorities can still be compared
-        between changes, the mix is scaled to match effort plus lines where the risk lies.
+        between changes, the mix is scaled to match the usual cost where the risk lies.
         """
         cost = balanced_cost(expected, costs)
-        scale = np.exp(np.average(np.log((costs.effort + costs.lines) / cost), weights=expected))
+        scale = np.exp(np.average(np.log(costs.combined / cost), weights=expected))
         return cls(expected, expected / costs.effort, expected / (scale * cost))
 
     def sinking(self, units: Collection[int]) -> Self:
