@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.flags.cases import sides
 from tests.samples import ranked, units
@@ -87,3 +88,14 @@ def test_a_change_to_settings_is_not_all_mechanical(repo):
     repo.commit("Start", {"app.py": "go(1,2)\n", "settings.yml": "debug: false\n"})
     repo.commit("Tidy", {"app.py": "go(1, 2)\n", "settings.yml": "debug: true\n"})
     assert not ranked(repo, "--base=HEAD~")["all_mechanical"]
+
+
+def test_a_sweep_does_not_lower_the_defects_that_its_review_must_expect(repo):
+    calls = "".join(f"def use_{n}(path):\n    return load(path, {n})\n" for n in range(30))
+    repo.commit("Start", {"app.py": calls})
+    repo.git("checkout", "-b", "sweep")
+    repo.commit("Sweep", {"app.py": calls.replace("load(", "read(")})
+    assert repo.run("inspection", "new").status == 0
+    (record,) = (repo.path / ".qa-gate" / "inspections").iterdir()
+    expected = yaml.safe_load(record.read_text())["expected_defects"]
+    assert expected > 2 * ranked(repo)["expected_defects"]

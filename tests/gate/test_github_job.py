@@ -1,6 +1,7 @@
 """`qa-gate check` in a GitHub job, against a local server."""
 
 import json
+import re
 from hashlib import sha256
 
 import pytest
@@ -49,7 +50,8 @@ def test_comment_summary_annotations_and_outputs(repo, github, job, tmp_path):
 def test_a_small_change_gets_one_line(repo, github, job):
     open_pull_request(repo, files={"pool.py": function("old", 2)})
     assert "::notice" not in job().out
-    _, line, footer = filter(None, github.bodies[0].splitlines())
+    unfolded = re.sub(r"(?s)<details>.*`pool.py`.*</details>", "", github.bodies[0])
+    _, line, footer = filter(None, unfolded.splitlines())
     assert ("read it all" in line, footer.startswith("<sub>")) == (True, True)
 
 
@@ -85,7 +87,7 @@ def test_a_comment_that_cannot_be_posted_does_not_fail_the_job(repo, github, job
     github.fail("POST", "comments", status, times=99)
     result = job()
     assert (result.status, result.outputs["comment"]) == (0, "failed")
-    assert "Read first" in result.summary
+    assert "Riskiest first" in result.summary
     assert advice in next(line for line in result.out.splitlines() if line.startswith("::warning"))
 
 
@@ -183,7 +185,7 @@ def test_a_pull_request_cannot_loosen_its_own_gate(repo, github, job):
 def test_a_broken_template_gives_way_to_ours(repo, github, job, template):
     open_pull_request(repo, {"comment": {"template": "t.j2"}}, template and {"t.j2": template})
     assert "built-in template" in job().out
-    assert "Read first" in github.bodies[0]
+    assert "Riskiest first" in github.bodies[0]
 
 
 def test_a_broken_config_cannot_be_merged(repo, job):

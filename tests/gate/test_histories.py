@@ -144,6 +144,7 @@ def test_talk_neither_passes_nor_blocks(site):
     say(site, "ana", "Thanks! I'll take a look tomorrow. cc @ben")
     assert site.check().status == 1
     site.host.approve("ben")
+    site.host.approve("chi")
     assert site.check().status == 0
 
 
@@ -187,8 +188,9 @@ def test_a_finding_in_a_document_blocks_and_makes_no_reviewer(repo, site):
     site.host.find("ben", "README.md", "This is the wrong command")
     assert site.check(*JSON).json["inspection"] is None
     site.host.approve("ana")
+    site.host.approve("chi")
     result = site.check(*JSON)
-    assert (result.json["inspection"]["reviewers"], unmet(result)) == (["ana"], ["findings"])
+    assert (result.json["inspection"]["reviewers"], unmet(result)) == (["ana", "chi"], ["findings"])
     site.pushed(repo.commit("Mend", {"README.md": "Run it once.\n"}))
     site.host.approve("ana")
     assert site.check().status == 0

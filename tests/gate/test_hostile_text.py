@@ -95,7 +95,7 @@ def test_3000_files_fit_in_a_comment(length):
     ranking = ranking_of([f"{number}{'é' * length}.py" for number in range(3000)])
     comment = gate_markdown.render(Verdict(Case(ranking, GateSettings())), 65_000, LINKS)
     assert len(comment.encode()) <= 65_000
-    assert "All 3000 ranked files" in comment
+    assert "All 3000 files, ranked" in comment
     assert comment.count("<details>") == comment.count("</details>")
 
 
@@ -108,7 +108,7 @@ def test_a_template_that_never_fits_is_cut_between_lines():
 def test_a_template_can_replace_one_block():
     template = '{% extends "comment.md.j2" %}{% block details %}Ask the team.{% endblock %}'
     comment = gate_markdown.render(verdict_of(["a"]), 9999, template=template)
-    assert ("Read first" in comment, "<details>" in comment) == (True, False)
+    assert ("Riskiest first" in comment, "<details>" in comment) == (True, False)
 
 
 def test_a_deleted_function_links_to_the_base_and_has_no_mark():
@@ -178,7 +178,7 @@ def test_the_runner_obeys_only_our_own_commands(repo, job, form):
     path = "::error::x\n::warning::y ##[error]z.py"
     repo.commit("Start", {path: module("a")})
     repo.commit("Fix a crash ##[error]subject", {path: module("a", "0")})
-    open_pull_request(repo, files={path: module("a", "total + 1")})
+    open_pull_request(repo, files={path: module("a", "0") + module("b")})
     result = job("--format", form)
     assert "error" in result.out
     heard = re.sub(r"(?s)\A::stop-commands::(\w{32})\n.*\n::\1::\n", "", result.out) + result.err

@@ -154,6 +154,7 @@ def test_a_record_without_fingerprints_is_compared_by_its_hash(repo, commit, fre
 def test_the_limit_holds_the_estimate_or_the_upper_bound(repo):
     open_pull_request(repo)
     commit_record(repo, record(repo, defects=found_once(6)))
+    repo.write({CONFIG: "gate: {max_remaining: 0}"})  # an edit of it adds to the work's risk
     remaining = check(repo).json["inspection"]["remaining"]
     assert 0 < remaining["estimate"] < remaining["high"]
     for bound, number in (("estimate", remaining["estimate"]), ("upper", remaining["high"])):

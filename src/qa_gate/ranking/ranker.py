@@ -94,7 +94,7 @@ def _idle_patterns(scope: Scope, config: Config) -> Iterator[str]:
             yield f"paths.critical: {pattern} matches no file. Check its spelling."
 
 
-def rank_without_flags(scope: Scope, config: Config) -> Ranking:
+def rank_without_flags(scope: Scope, config: Config, sinks: bool = True) -> Ranking:
     change, history, start = scope.change, scope.analyser.history, starting_model()
     subjects = subjects_of(change)
     values = measured(subjects, features_for(change))
@@ -121,7 +121,7 @@ def rank_without_flags(scope: Scope, config: Config) -> Ranking:
         for file in scope.files
         if not file.units
     ]
-    files = ranked_files(change, subjects, values[wanted], model, config)
+    files = ranked_files(change, subjects, values[wanted], model, config, sinks)
     account, release = _account(scope), None
     read = {file.path for file in change.product.files}
     if change.provenance:

@@ -332,8 +332,8 @@ class Ranking:
         """What a format with room for all shows: the rows, and the rest that is to be read."""
         if self.team or not self.is_change:
             return self.to_read
-        rest = [unit for unit in self.to_read if not unit.mechanical]
-        return _riskiest_first(list(dict.fromkeys((*self.read_first, *rest))))
+        places = {unit.place for unit in (*self.read_first, *self.to_read) if not unit.mechanical}
+        return _riskiest_first([unit for unit in self.units if unit.place in places])
 
     def assigned_to(self, name: str | None) -> list[RankedUnit]:
         return [unit for unit in self.to_read if unit.assignee == name]

@@ -48,6 +48,7 @@ def ranked_files(
     values: Floats,
     model: Model,
     config: Config,
+    sinks: bool,
 ) -> list[RankedFile]:
     """`subjects` are the units that share the budget, and `values` their features."""
     if not subjects:
@@ -55,7 +56,7 @@ def ranked_files(
     costs = costs_of([(of.file, of.unit) for of in subjects], config.effort == "lines")
     plain = [of.unit for of in subjects]
     trivial = [of.trivial for of in subjects]
-    sunk = {number for number, of in enumerate(subjects) if of.sinks}
+    sunk = {number for number, of in enumerate(subjects) if sinks and of.sinks}
     scores = model.score(values, costs).sinking(sunk).rounded()
     drivers = drivers_of(model, values, costs)
     selected, riskiest = choose(plain, trivial, scores, costs, config.budget, sunk)

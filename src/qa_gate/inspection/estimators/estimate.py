@@ -134,7 +134,8 @@ class Estimate:
             return 0
         numbers = range(1, MOST_MORE_REVIEWERS + 1) if self.settings.headline == "bayes" else ()
         for number in numbers:
-            if self._of(with_more_reviewers(self.inspection, number)).passes(limit, upper):
+            supposed = with_more_reviewers(self.inspection, number)
+            if all(self._of(each).passes(limit, upper) for each in supposed):
                 return number
         return None
 

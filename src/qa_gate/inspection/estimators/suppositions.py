@@ -17,13 +17,17 @@ def without_overlap(inspection: Inspection) -> Inspection:
     return replace(inspection, rounds=rounds)
 
 
-def with_more_reviewers(inspection: Inspection, number: int) -> Inspection:
-    """New reviewers read it all, and find nothing more."""
-    nothing = (0,) * number
-    added = Round(number, returning=0, found=0, counts=nothing, frequencies=None, independent=False)
-    return replace(
-        inspection, rounds=(*inspection.rounds, added), counts=inspection.counts + nothing
+def with_more_reviewers(inspection: Inspection, number: int) -> Iterator[Inspection]:
+    """New reviewers read it all and find nothing more: in a round of their own, or in the last."""
+    nothing, (*earlier, last) = (0,) * number, inspection.rounds
+    own = Round(number, returning=0, found=0, counts=nothing, frequencies=None, independent=False)
+    joined = last._replace(
+        reviewers=last.reviewers + number,
+        counts=last.counts + nothing,
+        frequencies=last.frequencies and last.frequencies + nothing,
     )
+    for rounds in ((*earlier, last, own), (*earlier, joined)):
+        yield replace(inspection, rounds=rounds, counts=inspection.counts + nothing)
 
 
 def with_more_findings(inspection: Inspection) -> Iterator[Inspection]:
