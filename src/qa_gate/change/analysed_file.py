@@ -134,6 +134,11 @@ class AnalysedFile:
             new, self.language, None, is_test
         )
 
+    def free(self) -> None:
+        """Nobody may use the statements of its documents afterwards."""
+        for document in vars(self).pop("documents", ()):
+            document.free()
+
     @property
     def hunks(self) -> list[Hunk]:
         if self.edit:

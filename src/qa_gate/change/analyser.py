@@ -34,7 +34,7 @@ from qa_gate.history.store.records import Change
 from qa_gate.progress import no_progress
 from qa_gate.source.kinds import Kind
 
-_CHANGES_AT_ONCE, _CHANGES_A_COLLECTION = 100, 8
+_CHANGES_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,10 @@ class Analyser:
     def past_changes(
         self, records: Sequence[Change], units: bool = True
     ) -> Iterator[AnalysedChange]:
-        """Changes in history, each seen from just before it. Without `units`, nothing is parsed."""
+        """Changes in history, each seen from just before it. Without `units`, nothing is parsed.
+
+        The statements of each are freed when the next is asked for.
+        """
         objects, rules, progress = self.parser.objects, self.rules.paths, self.parser.progress
         quiet_parser = replace(self.parser, progress=no_progress)
         for start in range(0, len(records), _CHANGES_AT_ONCE):
@@ -105,11 +108,11 @@ class Analyser:
                 then = self.at(record.position - 1)
                 edits = [place_edit(edit, then.history, rules) for edit in digest_of(diff).edits]
                 sources = then._sources(contents, next(iter(parents[record.commit]), ""))
-                yield AnalysedChange(record, _files(diff, edits, parsed, sources))
-                # Statements and their parents refer to each other, so only a search frees them.
-                if record.position % _CHANGES_A_COLLECTION == 0:
-                    gc.collect(1)
-            gc.collect()
+                files = _files(diff, edits, parsed, sources)
+                yield AnalysedChange(record, files)
+                for file in files:
+                    file.free()
+            gc.collect(1)  # for the statements of files outside the changes
             progress("Replaying changes", start + len(batch), len(records))
 
     def tree(self, paths: Sequence[PathChange] | None = None) -> AnalysedChange:

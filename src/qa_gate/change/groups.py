@@ -3,7 +3,6 @@
 Trees and statements take far more memory than their text, so a large change never holds them all.
 """
 
-import gc
 import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -116,6 +115,6 @@ def _answers(jobs: list[tuple[Group, Question]]) -> Iterator[Any]:
 def _answer_and_free(files: list[AnalysedFile], questions: list[Question]) -> list[Any]:
     group = Group([file.detached() for file in files])
     answers = [question(group) for question in questions]
-    del group
-    gc.collect(1)  # statements and their parents refer to each other
+    for file in group.files:
+        file.free()
     return answers

@@ -113,6 +113,11 @@ class Document:
 
         return root_of(self, self.tree, self.is_parsed_as_written)
 
+    def free(self) -> None:
+        """Nobody may use its statements afterwards."""
+        if root := vars(self).pop("root", None):
+            root.free()
+
     @cached_property
     def tree(self) -> "Tree | None":
         """None if there is no grammar, or if time ran out."""

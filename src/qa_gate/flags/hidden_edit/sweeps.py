@@ -63,7 +63,7 @@ def _departure(
     """`near` have a word in common with the place's own swap, and it makes the `shared` too."""
     old, new = tokens(swap.old), tokens(swap.new)
     for pattern in near:
-        if hidden := _astray(place, swap, pattern):
+        if old == pattern.old and (hidden := _astray(place, swap, pattern)):
             return hidden
         rest = _less(old, pattern.old), _less(new, pattern.new)
         if rest[0] is not None and rest[1] is not None:
@@ -74,9 +74,9 @@ def _departure(
 
 
 def _astray(place: Difference, swap: Swap, pattern: _Pattern) -> Hidden | None:
-    """It makes the sweep's edit with one token wrong."""
+    """It replaces what the sweep does, and writes one token wrong."""
     old, new = tokens(swap.old), tokens(swap.new)
-    if old != pattern.old or len(new) != len(pattern.new) or len(old + new) < 2:
+    if len(new) != len(pattern.new) or len(old + new) < 2:
         return None
     differing = [(usual, own) for usual, own in zip(pattern.new, new, strict=True) if usual != own]
     if len(differing) != 1 or is_text(differing[0]):

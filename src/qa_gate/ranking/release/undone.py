@@ -1,19 +1,23 @@
 """Fixes that a release both made and took back. Its own diff shows neither step."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from qa_gate.cache.keys import Stage
-from qa_gate.change.analysed import AnalysedChange
+from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.change.analyser import open_analyser
 from qa_gate.change.comparison import Comparison, since_then
 from qa_gate.change.excerpts import Excerpt, Excerpts
 from qa_gate.change.provenance import Provenance
 from qa_gate.change.scope import Extent
 from qa_gate.config.flags import FlagKind
+from qa_gate.flags.changed import Changed
 from qa_gate.flags.edits import FINDERS, edit_flags
 from qa_gate.flags.flag import Flag
+from qa_gate.flags.removes_guard import removed_guards
+from qa_gate.flags.undoes_fix import undone_fixes, with_fix_cited
 from qa_gate.history.project import Project
 from qa_gate.history.store.history import History
 from qa_gate.history.store.records import Change, position_of
@@ -34,13 +38,14 @@ def undone_within(extent: Extent, project: Project) -> dict[Flag, Excerpt]:
         history = analyser.history
 
         def undoings(records: Iterable[Change]) -> Iterator[tuple[AnalysedChange, Flag]]:
-            for change in analyser.past_changes(sorted(set(records)), units=False):
+            for change in analyser.past_changes(list(records), units=False):
                 flags = edit_flags(change, _OTHER_KINDS)
                 yield from ((change, flag) for flag in flags if flag.commit in own)
 
         def search() -> list[int]:
-            suspects = _taking_lines_of_fixes(provenance, history)
-            return [change.record.position for change, _ in undoings(suspects)]
+            suspects = sorted(set(_taking_lines_of_fixes(provenance, history)))
+            changes = analyser.past_changes(suspects, units=False)
+            return [each.record.position for each in changes if _may_undo(each, own)]
 
         key = Stage.RANKING.key("undoing", history.key, history.missing(), extent.range.base, head)
         for change, flag in undoings(map(history.change, project.cache.memoised(key, search))):
@@ -67,6 +72,19 @@ def _taking_lines_of_fixes(provenance: Provenance, history: History) -> Iterator
         standing &= origins
         if version.fixed:
             standing |= {o for o in origins if o > 0 and position_of(o) == version.position}
+
+
+def _may_undo(change: AnalysedChange, commits: Collection[str]) -> bool:
+    """Only a file that still has a line of one of these fixes is parsed for its guards."""
+
+    def has_a_fix(file: AnalysedFile) -> bool:
+        writers = file.history.writers(file.origins)
+        return any(each.fix_reason and each.commit in commits for each, _ in writers)
+
+    changed = Changed(change)
+    changed.cleared = {file.path for file in change.product.files if not has_a_fix(file)}
+    guards = (with_fix_cited(guard, changed) for guard in removed_guards(changed))
+    return any(flag.commit in commits for flag in chain(undone_fixes(changed), guards))
 
 
 def _line_at_head(flag: Flag, then: Comparison, since: Comparison | None) -> int | None:

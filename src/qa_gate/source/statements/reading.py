@@ -66,6 +66,12 @@ def _read_file(document: Lines, tree: "Tree | None", is_whole: bool, root: State
     return content
 
 
+def _read_nodes(
+    tree: "Tree", nodes: Sequence["Node"], own: "Node", is_known: bool, statement: Statement
+) -> Content:
+    return _Reader(tree, statement).read(nodes, own, is_known)
+
+
 def _read_line(document: Lines, statement: Statement) -> Content:
     line = statement.lines.start
     depth = document.blocks[line].removesuffix(document.keys[line])
@@ -121,7 +127,7 @@ class _Reader:
             self._text,
             (nodes[0].start_byte, nodes[-1].end_byte),
             range(first, max(first, last_row + bool(last_column)) + 1),
-            lambda itself: _Reader(tree, itself).read(nodes, own, is_known),
+            partial(_read_nodes, tree, nodes, own, is_known),
         )
         statement.index, statement.slot = len(self.content.children), len(self.content.tokens)
         to.append(statement)

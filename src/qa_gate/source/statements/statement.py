@@ -197,6 +197,15 @@ class Statement:
             found = found.children[at - 1]
         return found
 
+    def free(self) -> None:
+        """Empty it and all inside it. They refer to each other, and a search for cycles is slow."""
+        pending = [self]
+        while pending:
+            fields = vars(pending.pop())
+            if content := fields.get("content"):
+                pending += content.children + content.comments
+            fields.clear()
+
 
 class Phrase(NamedTuple):
     """A run of a statement's tokens that is one node of its syntax."""
