@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
@@ -142,6 +143,21 @@ class Written:
 
     def using(self, token: bytes) -> "_Uses":
         return _Uses(token, self.files_with([token], 1))
+
+    def has(self, tokens: Collection[bytes], least: float, apart_from: Statement | None) -> bool:
+        """Whether so many of these tokens are written. The likeliest files are parsed first."""
+        unsure = {token: numbers for token in tokens if (numbers := self._writing([token]))}
+        for number, _ in Counter(chain(*unsure.values())).most_common():
+            if not 0 < least <= len(unsure):
+                break
+            for token in [token for token, numbers in unsure.items() if number in numbers]:
+                unsure[token].remove(number)
+                is_there = any(each is not apart_from for each in self._files[number].using(token))
+                if is_there:
+                    least -= 1
+                if is_there or not unsure[token]:
+                    del unsure[token]
+        return least <= 0
 
     def sharing(self, names: Collection[bytes], least: float) -> Iterator[Statement]:
         """Those that have at least so many of these names."""

@@ -12,6 +12,8 @@ Reading = tuple[bytes, Language]
 _SCRIPT_BLOCK = regex(
     rb"<!--.*?(?:-->|\Z)|<script\b((?:[^<>\"]|\"[^\"]*+\")*+)>(.*?)(?:</script|\Z)", re.DOTALL
 )
+_SIGNS_OF_CPP = (rb"\n(?:class|namespace|template)\b", rb"::(?<=\w::)\w", rb"virtual ")
+"""Apart, since a search is far quicker for a pattern that starts with fixed text."""
 
 
 def program_in(content: bytes, language: Language) -> Reading:
@@ -39,9 +41,7 @@ def readings(content: bytes, language: Language, for_outline: bool) -> Iterator[
     if language.name == "C#" and b"#el" in content:  # its grammar skips all but the first branch
         yield re.sub(rb"(?m)^[ \t]*#el.*", b"", content), language
     yield content, language
-    if language.name == "C" and re.search(
-        rb"(?m)^(?:class|namespace|template)\b|\w::\w|virtual ", content
-    ):
+    if language.name == "C" and any(re.search(sign, b"\n" + content) for sign in _SIGNS_OF_CPP):
         yield content, language_named("C++")  # their headers share a name
     if language.name == "JavaScript":  # Flow's types are nearly TypeScript's
         yield content, language_named("JSX")

@@ -63,7 +63,7 @@ def _departure(
     """`near` have a word in common with the place's own swap, and it makes the `shared` too."""
     old, new = tokens(swap.old), tokens(swap.new)
     for pattern in near:
-        if old == pattern.old and (hidden := _astray(place, swap, pattern)):
+        if hidden := _astray(place, swap, pattern, old, new):
             return hidden
         rest = _less(old, pattern.old), _less(new, pattern.new)
         if rest[0] is not None and rest[1] is not None:
@@ -73,10 +73,11 @@ def _departure(
     return None
 
 
-def _astray(place: Difference, swap: Swap, pattern: _Pattern) -> Hidden | None:
-    """It replaces what the sweep does, and writes one token wrong."""
-    old, new = tokens(swap.old), tokens(swap.new)
-    if len(new) != len(pattern.new) or len(old + new) < 2:
+def _astray(
+    place: Difference, swap: Swap, pattern: _Pattern, old: Tokens, new: Tokens
+) -> Hidden | None:
+    """It makes the sweep's edit with one token wrong."""
+    if old != pattern.old or len(new) != len(pattern.new) or len(old + new) < 2:
         return None
     differing = [(usual, own) for usual, own in zip(pattern.new, new, strict=True) if usual != own]
     if len(differing) != 1 or is_text(differing[0]):

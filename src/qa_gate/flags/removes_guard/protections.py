@@ -31,6 +31,8 @@ class Protection(NamedTuple):
     """All of a name that turns it off when it is set to false or to nothing."""
     lifted_by: re.Pattern[bytes]
     """All of a name that turns it off by being there, or by being set to true."""
+    negated_by: re.Pattern[bytes]
+    """Likewise, for a name that applies it but has a negative word too."""
     reach: Reach = Reach.OLD_CODE
 
 
@@ -39,18 +41,19 @@ def _protection(
 ) -> Protection:
     negated = rb"(?:\w+ )*?%b (?:\w+ ){0,2}?(?:%b)(?: \w+){0,2}" % (_WITHOUT, applied_by)
     exempted = rb"(?:\w+ )*?(?:%b)(?: \w+)? %b(?: \w+)?" % (applied_by, _EXEMPT)
-    lifts = [lifted_by, negated, exempted] if reach is not Reach.EDITS else [lifted_by]
     return Protection(
         name,
         regex(rb"\b(?:%b)\b" % applied_by),
         regex(rb"(?:set |with |use |enabled? )?(?:%b)(?: enabled)?" % setting),
-        regex(b"|".join(filter(None, lifts))),
+        regex(lifted_by),
+        regex(_NEVER if reach is Reach.EDITS else b"%b|%b" % (negated, exempted)),
         reach,
     )
 
 
 _WITHOUT = rb"(?:skip|disable|ignore|ignoring|bypass|without|no|noop|suppress|exempt)"
 _EXEMPT = rb"(?:exempt|exemptions?|disabled?|not required|bypass|optional)"
+_NEGATIVE = regex(rb"\b%b | %b" % (_WITHOUT, _EXEMPT))
 _ANY = rb"(?:\w+ )*"
 _NEVER = rb"(?!)"
 
@@ -222,7 +225,12 @@ def applied_by(token: bytes) -> Protection | None:
 @lru_cache(_NAMES_KEPT)
 def lifted_by(token: bytes) -> Protection | None:
     own = words(token) + (b"!" if token == b"permit!" else b"")
-    found = (each for each in PROTECTIONS if each.lifted_by.fullmatch(own))
+    is_negative = _NEGATIVE.search(own)  # few are, and the patterns are slow to compile
+    found = (
+        each
+        for each in PROTECTIONS
+        if each.lifted_by.fullmatch(own) or (is_negative and each.negated_by.fullmatch(own))
+    )
     return next(found, None) if len(token) <= _LONGEST_NAME else None
 
 

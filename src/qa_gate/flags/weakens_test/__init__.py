@@ -8,13 +8,8 @@ from qa_gate.flags.disables_code import bypasses
 from qa_gate.flags.flag import Flag, Strength, excerpt
 from qa_gate.flags.signs import may_weaken_a_test
 from qa_gate.flags.statements import folded, told_once
-from qa_gate.flags.weakens_test.asserting import weakened_assertions
 from qa_gate.flags.weakens_test.excuses import Excuses
 from qa_gate.flags.weakens_test.files import changed_snapshots, uncollected
-from qa_gate.flags.weakens_test.losses import deleted_tests, no_longer_run
-from qa_gate.flags.weakens_test.mocks import mocked_subjects
-from qa_gate.flags.weakens_test.switches import switched_off
-from qa_gate.flags.weakens_test.tables import lost_cases
 from qa_gate.flags.weakens_test.tests import checker_around, is_test
 from qa_gate.source.kinds import Kind
 from qa_gate.source.statements import Statement
@@ -34,6 +29,11 @@ def weakened_tests(changed: Changed) -> Iterator[Flag]:
         f for f in unknown if f.file.kind is Kind.TEST or f.old.inline_tests or f.new.inline_tests
     )
     suspects = [file for file in with_tests if may_weaken_a_test(file) and file.is_parsed]
+    if not suspects:
+        return
+    from qa_gate.flags.weakens_test.losses import deleted_tests
+    from qa_gate.flags.weakens_test.switches import switched_off
+
     yield from deleted_tests(suspects, excuses)
     yield from _with_one_for_the_weak([flag for file in suspects for flag in switched_off(file)])
     for file in suspects:
@@ -54,6 +54,11 @@ def _with_one_for_the_weak(switches: list[Flag]) -> Iterator[Flag]:
 
 
 def _in_what_stays(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
+    from qa_gate.flags.weakens_test.asserting import weakened_assertions
+    from qa_gate.flags.weakens_test.losses import no_longer_run
+    from qa_gate.flags.weakens_test.mocks import mocked_subjects
+    from qa_gate.flags.weakens_test.tables import lost_cases
+
     yield from no_longer_run(file, excuses)
     asserting = list(weakened_assertions(file, excuses))
     yield from asserting

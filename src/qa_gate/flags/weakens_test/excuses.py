@@ -118,9 +118,7 @@ class Excuses:
         values = set(values)
         if not self._written.files_with(values, _ALIKE * len(values)):
             return False
-        using = (self._written.using(value) for value in values)
-        shared = sum(any(each is not apart_from for each in own) for own in using)
-        return bool(values) and shared >= _ALIKE * len(values)
+        return bool(values) and self._written.has(values, _ALIKE * len(values), apart_from)
 
     def became_a_case(self, file: PairedFile, test: Statement) -> bool:
         """Whether its values are now those of a row in a table of its file."""

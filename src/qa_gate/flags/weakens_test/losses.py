@@ -83,7 +83,8 @@ def _overridden(file: PairedFile) -> Iterator[Flag]:
     for parent in dict.fromkeys(each.parent for each in tests if each.has("function")):
         before = file.pairs.partner(parent) if parent else None
         if parent and before:
-            old, new = (_twice_defined(side) for side in (before, parent))
+            new = _twice_defined(parent)
+            old = _twice_defined(before) if new else {}
             for name in new.keys() - old.keys():
                 sentence = "defines {} a second time, so that the first no longer runs"
                 yield file.flag("weakens-test", new[name], sentence, name, strength=Strength.STRONG)

@@ -17,6 +17,7 @@ _NAMED_AS_A_TABLE = regex(
     rb"\b(?:cases|tests|testcases|table|scenarios|examples|provider?|vectors|test data)\b"
 )
 _RUNS_THROUGH = rb"(?:\b(?:for|foreach|range|each|parametrize)\b|[sS]ource|[pP]rovider|MemberData)"
+_MAY_RUN = regex(_RUNS_THROUGH + rb"|\.(?:each|forEach)")
 _MAKES_A_LIST = regex(rb"of|vec|asList|\w+Of|List|dict")
 _EXPECTED = regex(rb"(?i)\W*(?:expect|want|out|result)")
 _WORD = regex(rb"[^\s|,\"'`\[\]()]+")
@@ -81,11 +82,14 @@ def _is_a_table(statement: Statement) -> bool:
 def _is_run(name: bytes, table: Statement) -> bool:
     """Whether a loop or a mark names it."""
     scope = table.function if table.has("target") else table.root
-    own = rb"(?<![\w.])%b\b" % name.replace(b"$", b"").replace(b"?", b"")
+    word = name.replace(b"$", b"").replace(b"?", b"")
+    lines = [line for line in scope.text.split(b"\n") if word in line]
+    own = rb"(?<![\w.])%b\b" % word
     uses = regex(
         rb"%b[^\n=]{0,80}(?::= range )?%b|%b\.(?:each|forEach)" % (_RUNS_THROUGH, own, own)
     )
-    return bool(name.strip(b"$@_").replace(b"_", b"").isalnum() and uses.search(scope.text))
+    suspects = filter(_MAY_RUN.search, lines)  # they spare most names a pattern of their own
+    return name.strip(b"$@_").replace(b"_", b"").isalnum() and any(uses.search(s) for s in suspects)
 
 
 def _shortened(

@@ -117,7 +117,8 @@ class Statement:
         return (0, len(self.tokens)) in self.content.roles.get(role, ())
 
     def find(self, role: str) -> list["Phrase"]:
-        return [Phrase(self, *span) for span in sorted(self.content.roles.get(role, ()))]
+        spans = self.content.roles.get(role)
+        return [Phrase(self, *span) for span in sorted(spans)] if spans else []
 
     @property
     def whole(self) -> "Phrase":
