@@ -101,6 +101,17 @@ def test_a_fix_that_the_release_itself_took_back_is_flagged(story):
     assert (flag["commit"], flag["change"]) == (story.guard, story.undoing)
 
 
+def test_so_is_the_guard_of_a_fix_whose_other_lines_stand(repo):
+    plain = module("push", "pop")
+    guarded = plain.replace("def push(value):\n", f"def push(value):\n{GUARD}")
+    repo.commit("Start", {"queue.py": plain, "sizes.py": function("size")})
+    repo.git("tag", "v1.0.0")
+    fix = repo.commit("fix: crash", {"queue.py": guarded, "sizes.py": function("size", 20)})
+    dropping = repo.commit("Simplify", {"queue.py": plain})
+    (flag,) = ranked(repo)["flags"]
+    assert (flag["kind"], flag["commit"], flag["change"]) == ("undoes-fix", fix, dropping)
+
+
 def test_flags_name_their_change_and_lapse_once_put_right(repo):
     plain = module("push", "pop")
     guarded = plain.replace("def push(value):\n", f"def push(value):\n{GUARD}")
