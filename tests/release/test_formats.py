@@ -164,6 +164,12 @@ def test_a_reader_opens_a_place_ticks_it_reloads_and_filters(story, tmp_path):
         assert page.locator(".task:visible summary b").all_inner_texts() == ["src/queue.py:2"]
 
 
+def test_a_page_names_its_repository_as_the_host_does_or_else_by_its_folder(story, repo):
+    repo.commit("Start", {"a.py": module("a")})
+    assert "<title>team/app: " in story.repo.run("rank", "--format=html").out
+    assert f"<header>{repo.path.name}</header>" in repo.run("rank", "--format=html").out
+
+
 def test_a_tick_lasts_while_its_code_stays_the_same(repo):
     def keys():
         return set(

@@ -24,7 +24,7 @@ from qa_gate.history.window import line
 from qa_gate.history.window.joined import JoinedHistory
 from qa_gate.history.window.miner import WindowMiner, window_key
 from qa_gate.history.window.old_files import OldFiles
-from qa_gate.links import Links, links_to
+from qa_gate.links import Links, links_to, server_and_name
 from qa_gate.progress import Progress, no_progress
 from qa_gate.workers import rare_collection
 
@@ -62,10 +62,18 @@ class Project:
             raise ForestsMissingError(f"The model {config.model} needs scikit-learn. Install it.")
         return config
 
-    def links(self) -> Links | None:
+    @functools.cached_property
+    def _remote_url(self) -> str:
         """Pull requests belong to the repository that a fork was made from."""
-        urls = filter(None, map(self.repository.remote_url, ("upstream", "origin")))
-        return links_to(next(urls, ""), os.environ)
+        return next(filter(None, map(self.repository.remote_url, ("upstream", "origin"))), "")
+
+    def links(self) -> Links | None:
+        return links_to(self._remote_url, os.environ)
+
+    @property
+    def name(self) -> str:
+        """What a page calls the repository: its name on its host, or else its folder's."""
+        return server_and_name(self._remote_url)[1] or self.repository.root.name
 
     def rules(self, commit: str, references: bool = True) -> MiningRules:
         objects = self.repository.objects

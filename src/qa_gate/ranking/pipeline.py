@@ -145,7 +145,8 @@ def rank(
         if code:
             from qa_gate.ranking.showing import with_excerpts
 
-            ranking = replace(with_excerpts(ranking, ranked.scope), links=project.links())
+            ranking = with_excerpts(ranking, ranked.scope)
+            ranking = replace(ranking, links=project.links(), repository=project.name)
         if team:
             from qa_gate.ranking.sharing.assignment import Assigner
 

@@ -254,6 +254,8 @@ class Ranking:
     """The diff's lines of product code, with those that only move, and without imports."""
     all_mechanical: bool = False
     """Whether the parts in `mechanical`, and imports, are all that it does to product code."""
+    repository: str = ""
+    """Its name, for a page. It is set with `excerpts`."""
 
     @property
     def warnings(self) -> list[str]:

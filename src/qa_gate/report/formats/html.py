@@ -11,7 +11,8 @@ from qa_gate.files import shipped_template
 from qa_gate.text import counted, percent, printable
 
 
-def render_page(template: str, **values: object) -> str:
+def render_page(template: str, repository: str = "", **values: object) -> str:
+    """`repository` is its name, as `Project.name` gives it, for the title and the top line."""
     environment = Environment(
         loader=FunctionLoader(shipped_template),
         autoescape=True,
@@ -22,6 +23,7 @@ def render_page(template: str, **values: object) -> str:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters["counted"] = counted
-    page = environment.get_template(template).render(version=__version__, percent=percent, **values)
+    environment.globals.update(version=__version__, percent=percent, repository=repository)
+    page = environment.get_template(template).render(**values)
     # In ASCII, the page survives whatever encoding a shell redirects it in.
     return page.encode("ascii", "xmlcharrefreplace").decode()

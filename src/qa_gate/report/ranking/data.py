@@ -12,7 +12,7 @@ _CSV_COLUMNS = (
     "past_defects selected beyond_budget reasons skipped lines priority declares "
     "mechanical written_by assignee"
 )
-_NOT_DATA = ("excerpts", "links")
+_NOT_DATA = ("excerpts", "links", "repository")
 
 
 def as_json(ranking: Ranking) -> dict[str, Any]:

@@ -46,6 +46,7 @@ def render(ranking: Ranking) -> str:
     folders = _folders(ranking.files)
     return html.render_page(
         "ranking.html.j2",
+        ranking.repository,
         ranking=ranking,
         small=ranking.small,
         words=words,
