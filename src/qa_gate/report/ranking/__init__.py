@@ -25,6 +25,10 @@ def render_ranking(
         from qa_gate.report.ranking import diff
 
         return diff.render(ranking, color)
+    if form == "html" and not ranking.base:
+        from qa_gate.report.ranking import tree_page
+
+        return tree_page.render(ranking)
     if form == "html":
         from qa_gate.report.ranking import page
 

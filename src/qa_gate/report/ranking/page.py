@@ -1,49 +1,23 @@
-"""A ranking as one HTML page, for a release review."""
+"""A change or a release as one HTML page."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import accumulate
 
 from markupsafe import Markup
 
 from qa_gate.change.excerpts import Excerpt
 from qa_gate.flags.flag import Flag
-from qa_gate.ranking.result import RankedFile, RankedUnit, Ranking
+from qa_gate.ranking.result import RankedUnit, Ranking
 from qa_gate.report.formats import html
 from qa_gate.report.ranking import release_words, words
+from qa_gate.report.ranking.folder_map import map_of
 from qa_gate.report.ranking.listing import listings
 
-_MOST_TILES = 30
 _POINTS = 200
-_LEAST_RISK_TO_OPEN = 0.05
-
-
-@dataclass(frozen=True)
-class _Tile:
-    """A folder on the map. Its box is left, top, width and height, in percent."""
-
-    folder: str
-    files: int
-    risk_share: float
-    effort_share: float
-    box: tuple[float, float, float, float]
-
-    @property
-    def label(self) -> str:
-        """A small tile has no room for a long path."""
-        *parents, name, _ = self.folder.split("/")
-        return f"…/{name}/" if parents and self.risk_share < 0.06 else self.folder
-
-    @property
-    def heat(self) -> int:
-        """The strength of its colour, in percent: up to where text on it stays legible."""
-        return round(min(55, 25 * self.risk_share / self.effort_share))
 
 
 def render(ranking: Ranking) -> str:
-    folders = _folders(ranking.files)
     return html.render_page(
         "ranking.html.j2",
         ranking.repository,
@@ -52,8 +26,7 @@ def render(ranking: Ranking) -> str:
         words=words,
         release_words=release_words,
         tasks=_tasks(ranking),
-        folder_of={file.path: name for name, files in folders.items() for file in files},
-        tiles=_tiles(folders, ranking.effort),
+        folder_map=map_of(ranking),
         lift=_lift(ranking) if ranking.expected_defects and not ranking.small else None,
     )
 
@@ -93,61 +66,3 @@ def _lift(ranking: Ranking) -> list[tuple[float, float]]:
         for lines, risk in zip(*ranking.lift_curve(), strict=True)
     }
     return [(0, 0), *points.values()]
-
-
-def _risk(files: Sequence[RankedFile]) -> float:
-    return sum(file.risk_share for file in files)
-
-
-def _tiles(folders: dict[str, list[RankedFile]], effort: int) -> list[_Tile]:
-    groups = [group for group in folders.items() if _risk(group[1]) > 0]
-    groups.sort(key=lambda group: -_risk(group[1]))
-    boxes = _boxes([_risk(files) for _, files in groups], 0, 0, 100, 100)
-    return [
-        _Tile(
-            folder=folder,
-            files=len(files),
-            risk_share=_risk(files),
-            effort_share=sum(file.effort for file in files) / effort,
-            box=box,
-        )
-        for (folder, files), box in zip(groups, boxes, strict=True)
-    ]
-
-
-def _folders(files: Sequence[RankedFile]) -> dict[str, list[RankedFile]]:
-    """Open the riskiest folders into their sub-folders, for as long as the map has room."""
-    closed = {"": list(files)}
-    done: dict[str, list[RankedFile]] = {}
-    while closed:
-        folder = max(closed, key=lambda name: _risk(closed[name]))
-        inside = closed.pop(folder)
-        children = defaultdict(list)
-        for file in inside:
-            children[file.path[: file.path.find("/", len(folder)) + 1] or folder].append(file)
-        crowded = len(done) + len(closed) + len(children) > _MOST_TILES
-        if folder and len(children) > 1 and (crowded or _risk(inside) < _LEAST_RISK_TO_OPEN):
-            done[folder] = inside
-            continue
-        if folder in children:
-            done[folder or "./"] = children.pop(folder)
-        closed.update(children)
-    return done
-
-
-def _boxes(
-    weights: list[float], left: float, top: float, width: float, height: float
-) -> Iterator[tuple[float, float, float, float]]:
-    """A treemap: halve the weights, cut the longer side to match, and repeat in each part."""
-    if len(weights) < 2:
-        yield from [(left, top, width, height)] * len(weights)
-        return
-    sums = list(accumulate(weights))
-    cut = min(range(1, len(weights)), key=lambda cut: abs(sums[cut - 1] - sums[-1] / 2))
-    share = sums[cut - 1] / sums[-1]
-    if width > height:
-        yield from _boxes(weights[:cut], left, top, width * share, height)
-        yield from _boxes(weights[cut:], left + width * share, top, width * (1 - share), height)
-    else:
-        yield from _boxes(weights[:cut], left, top, width, height * share)
-        yield from _boxes(weights[cut:], left, top + height * share, width, height * (1 - share))
