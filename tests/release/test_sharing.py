@@ -57,8 +57,31 @@ def test_a_name_that_history_cannot_place_is_named(story):
     assert story.repo.run("rank", "--assign=,").status == 2
 
 
+def test_two_readers_get_the_riskiest_half_and_neither_wrote_it(story):
+    found = units(ranked(story.repo, TEAM, "--readers=2"))
+    listed = sorted((u for u in found.values() if u["readers"]), key=lambda u: -u["risk_share"])
+    sizes = [len(set(unit["readers"])) for unit in listed]
+    risks = [unit["risk_share"] for unit in listed]
+    twice = sizes.count(2)
+    assert sizes == [2] * twice + [1] * (len(sizes) - twice)
+    assert sum(risks[: twice - 1]) < sum(risks) / 2 <= sum(risks[:twice])
+    for (path, _), unit in found.items():
+        author = story.authors.get(path, ("ben",))[0]
+        assert not any(name.startswith(author) for name in unit["readers"])
+        assert unit["assignee"] == next(iter(unit["readers"]), None)
+    tasks = story.repo.run("rank", TEAM, "--readers=2", "--format=markdown").out
+    assert tasks.count("- [ ] ") == 1 + sum(sizes) and "Read alone" in tasks
+
+
+@pytest.mark.parametrize("team", [[], ["--assign=ana,@Ana"]])
+def test_two_readers_need_two_people(story, team):
+    result = story.repo.run("rank", "--readers=2", *team)
+    assert result.status == 2 and "--assign ana,ben" in result.err
+
+
+@pytest.mark.parametrize("readers", [1, 2])
 @pytest.mark.parametrize("seed", range(60))
-def test_shares_differ_by_at_most_a_quarter_unless_one_place_is_larger(seed):
+def test_shares_differ_by_at_most_a_quarter_unless_one_place_is_larger(seed, readers):
     chance, people = random.Random(seed), 4
     pieces = [
         Piece(
@@ -66,12 +89,15 @@ def test_shares_differ_by_at_most_a_quarter_unless_one_place_is_larger(seed):
             round(3 + chance.lognormvariate(3, 1.2)),
             frozenset(chance.choices(range(people), [8, 2, 1, 1], k=chance.randrange(3))),
             {chance.randrange(people): chance.random()},
+            chance.choice([1, 1, 1, readers]),
         )
         for _ in range(chance.choice([16, 40, 300]))
     ]
     shares = defaultdict(list)
-    for piece, person in zip(pieces, divide(pieces, range(people)), strict=True):
-        shares[person].append(piece.cost)
+    for piece, readers in zip(pieces, divide(pieces, range(people)), strict=True):
+        assert len(set(readers)) == piece.readers
+        for person in readers:
+            shares[person].append(piece.cost)
     assert len(shares) == people
     least = min(map(sum, shares.values()))
     assert all(sum(own) <= 1.25 * least or len(own) == 1 for own in shares.values())

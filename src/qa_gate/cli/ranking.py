@@ -54,6 +54,9 @@ def rank(
         list[str] | None,
         typer.Option(metavar="NAMES", help="Divide the reading among these people, with commas."),
     ] = None,
+    readers: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Give the riskiest places to N of them.")
+    ] = 1,
     output_format: Annotated[
         Literal["text", "json", "csv", "markdown", "html", "diff", "brief"], FORMAT
     ] = "text",
@@ -76,7 +79,7 @@ def rank(
       qa-gate rank
       qa-gate rank --staged --format brief --fail-on flags
       qa-gate rank --format diff | less
-      qa-gate rank --base v2.3.0 --assign ana,ben --format html > release.html
+      qa-gate rank --assign ana,ben,chi --readers 2 --format html > release.html
       qa-gate rank --all --budget 5% src/
     """
     share = read_budget(budget)
@@ -84,7 +87,7 @@ def rank(
     with open_project(cache_dir) as project:
         wanted = list(map(project.repository.from_top, paths or ()))
         options = (share, model, coverage or (), assign or (), output_format in _WITH_CODE)
-        ranking = api.rank(project, base, head, whole_tree, wanted, *options, staged)
+        ranking = api.rank(project, base, head, whole_tree, wanted, *options, staged, readers)
     for warning in ranking.warnings:
         say(f"qa-gate: {warning}")
     if output:

@@ -119,6 +119,7 @@ def rank(
     assign: Sequence[str] = (),
     code: bool = True,
     staged: bool = False,
+    readers: int = 1,
 ) -> Ranking:
     """Rank the change from the merge base of `base` and `head`, or the range that is usually meant.
 
@@ -126,10 +127,11 @@ def rank(
     `coverage` names reports of which lines the tests ran, or globs of them. `assign` names those
     who share the reading. Without `code` it is quicker, and the page and the diff show none.
     With `staged`, the change is what is staged, on top of HEAD or of the branch since `base`.
+    `readers` is how many of `assign` get each of the riskiest places.
     """
     if staged and (head or whole_tree):
         raise InputError("--staged ranks the index, so it takes no --head or --all. Drop one.")
-    team = team_of(assign)
+    team = team_of(assign, readers)
     with open_ranked(
         project,
         base,
@@ -150,7 +152,7 @@ def rank(
         if team:
             from qa_gate.ranking.sharing.assignment import Assigner
 
-            ranking = Assigner(team, ranking, ranked.scope).assigned(ranking)
+            ranking = Assigner(team, ranking, ranked.scope).assigned(ranking, readers)
     return ranking
 
 

@@ -95,9 +95,14 @@ class RankedUnit:
     """In a release: the commits of the merged changes behind its lines, the largest share first."""
     cited_fix: str | None = None
     """The commit of the past fix that its reasons may name."""
-    assignee: str | None = None
+    readers: tuple[str, ...] = ()
+    """Those of the team who are to read it, each on their own."""
     edits: tuple[UnitEdit, ...] = ()
     """In the order of the code. `reasons` has those that tell the most."""
+
+    @property
+    def assignee(self) -> str | None:
+        return self.readers[0] if self.readers else None
 
     @property
     def reading_cost(self) -> float:
@@ -338,7 +343,7 @@ class Ranking:
         return _riskiest_first([unit for unit in self.units if unit.place in places])
 
     def assigned_to(self, name: str | None) -> list[RankedUnit]:
-        return [unit for unit in self.to_read if unit.assignee == name]
+        return [unit for unit in self.to_read if name in (unit.readers or [None])]
 
     @property
     def second_look(self) -> list[MergedChange]:

@@ -1,20 +1,30 @@
-"""Give each flag and each unit to read to one person."""
+"""Give each flag and each unit to read to one person, and the riskiest units to several."""
 
 import posixpath
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
 
 from qa_gate.change.analysed import AnalysedFile
 from qa_gate.change.scope import Scope
 from qa_gate.history.people.roster import People
 from qa_gate.ranking.experts import knowledge_of
-from qa_gate.ranking.result import Ranking
+from qa_gate.ranking.result import RankedUnit, Ranking
 from qa_gate.ranking.sharing.dividing import Piece, divide
 from qa_gate.ranking.sharing.team import authors_named
 
 _NAMES_SHOWN = 3
+_RISK_READ_AGAIN = 0.5
+"""Of the list's. An overlap needs defects, and this puts half of them before several readers."""
+
+
+def _to_read_again(units: Sequence[RankedUnit]) -> int:
+    """How many of the first, which are the riskiest."""
+    risks = [0, *accumulate(unit.expected_defects for unit in units)]
+    return max(1, bisect_left(risks, _RISK_READ_AGAIN * risks[-1]))
 
 
 class Assigner:
@@ -41,31 +51,35 @@ class Assigner:
         files = scope.files_at({unit.path for unit in ranking.to_read})
         self._knowledge = {path: self._who_knows(file, people) for path, file in files.items()}
 
-    def assigned(self, ranking: Ranking) -> Ranking:
-        units = ranking.to_read
+    def assigned(self, ranking: Ranking, readers: int = 1) -> Ranking:
+        units, again = ranking.to_read, _to_read_again(ranking.to_read)
         pieces = [
             Piece(
                 unit.path,
                 unit.reading_cost,
                 self._wrote(unit.written_by[:1]),
                 self._knows(unit.path),
+                readers if number < again else 1,
             )
-            for unit in units
+            for number, unit in enumerate(units)
         ]
         # The authors of a single change could only ever get their own.
         others = [number for number in range(len(self._team)) if number not in self._of_all]
-        numbers = divide(pieces, others or range(len(self._team)))
-        readers = {
-            unit.place: self._team[number] for unit, number in zip(units, numbers, strict=True)
+        numbers = divide(pieces, others if len(others) >= readers else range(len(self._team)))
+        names = {
+            unit.place: tuple(self._team[number] for number in own)
+            for unit, own in zip(units, numbers, strict=True)
         }
         files = tuple(
             replace(
                 file,
-                units=tuple(replace(unit, assignee=readers.get(unit.place)) for unit in file.units),
+                units=tuple(
+                    replace(unit, readers=names.get(unit.place, ())) for unit in file.units
+                ),
             )
             for file in ranking.files
         )
-        in_file = {(number, piece.path) for piece, number in zip(pieces, numbers, strict=True)}
+        in_file = {(n, piece.path) for piece, own in zip(pieces, numbers, strict=True) for n in own}
         checks: Counter[int] = Counter()
         flags = []
         for flag in ranking.flags:

@@ -21,21 +21,29 @@ class Piece:
     authors: frozenset[int]
     """People are numbers."""
     knowledge: Mapping[int, float]
+    readers: int = 1
+    """How many different people read it."""
 
 
-def divide(pieces: Sequence[Piece], people: Sequence[int]) -> list[int]:
-    """The person who reads each piece."""
-    division = _Division(pieces, people)
+def divide(pieces: Sequence[Piece], people: Sequence[int]) -> list[list[int]]:
+    """The people who read each piece."""
+    readings: list[Piece] = []
+    copies: list[range] = []
     bundles = defaultdict(list)
     written: dict[int, float] = defaultdict(float)
-    for number, piece in enumerate(pieces):
-        bundles[piece.path, piece.authors].append(number)
+    for piece in pieces:
+        copies.append(range(len(readings), len(readings) + piece.readers))
+        readings += [piece] * piece.readers
+        for turn, number in enumerate(copies[-1]):
+            bundles[piece.path, piece.authors, piece.readers, turn].append(number)
         for author in piece.authors:
             written[author] += piece.cost
+    division = _Division(readings, people, [own for own in copies for _ in own])
 
-    def urgency(bundle: list[int]) -> tuple[float, float]:
-        """The work of whoever wrote most needs the others' room, so it is handed out first."""
-        return sum(written[author] for author in pieces[bundle[0]].authors), division.cost(bundle)
+    def urgency(bundle: list[int]) -> tuple[float, ...]:
+        """What the fewest can take goes first: that for several, then the main authors' work."""
+        piece = readings[bundle[0]]
+        return piece.readers, sum(written[each] for each in piece.authors), division.cost(bundle)
 
     large = division.hand_out_large_pieces()
     for bundle in sorted(bundles.values(), key=urgency, reverse=True):
@@ -43,12 +51,13 @@ def divide(pieces: Sequence[Piece], people: Sequence[int]) -> list[int]:
             division.hand_out(rest)
     while division.even_out():
         pass
-    return [division.readers[number] for number in range(len(pieces))]
+    return [sorted(division.readers[number] for number in own) for own in copies]
 
 
 class _Division:
-    def __init__(self, pieces: Sequence[Piece], people: Sequence[int]) -> None:
-        self._pieces, self._people = pieces, people
+    def __init__(self, pieces: Sequence[Piece], people: Sequence[int], copies: list[range]) -> None:
+        """A piece is listed once for each of its readers, and `copies` has all of its numbers."""
+        self._pieces, self._people, self._copies = pieces, people, copies
         self._room = _SLACK * sum(piece.cost for piece in pieces) / len(people)
         self._loads = dict.fromkeys(people, 0.0)
         self._in_file: Counter[tuple[int, str]] = Counter()
@@ -72,7 +81,8 @@ class _Division:
 
     def hand_out(self, bundle: list[int]) -> None:
         piece, cost = self._pieces[bundle[0]], self.cost(bundle)
-        fitting = [each for each in self._people if self._loads[each] + cost <= self._room]
+        free = [each for each in self._people if not any(self._reads(each, n) for n in bundle)]
+        fitting = [each for each in free if self._loads[each] + cost <= self._room]
         if len(bundle) > 1 and piece.authors.issuperset(fitting):
             for number in sorted(bundle, key=lambda number: -self._pieces[number].cost):
                 self.hand_out([number])
@@ -82,7 +92,7 @@ class _Division:
                 fitting, key=lambda each: (*self._unfitness(piece, each), self._loads[each])
             )
         else:
-            reader = min(self._people, key=lambda each: (each in piece.authors, self._loads[each]))
+            reader = min(free, key=lambda each: (each in piece.authors, self._loads[each]))
         for number in bundle:
             self._give(number, reader)
 
@@ -103,7 +113,8 @@ class _Division:
         """Each with its harm, the piece that is given, and any that is taken in return."""
         gap = self._loads[giver] - self._loads[taker]
         theirs, others = (
-            [n for n, by in self.readers.items() if by == each] for each in (giver, taker)
+            [n for n, by in self.readers.items() if by == each and not self._reads(other, n)]
+            for each, other in ((giver, taker), (taker, giver))
         )
         swaps = product(theirs[-_SWAPS_TRIED:], ([number] for number in others[-_SWAPS_TRIED:]))
         for given, taken in (*((number, []) for number in theirs), *swaps):
@@ -115,6 +126,9 @@ class _Division:
                 ]
                 own, split = map(sum, zip(*harms, strict=True))
                 yield (own, split, abs(gap - 2 * shift)), given, taken
+
+    def _reads(self, person: int, number: int) -> bool:
+        return any(self.readers.get(copy) == person for copy in self._copies[number])
 
     def _harm(self, number: int, giver: int, taker: int) -> tuple[int, int]:
         """By how many it raises the pieces that authors read themselves, and the parts of files."""

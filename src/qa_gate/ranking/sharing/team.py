@@ -9,7 +9,7 @@ from qa_gate.history.people.aliases import plain
 _MOST_PEOPLE = 100
 
 
-def team_of(names: Sequence[str]) -> tuple[str, ...]:
+def team_of(names: Sequence[str], readers: int = 1) -> tuple[str, ...]:
     """Names as people type them: with commas, spaces, a leading @, or one of them twice."""
     parts = [part.strip() for name in names for part in re.split("[,;，、\n]", name)]
     team = {_plain(name): name for name in reversed(parts) if _plain(name)}
@@ -17,6 +17,10 @@ def team_of(names: Sequence[str]) -> tuple[str, ...]:
         raise InputError("--assign needs names, such as: --assign ana,ben,chi")
     if len(team) > _MOST_PEOPLE:
         raise InputError(f"--assign takes at most {_MOST_PEOPLE} people, not {len(team):,}.")
+    if not 1 <= readers <= max(1, len(team)):
+        raise InputError(
+            f"--readers {readers} needs at least as many people, such as: --assign ana,ben,chi"
+        )
     return tuple(sorted(team.values(), key=parts.index))
 
 

@@ -10,8 +10,9 @@ from qa_gate.text import csv_text
 _CSV_COLUMNS = (
     "path name start_line end_line deleted effort effort_from expected_defects density risk_share "
     "past_defects selected beyond_budget reasons skipped lines priority declares "
-    "mechanical written_by assignee"
+    "mechanical written_by assignee readers"
 )
+_LISTS = ("reasons", "declares", "written_by", "readers")
 _NOT_DATA = ("excerpts", "links", "repository")
 
 
@@ -56,7 +57,7 @@ def _flag(flag: Flag) -> dict[str, Any]:
 
 
 def _unit(unit: RankedUnit) -> dict[str, Any]:
-    values = vars(unit) | {"drivers": dict(unit.drivers)}
+    values = vars(unit) | {"drivers": dict(unit.drivers), "assignee": unit.assignee}
     return {name: value for name, value in values.items() if name != "path"}
 
 
@@ -65,7 +66,8 @@ def as_csv(ranking: Ranking) -> str:
     rows = [
         vars(file)
         | vars(unit)
-        | {name: "; ".join(getattr(unit, name)) for name in ("reasons", "declares", "written_by")}
+        | {name: "; ".join(getattr(unit, name)) for name in _LISTS}
+        | {"assignee": unit.assignee}
         for file in ranking.files
         for unit in file.units
     ]

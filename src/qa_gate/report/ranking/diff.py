@@ -56,8 +56,7 @@ def _lines(ranking: Ranking) -> Iterator[str]:
 
 
 def _people(item: RankedUnit | Flag, ranking: Ranking) -> str:
-    parts = (release_words.source(item, ranking), item.assignee and f"for {item.assignee}")
-    return "".join(f"; {part}" for part in parts if part)
+    return "".join(f"; {part}" for part in release_words.people(item, ranking))
 
 
 def _hunks(excerpt: Excerpt | None, section: str) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """The sentences about a release and a team. They are plain text: escape them."""
 
+from collections.abc import Iterator
+
 from qa_gate.flags.flag import Flag
 from qa_gate.links import Links
 from qa_gate.ranking.result import MergedChange, RankedUnit, Ranking
@@ -55,13 +57,28 @@ def changes_behind(item: RankedUnit | Flag, ranking: Ranking) -> list[MergedChan
     return [ranking.release.by_commit[commit] for commit in commits] if ranking.release else []
 
 
-def source(item: RankedUnit | Flag, ranking: Ranking) -> str:
-    """The merged change that is most behind it, in a few words."""
-    changes = changes_behind(item, ranking)
-    if not changes:
+def readers_of(item: RankedUnit | Flag) -> tuple[str, ...]:
+    return item.readers if isinstance(item, RankedUnit) else tuple(filter(None, [item.assignee]))
+
+
+def people(item: RankedUnit | Flag, ranking: Ranking) -> Iterator[str]:
+    """The merged change that is most behind it, and who is to read it."""
+    if changes := changes_behind(item, ranking):
+        more = f" and {counted(len(changes) - 1, 'other change')}" if len(changes) > 1 else ""
+        yield f"from {change_name(changes[0], ranking.links)} by {changes[0].author}{more}"
+    if readers := readers_of(item):
+        yield f"for {' and '.join(readers)}"
+
+
+def read_apart(ranking: Ranking) -> str:
+    shared = [unit for unit in ranking.to_read if unit.readers[1:]]
+    if not shared:
         return ""
-    more = f" and {counted(len(changes) - 1, 'other change')}" if len(changes) > 1 else ""
-    return f"from {change_name(changes[0], ranking.links)} by {changes[0].author}{more}"
+    places = f"{len(shared):,} riskiest places have" if shared[1:] else "riskiest place has"
+    return (
+        f"The {places} {len(shared[0].readers)} readers. Read alone and compare afterwards: "
+        "what more than one of you finds tells how many defects are left."
+    )
 
 
 def why_look_again(change: MergedChange, ranking: Ranking) -> str:
@@ -89,5 +106,6 @@ def share_of(name: str, ranking: Ranking) -> str:
         return "nothing to read"
     parts = ([counted(flags, "flag")] if flags else []) + [counted(len(units), "place")]
     lines = counted(sum(unit.lines for unit in units), "line")
-    cost, whole = (sum(unit.reading_cost for unit in some) for some in (units, ranking.to_read))
+    cost = sum(unit.reading_cost for unit in units)
+    whole = sum(unit.reading_cost * len(unit.readers) for unit in ranking.to_read)
     return f"{', '.join(parts)}, {lines} ({percent(cost / (whole or 1))} of the reading)"

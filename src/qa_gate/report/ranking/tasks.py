@@ -56,6 +56,7 @@ class _Tasks:
         yield f"**qa-gate: {headline}.** {payoff}".rstrip()
         ends = "..".join(code(commit[:7]) for commit in (ranking.base, ranking.head) if commit)
         yield f"Ranked {code(ranking.range)} ({ends}). {release_words.overview(ranking)}".rstrip()
+        yield release_words.read_apart(ranking)
         for name in ranking.team or (None,):
             flags = [self._flag(flag) for flag in ranking.open_flags if flag.assignee == name]
             places = list(self._places(ranking.assigned_to(name)))

@@ -102,8 +102,7 @@ def _table(screen: _Screen, ranking: Ranking) -> Iterator[str]:
 
 
 def _people(item: RankedUnit | Flag, ranking: Ranking) -> str:
-    reader = item.assignee and f"for {item.assignee}"
-    return "; ".join(filter(None, (release_words.source(item, ranking), reader)))
+    return "; ".join(release_words.people(item, ranking))
 
 
 def _second_look(screen: _Screen, ranking: Ranking) -> Iterator[str]:
@@ -124,6 +123,7 @@ def _second_look(screen: _Screen, ranking: Ranking) -> Iterator[str]:
 def _team(screen: _Screen, ranking: Ranking) -> Iterator[str]:
     for name in ranking.team:
         yield from screen.text(f"For {name}: {release_words.share_of(name, ranking)}")
+    yield from screen.text(release_words.read_apart(ranking))
 
 
 def _unranked(screen: _Screen, ranking: Ranking, product: bool) -> Iterator[str]:
