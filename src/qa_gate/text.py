@@ -78,6 +78,14 @@ def percent(share: float | None) -> str:
     return ">99%" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
 
 
+def fine_percent(share: float) -> str:
+    """For shares of a whole tree, most of which are under 1%."""
+    for least, decimals in ((0.995, 0), (0.00995, 1), (0.000995, 2), (0.00001, 3)):
+        if share >= least:
+            return f"{share:.{decimals}%}" if decimals else percent(share)
+    return "<0.001%" if share else "0%"
+
+
 def stems(
     text: str, ignored: Collection[str] = (), word: str = _WORD, letters: int = 6
 ) -> set[str]:

@@ -98,7 +98,10 @@ def rank_without_flags(scope: Scope, config: Config, sinks: bool = True) -> Rank
     change, history, start = scope.change, scope.analyser.history, starting_model()
     subjects = subjects_of(change)
     values = measured(subjects, features_for(change))
-    model: Model = default_model(scope.analyser, values, change.whole_tree, bool(change.provenance))
+    sunk = [number for number, of in enumerate(subjects) if change.whole_tree and of.sinks]
+    model: Model = default_model(
+        scope.analyser, values, change.whole_tree, bool(change.provenance), sunk
+    )
     percentile, compared, rate = None, 0, None
     # Beside single changes every release is the riskiest, so it gets no percentile.
     if isinstance(model, DefaultModel) and not change.provenance:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from qa_gate.change.account import Account
 from qa_gate.change.account.records import Difference, Weight
 from qa_gate.change.unit import lines_in
-from qa_gate.history.store.records import Change
+from qa_gate.history.store.records import Change, day_of
 from qa_gate.ranking.features.subjects import ChangedUnit, UnitState
 from qa_gate.ranking.result import UnitEdit
 from qa_gate.text import counted, quoted
@@ -21,7 +21,7 @@ _WELL_COVERED = 3
 _TITLE_LETTERS = 110
 _BESIDE = 2
 """In lines."""
-_YEAR, _YOUNG = 365, 90
+_YOUNG = 90
 """In days."""
 
 
@@ -123,9 +123,7 @@ def _past(subject: ChangedUnit) -> tuple[list[str], str | None]:
 
 
 def _recent_fixes(subject: UnitState) -> tuple[list[str], str | None]:
-    """Those whose lines it still has."""
-    fixes = [fix for fix in _fixes(subject.writers) if subject.days_since(fix.time) <= _YEAR]
-    if not fixes:
+    if not (fixes := subject.recent_fixes):
         return [], None
     latest = max(fixes)
     times = f"{len(fixes)} times in the past year, last" if fixes[1:] else "in the past year"
@@ -138,8 +136,10 @@ def _of_standing_code(subject: UnitState) -> Reasons:
     if unit.complexity > 1:
         size += f" with {counted(unit.complexity - 1, 'branch', 'branches')}"
     past, fix = _recent_fixes(subject)
-    if subject.writers and (days := round(min(subject.ages))) < _YOUNG:
-        past.append(f"changed {counted(days, 'day') + ' earlier' if days else 'the same day'}")
+    if subject.writers and min(subject.ages) < _YOUNG:
+        past.append(f"last changed on {day_of(max(writer.time for writer, _ in subject.writers))}")
+    if subject.sinks:
+        past.append("ranked low as constants, markup or a build script")
     return Reasons((size, *past), (), fix)
 
 

@@ -99,6 +99,8 @@ class RankedUnit:
     """Those of the team who are to read it, each on their own."""
     edits: tuple[UnitEdit, ...] = ()
     """In the order of the code. `reasons` has those that tell the most."""
+    recent_fixes: int = 0
+    """The fixes of the past year whose lines it still has."""
 
     @property
     def assignee(self) -> str | None:
@@ -144,6 +146,13 @@ class RankedFile:
     priority: float = 0
     expertise: tuple[float, ...] = ()
     """How well each of `experts` knows it. It serves only to compare them."""
+
+    @property
+    def riskiest(self) -> RankedUnit:
+        """Where to start: a function, unless most of the file's risk is outside them."""
+        functions = [unit for unit in self.units if unit.name]
+        in_functions = 2 * sum(unit.risk_share for unit in functions) > self.risk_share
+        return _riskiest_first(functions if in_functions else list(self.units))[0]
 
 
 @dataclass(frozen=True)
@@ -290,6 +299,11 @@ class Ranking:
         return {file.path: file for file in self.files}
 
     @cached_property
+    def riskiest_files(self) -> list[RankedFile]:
+        """The order in which a whole tree is shown."""
+        return sorted(self.files, key=lambda file: (-file.expected_defects, file.path))
+
+    @cached_property
     def effort(self) -> int:
         return sum(file.effort for file in self.files)
 
@@ -325,6 +339,8 @@ class Ranking:
     @cached_property
     def read_first(self) -> list[RankedUnit]:
         """The rows of a table. In a change, no place that is left out is riskier."""
+        if not self.base:
+            return [file.riskiest for file in self.riskiest_files[:_MOST_ROWS]]
         if self.is_change:
             units = _riskiest_first([unit for unit in self.units if not unit.mechanical])
         else:
@@ -420,7 +436,8 @@ class Explanation:
 
     @property
     def place(self) -> int | None:
-        return self.ranking.files.index(self.file) + 1 if self.file else None
+        files = self.ranking.files if self.ranking.base else self.ranking.riskiest_files
+        return files.index(self.file) + 1 if self.file else None
 
 
 def _riskiest_first(units: list[RankedUnit]) -> list[RankedUnit]:

@@ -99,6 +99,7 @@ def ranked_files(
             else None,
             after_imports=unit.after_imports,
             cited_fix=reasons.fix,
+            recent_fixes=len(subject.recent_fixes),
             mechanical=subject.mechanical,
             written_by=tuple(by.commit for by, _ in released.authorship.writers)
             if released

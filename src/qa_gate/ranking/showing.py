@@ -8,9 +8,14 @@ from qa_gate.change.scope import Scope
 from qa_gate.flags.flag import Flag
 from qa_gate.ranking.result import Place, Ranking, place_of
 
+_FILES_WITH_CODE = 50
+"""So many of a whole tree's files show their riskiest function, whatever the budget."""
+
 
 def with_excerpts(ranking: Ranking, scope: Scope) -> Ranking:
     places = {unit.place for unit in ranking.listed}
+    if not ranking.base:
+        places |= {file.riskiest.place for file in ranking.riskiest_files[:_FILES_WITH_CODE]}
     flags = defaultdict(list)
     for flag in ranking.flags:
         # A critical path's units are all among those to read.

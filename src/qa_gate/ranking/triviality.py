@@ -1,11 +1,14 @@
 """Units that are not worth a reader's time, whatever their scores."""
 
 from qa_gate.change.account import UnitAccount
+from qa_gate.change.analysed import AnalysedFile
 from qa_gate.change.unit import Unit
 
 _WRAPPER_LINES = 3
 """A signature, one statement and a closing brace."""
 _DECLARATION_LINES = 20
+_LINES_A_BRANCH = 10
+"""Code outside functions that branches more often is a script."""
 
 
 def is_trivial(unit: Unit, account: UnitAccount) -> bool:
@@ -20,6 +23,15 @@ def is_trivial(unit: Unit, account: UnitAccount) -> bool:
     is_short = 0 < len(edit.added) + len(edit.deleted) <= _DECLARATION_LINES
     is_plain = is_short and unit.complexity == 1 and bool(unit.declares)
     return is_plain and not any(each.computes for each in account.differences)
+
+
+def only_declares(file: AnalysedFile, unit: Unit) -> bool:
+    """Constants, markup or a build script. It takes a unit of a whole tree."""
+    if file.language.declarative:
+        return True
+    # Where functions cannot be told apart, they are all in this unit.
+    is_outside = not unit.name and file.language.measured and not file.parsed.problem
+    return is_outside and (unit.complexity - 1) * _LINES_A_BRANCH < unit.size
 
 
 def is_routine(unit: Unit, account: UnitAccount) -> bool:

@@ -136,7 +136,7 @@ class Replay:
 
     def _trial(self, example: Example, forests: dict[str, Floats]) -> Trial:
         then = self._before(example)
-        model = default_model(then, example.values, self.whole_tree, self.releases)
+        model = default_model(then, example.values, self.whole_tree, self.releases, example.sunk)
         costs, commit = example.costs, example.change.commit
         plain = [unit for _, unit in example.units]
         sunk = example.sunk

@@ -10,15 +10,17 @@ from qa_gate.change.analysed import AnalysedChange, AnalysedFile
 from qa_gate.change.provenance import Authorship, Provenance
 from qa_gate.change.unit import Unit
 from qa_gate.history.store.activity import RecentActivity
-from qa_gate.history.store.records import DAY, Change, EditSize, Past
+from qa_gate.history.store.records import DAY, HORIZON, Change, EditSize, Past
 from qa_gate.patterns import regex
-from qa_gate.ranking.triviality import is_routine, is_trivial
+from qa_gate.ranking.triviality import is_routine, is_trivial, only_declares
 from qa_gate.source.lexing.words import without_strings
 
 _LONG_NAME = regex(rb"[A-Za-z_]\w{2,}")
 _MOST_COMPARED = 200
 """Sets of names. To compare each with all the others would take quadratic time."""
 _MOSTLY = 0.9
+_FEWEST_FIXES, _LINES_A_FIX = 2, 50
+"""In a year. In training repositories, such declarations then held as many defects as functions."""
 _NEVER = 3650.0
 """In days. Anything older is simply old."""
 
@@ -60,8 +62,10 @@ class UnitState(FileState):
 
     @property
     def sinks(self) -> bool:
-        """Whether it comes last whatever its score, as nobody would read it twice."""
-        return self.mechanical
+        """Whether it comes last whatever its score, as nobody would read it for defects."""
+        if not only_declares(self.file, self.unit):
+            return False
+        return len(self.recent_fixes) < max(_FEWEST_FIXES, self.unit.size / _LINES_A_FIX)
 
     @property
     def trivial(self) -> bool:
@@ -71,6 +75,12 @@ class UnitState(FileState):
     def writers(self) -> list[tuple[Change, int]]:
         """Its past, read from the origins of its lines, so that it follows moved code."""
         return self.file.writers(self.unit.old_spans)
+
+    @property
+    def recent_fixes(self) -> list[Change]:
+        """Those of the past year whose lines it still has."""
+        fixes = (writer for writer, _ in self.writers if writer.fix_reason)
+        return [fix for fix in fixes if self.record.time - fix.time <= HORIZON]
 
     @cached_property
     def ages(self) -> list[float]:
@@ -105,6 +115,10 @@ class WholeChange:
 class ChangedUnit(FileEdit, UnitState):
     whole: WholeChange
     activity: RecentActivity
+
+    @property
+    def sinks(self) -> bool:
+        return self.mechanical
 
     @cached_property
     def added(self) -> bytes:

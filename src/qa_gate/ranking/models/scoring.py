@@ -103,8 +103,13 @@ class TreeModel:
     name = "default"
 
     @classmethod
-    def fitted(cls, network: Network, values: Floats, history: History) -> "TreeModel":
-        """Scaled towards what a year's fixes find in code that was there. `values` is all of it."""
+    def fitted(
+        cls, network: Network, values: Floats, history: History, sunk: Collection[int]
+    ) -> "TreeModel":
+        """Scaled towards what a year's fixes find in code that was there. `values` is all of it.
+
+        What the `sunk` units will lose goes to the others, so that the total holds.
+        """
         now = history.change(history.position).time
         defects = history.defects(since=now - HORIZON)
         too_young = now - history.change(1).time < min(_PERIODS)
@@ -115,7 +120,8 @@ class TreeModel:
         # A defect that lived for a month was in the tree on a twelfth of the year's days.
         in_tree = weights * np.clip((known - born) / HORIZON, 0, 1)
         yearly = np.mean([in_tree[known >= now - span].sum() * HORIZON / span for span in _PERIODS])
-        usual = np.exp(network.log_expected(values)).sum()
+        expected = np.exp(network.log_expected(values))
+        usual = expected.sum() - (1 - _SUNK_RISK) * expected[list(sunk)].sum()
         return cls(network, (yearly + _PRIOR_DEFECTS) / (usual + _PRIOR_DEFECTS), adapted=True)
 
     def score(self, values: Floats, costs: Costs) -> Scores:
@@ -124,11 +130,15 @@ class TreeModel:
 
 
 def default_model(
-    analyser: Analyser, values: Floats, whole_tree: bool, release: bool = False
+    analyser: Analyser,
+    values: Floats,
+    whole_tree: bool,
+    release: bool = False,
+    sunk: Collection[int] = (),
 ) -> Model:
     """For the change that follows the analyser's history, or for the tree with these features."""
     start, history = starting_model(), analyser.history
     if whole_tree:
-        return TreeModel.fitted(start.tree, values, history)
+        return TreeModel.fitted(start.tree, values, history, sunk)
     kind = ReleaseModel if release else DefaultModel
     return kind(start, adaptation(history, start.edits, analyser.parser.cache))

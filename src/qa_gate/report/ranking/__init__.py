@@ -17,6 +17,10 @@ def render_ranking(
         from qa_gate.report.ranking import tasks
 
         return tasks.render(ranking)
+    if form in ("text", "markdown") and not ranking.base:
+        from qa_gate.report.ranking import tree
+
+        return tree.as_text(ranking, width, color) if form == "text" else tree.as_markdown(ranking)
     if form == "markdown":
         from qa_gate.report.ranking import comment
 

@@ -7,8 +7,8 @@ from qa_gate.flags.accepting import line_to_accept
 from qa_gate.flags.flag import Flag
 from qa_gate.ranking.result import RankedFile, RankedUnit, Ranking
 from qa_gate.report.formats.quoting import Quote, in_backticks
-from qa_gate.report.ranking.words import row_reasons
-from qa_gate.text import counted, percent, printable, shortened
+from qa_gate.report.ranking.words import risk_share, row_reasons
+from qa_gate.text import counted, printable, shortened
 
 _MOST_PLACES = 3
 _LONGEST_REASONS = 160
@@ -32,7 +32,8 @@ def render(ranking: Ranking, quote: Quote = in_backticks, most_flags: int | None
     places = [] if ranking.small else ranking.read_first[:_MOST_PLACES]
     flags = flag_lines(ranking.open_flags[:most_flags], quote)
     return flags + "".join(
-        _place(*row, quote) for row in zip(places, row_reasons(places), strict=True)
+        _place(unit, risk_share(unit, ranking), why, quote)
+        for unit, why in zip(places, row_reasons(places), strict=True)
     )
 
 
@@ -58,13 +59,13 @@ def summary(ranking: Ranking) -> str:
 
 def riskiest_files(ranking: Ranking, most: int, quote: Quote = in_backticks) -> str:
     """Each at its riskiest function."""
-    files = sorted(ranking.files, key=lambda file: -file.expected_defects)[:most]
-    return "".join(_file(file, quote) for file in files)
+    files = ranking.riskiest_files[:most]
+    return "".join(_file(file, risk_share(file, ranking), quote) for file in files)
 
 
-def _file(file: RankedFile, quote: Quote) -> str:
-    unit = max(file.units, key=lambda unit: unit.expected_defects)
-    text = f"{percent(file.risk_share)} of the risk"
+def _file(file: RankedFile, risk: str, quote: Quote) -> str:
+    unit = file.riskiest
+    text = f"{risk} of the risk"
     if unit.name:
         text += f", above all in {quote(unit.name)}"
     if file.past_fixes:
@@ -73,9 +74,9 @@ def _file(file: RankedFile, quote: Quote) -> str:
     return _line(file.path, unit.start_line, text)
 
 
-def _place(unit: RankedUnit, reasons: str, quote: Quote) -> str:
+def _place(unit: RankedUnit, risk: str, reasons: str, quote: Quote) -> str:
     text = f"read first: {quote(unit.name) if unit.name else 'outside functions'}"
-    text += f", {percent(unit.risk_share)} of the risk"
+    text += f", {risk} of the risk"
     # Reasons cite code and commits within their sentences.
     if reasons := shortened(reasons, _LONGEST_REASONS):
         text += f"; {reasons if quote is in_backticks else quote(reasons)}"

@@ -10,7 +10,7 @@ from qa_gate.flags.flag import Flag
 from qa_gate.patterns import regex
 from qa_gate.ranking.result import RankedUnit, Ranking
 from qa_gate.report.ranking import release_words, words
-from qa_gate.text import percent, printable_code
+from qa_gate.text import printable_code
 
 _CONTEXT = 3
 _STYLES = {"#": "1", "@": "36", "-": "31", "+": "32"}
@@ -44,9 +44,10 @@ def _lines(ranking: Ranking) -> Iterator[str]:
         yield from _hunks(ranking.excerpts.get(flag), "")
     for number, unit in enumerate(units, 1):
         name = words.unit_name(unit) + words.star(unit, ranking)
+        risk = words.risk_share(unit, ranking)
         yield ""
         yield (
-            f"# Read {number} of {len(units)}, {name} ({percent(unit.risk_share)} of the risk): "
+            f"# Read {number} of {len(units)}, {name} ({risk} of the risk): "
             f"{words.unit_reasons(unit)}{_people(unit, ranking)}"
         )
         yield from _hunks(ranking.excerpts.get(unit.place), unit.name)

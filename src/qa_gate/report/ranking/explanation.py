@@ -6,6 +6,7 @@ from typing import Any
 
 from qa_gate.ranking.result import Explanation, RankedFile, RankedUnit
 from qa_gate.report.ranking import data as ranking_data
+from qa_gate.report.ranking.words import risk_share
 from qa_gate.text import counted, printable
 
 _UNITS_SHOWN = 10
@@ -20,7 +21,7 @@ def as_json(explanation: Explanation) -> dict[str, Any]:
         **{name: value for name, value in vars(explanation).items() if name != "ranking"},
         "rank": explanation.place,
         "ranked_files": len(ranking["files"]),
-        "file": explanation.place and ranking["files"][explanation.place - 1],
+        "file": next((file for file in ranking["files"] if file["path"] == explanation.path), None),
     }
 
 
@@ -40,8 +41,8 @@ def _lines(explanation: Explanation) -> Iterator[str]:
     if file := explanation.file:
         yield (
             f"{path} ranks {explanation.place} of {len(ranking.files)}, with "
-            f"{file.expected_defects:.2g} expected defects ({file.risk_share:.0%} of the risk) "
-            f"for an effort of {file.effort}."
+            f"{file.expected_defects:.2g} expected defects ({risk_share(file, ranking)} of the "
+            f"risk) for an effort of {file.effort}."
         )
         yield from _units(file)
     else:

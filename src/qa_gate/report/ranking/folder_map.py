@@ -21,17 +21,14 @@ class _Tile:
     risk_share: float
     effort_share: float
     box: tuple[float, float, float, float]
+    heat: int
+    """The strength of its colour, in percent: up to where text on it stays legible."""
 
     @property
     def label(self) -> str:
         """A small tile has no room for a long path."""
         *parents, name, _ = self.folder.split("/")
         return f"…/{name}/" if parents and self.risk_share < 0.06 else self.folder
-
-    @property
-    def heat(self) -> int:
-        """The strength of its colour, in percent: up to where text on it stays legible."""
-        return round(min(55, 25 * self.risk_share / self.effort_share))
 
 
 class FolderMap(NamedTuple):
@@ -54,15 +51,12 @@ def _tiles(folders: dict[str, list[RankedFile]], effort: int) -> list[_Tile]:
     groups = [group for group in folders.items() if _risk(group[1]) > 0]
     groups.sort(key=lambda group: -_risk(group[1]))
     boxes = _boxes([_risk(files) for _, files in groups], 0, 0, 100, 100)
+    shares = [(_risk(files), sum(file.effort for file in files) / effort) for _, files in groups]
+    # Against the whole, long and harmless files would give every other tile the full colour.
+    usual = sum(risk * risk / cost for risk, cost in shares)
     return [
-        _Tile(
-            folder=folder,
-            files=len(files),
-            risk_share=_risk(files),
-            effort_share=sum(file.effort for file in files) / effort,
-            box=box,
-        )
-        for (folder, files), box in zip(groups, boxes, strict=True)
+        _Tile(folder, len(files), risk, cost, box, heat=round(min(55, 30 * risk / cost / usual)))
+        for (folder, files), (risk, cost), box in zip(groups, shares, boxes, strict=True)
     ]
 
 

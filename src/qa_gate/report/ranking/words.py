@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from qa_gate.flags.flag import TRAILER, Flag
 from qa_gate.ranking.budget import is_small
-from qa_gate.ranking.result import RankedUnit, Ranking
-from qa_gate.text import counted, percent
+from qa_gate.ranking.result import RankedFile, RankedUnit, Ranking
+from qa_gate.text import counted, fine_percent, percent
 
 OUTSIDE_FUNCTIONS = "outside functions"
 FLAGS_SHOWN = 5
@@ -19,6 +19,10 @@ _ROUNDING = 1e-9
 def unit_name(unit: RankedUnit) -> str:
     declared = ", ".join(unit.declares[:_NAMED]) + (", …" if len(unit.declares) > _NAMED else "")
     return (unit.name or declared or OUTSIDE_FUNCTIONS) + (" (deleted)" if unit.deleted else "")
+
+
+def risk_share(item: RankedUnit | RankedFile, ranking: Ranking) -> str:
+    return (percent if ranking.base else fine_percent)(item.risk_share)
 
 
 def unit_spans(unit: RankedUnit) -> tuple[tuple[int, int], ...]:

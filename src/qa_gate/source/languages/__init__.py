@@ -35,6 +35,8 @@ class Language:
     zero_is_true: bool = False
     comma_makes_tuple: bool = False
     """Whether `(a,)` differs from `(a)`."""
+    declarative: bool = False
+    """Whether it describes a page, a schema or a build, and is no program."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker process must get its own table's entry, since languages compare by identity."""
@@ -49,6 +51,12 @@ def _unmeasured(
     name: str, extensions: str, lexis: Syntax, decisions: str = _WORDS, *, indented: bool = False
 ) -> Language:
     return Language(name, extensions, lexis, decisions, False, indented)
+
+
+def _declarative(
+    name: str, extensions: str, lexis: Syntax, decisions: str = _WORDS, *, indented: bool = False
+) -> Language:
+    return Language(name, extensions, lexis, decisions, False, indented, declarative=True)
 
 
 PLAIN_TEXT = _unmeasured("text", "", syntax.PLAIN, "")
@@ -180,7 +188,7 @@ LANGUAGES = (
     Language("PL/SQL", "pks pkb pls plb pck", syntax.SQL, ignores_case=True),
     Language("COBOL", "cbl cob cobol", syntax.COBOL, ignores_case=True),
     Language("Gherkin", "feature", syntax.SHELL, ""),
-    Language("Twig", "twig", syntax.TEMPLATE),
+    Language("Twig", "twig", syntax.TEMPLATE, declarative=True),
     # Lizard reads .sql as PL/SQL, but most of it is queries and migrations, with no function.
     Language("SQL", "sql psql", syntax.SQL, measured=False, ignores_case=True),
     _unmeasured("Shell", "sh bash zsh ksh fish", syntax.SHELL),
@@ -188,27 +196,27 @@ LANGUAGES = (
     _unmeasured("Batch", "bat cmd", syntax.BATCH),
     _unmeasured("Awk", "awk", syntax.SHELL),
     _unmeasured("Tcl", "tcl", syntax.SHELL),
-    _unmeasured(
+    _declarative(
         "Makefile",
         "mk mak make am",
         syntax.SHELL,
         "ifeq ifneq ifdef ifndef if && ||",
         indented=True,
     ),
-    _unmeasured("Dockerfile", "dockerfile", syntax.SHELL),
-    _unmeasured("CMake", "cmake", syntax.CMAKE, "if elseif foreach while AND OR"),
-    _unmeasured("Autoconf", "m4 ac", syntax.M4),
-    _unmeasured("Meson", "meson", syntax.HASH),
-    _unmeasured("Starlark", "bzl bazel star", syntax.PYTHON, indented=True),
+    _declarative("Dockerfile", "dockerfile", syntax.SHELL),
+    _declarative("CMake", "cmake", syntax.CMAKE, "if elseif foreach while AND OR"),
+    _declarative("Autoconf", "m4 ac", syntax.M4),
+    _declarative("Meson", "meson", syntax.HASH),
+    _declarative("Starlark", "bzl bazel star", syntax.PYTHON, indented=True),
     _unmeasured("Cython", "pyx pxd pxi", syntax.PYTHON, indented=True),
     _unmeasured("Terraform", "tf hcl", syntax.TERRAFORM, "if for for_each && || ?"),
     _unmeasured("Rego", "rego", syntax.HASH, "if else"),
     _unmeasured("Apex", "cls trigger apex", syntax.GROOVY, _C),
     _unmeasured("MATLAB", "matlab", syntax.MATLAB),
     _unmeasured("Nix", "nix", syntax.SHELL),
-    _unmeasured("CSS", "css", syntax.CSS, ""),
-    _unmeasured("Sass", "scss sass less styl", syntax.SASS, "if for each while"),
-    _unmeasured(
+    _declarative("CSS", "css", syntax.CSS, ""),
+    _declarative("Sass", "scss sass less styl", syntax.SASS, "if for each while"),
+    _declarative(
         "Template",
         "html htm j2 jinja jinja2 erb ejs hbs mustache liquid njk tmpl tpl gotmpl jsp cshtml "
         "razor astro heex eex xsl xslt",
@@ -229,8 +237,8 @@ LANGUAGES = (
     _unmeasured("VHDL", "vhd vhdl", syntax.SQL),
     _unmeasured("Shader", "glsl hlsl wgsl vert frag metal", syntax.C, _C),
     _unmeasured("Grammar", "y yy l g4", syntax.C, _C),
-    _unmeasured("Protocol Buffers", "proto thrift", syntax.C, ""),
-    _unmeasured("GraphQL", "graphql gql", syntax.HASH, ""),
+    _declarative("Protocol Buffers", "proto thrift", syntax.C, ""),
+    _declarative("GraphQL", "graphql gql", syntax.HASH, ""),
 )
 
 _BY_NAME = {language.name: language for language in (*LANGUAGES, _SETTINGS)}
