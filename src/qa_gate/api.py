@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from qa_gate.errors import QaGateError as QaGateError
     from qa_gate.evaluation.backtest.results import Backtest as Backtest
     from qa_gate.evaluation.backtest.summary import backtest as backtest
+    from qa_gate.evaluation.period.summary import Report as Report
+    from qa_gate.evaluation.period.summary import report as report
     from qa_gate.evaluation.tables.metrics import Columns as Columns
     from qa_gate.evaluation.tables.protocol import Protocol as Protocol
     from qa_gate.evaluation.tables.study import Study as Study
@@ -72,6 +74,7 @@ if TYPE_CHECKING:
     from qa_gate.report.inspection.escapes import render_escapes as render_escapes
     from qa_gate.report.inspection.validation import render_validation as render_validation
     from qa_gate.report.line_past import render_lines as render_lines
+    from qa_gate.report.period import render_report as render_report
     from qa_gate.report.ranking import render_explanation as render_explanation
     from qa_gate.report.ranking import render_ranking as render_ranking
     from qa_gate.text import printable as printable
@@ -90,6 +93,7 @@ else:
         "errors": "InputError QaGateError",
         "evaluation.backtest.results": "Backtest",
         "evaluation.backtest.summary": "backtest",
+        "evaluation.period.summary": "Report report",
         "evaluation.tables.metrics": "Columns",
         "evaluation.tables.protocol": "Protocol",
         "evaluation.tables.study": "Study evaluate",
@@ -118,6 +122,7 @@ else:
         "report.inspection.escapes": "render_escapes",
         "report.inspection.validation": "render_validation",
         "report.line_past": "render_lines",
+        "report.period": "render_report",
         "report.ranking": "render_explanation render_ranking",
         "text": "printable",
     }

@@ -10,13 +10,14 @@ from typing import Annotated, NoReturn
 import typer
 
 from qa_gate import __version__, api
-from qa_gate.cli import agents, backtest, evaluation, gate, inspection, ranking
+from qa_gate.cli import agents, backtest, evaluation, gate, inspection, ranking, report
 from qa_gate.cli.shared import say
 
 _CLOSED_PIPE = 141
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(ranking.app)
+app.add_typer(report.app)
 app.add_typer(backtest.app)
 app.add_typer(evaluation.app)
 app.add_typer(gate.app)

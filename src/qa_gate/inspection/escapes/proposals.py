@@ -54,7 +54,7 @@ def propose(
             fix
             for commit in commits
             for fix in blamed.get(commit, ())
-            if fix.commit not in commits and fix.date >= began and _was_read(fix, inspection)
+            if fix.commit not in commits and fix.date >= began and inspection.was_to_read(fix.files)
         ]
         escapes, own = _sort_out(inspection, later, merged_as) if later else ((), ())
         matures = day_of(max(change.time for change in changes)) + timedelta(maturing_days)
@@ -65,12 +65,6 @@ def propose(
             total = listed if listed > inspection.true_total else None
         proposals.append(Proposal(inspection, commits, escapes, own, matures, total))
     return proposals
-
-
-def _was_read(fix: Fix, inspection: Inspection) -> bool:
-    """A release review cannot have missed what lies in files that it was not to read."""
-    read = {file.path for record in inspection.records for file in record.files}
-    return not (inspection.sample and read) or not read.isdisjoint(fix.files)
 
 
 def _sort_out(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -108,6 +108,11 @@ class Inspection:
             return None
         sizes = Counter(len(each.finders) for each in self.findings)
         return tuple(sizes[size] for size in range(1, self.team_size + 1))
+
+    def was_to_read(self, paths: Collection[str]) -> bool:
+        """A release review cannot have missed what lies in files that it was not to read."""
+        read = {file.path for record in self.records for file in record.files}
+        return not (self.sample and read) or not read.isdisjoint(paths)
 
     def without_claims(
         self, changed_lines: int | None, expected_defects: float | None, domain: str | None = None

@@ -1,8 +1,9 @@
 """What a repository's own history adds to the starting model, from the diff stream alone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from statistics import median
 
 import numpy as np
@@ -27,7 +28,9 @@ _DISCOVERY_POWER = 0.25
 """The share of a year's defects that is known grows as the share of that year, to this power."""
 _TIME_OF_A_CHANGE = 0.3 * DAY
 _COMPARED = 200
-_FEWEST_COMPARED = 20
+_ENOUGH_COMPARED, _FEWEST_COMPARED = 100, 20
+_WINDOWS_COMPARED = (2 * _COMPARED, WINDOW)
+"""The second is searched if the first holds too few changes to code."""
 
 
 @dataclass
@@ -134,14 +137,43 @@ def risk_percentile(
 
     `own` are the features of this change's edits.
     """
-    for window in (2 * _COMPARED, WINDOW):
+    for window in _WINDOWS_COMPARED:
         edits = [edit for edit in past_edits(history, window) if wanted(edit.version.path)]
         positions, owner = np.unique([edit.record.position for edit in edits], return_inverse=True)
-        if len(positions) >= _COMPARED // 2:
+        if len(positions) >= _ENOUGH_COMPARED:
             break
     if len(positions) < _FEWEST_COMPARED or not len(own):
         return None, 0
-    risks = np.bincount(owner, adapted.expected(network, measured(edits, network.features)))[
-        -_COMPARED:
-    ]
-    return round(100 * float(np.mean(risks < adapted.expected(network, own).sum())), 1), len(risks)
+    risks = np.bincount(owner, adapted.expected(network, measured(edits, network.features)))
+    return _percentile(adapted.expected(network, own).sum(), risks), min(len(risks), _COMPARED)
+
+
+def past_percentiles(
+    wanted: Collection[int], history: History, network: Network, cache: Cache
+) -> dict[int, float]:
+    """The percentile that each change at these positions had on its day, if it had one."""
+    earliest = min(wanted, default=history.position) - 1 - WINDOW
+    edits = past_edits(history, history.position - earliest)
+    positions, starts = np.unique([edit.record.position for edit in edits], return_index=True)
+    starts, values, found = np.append(starts, len(edits)), measured(edits, network.features), {}
+    numbers = np.flatnonzero(np.isin(positions, list(wanted))).tolist()
+    for known, group in groupby(
+        numbers, lambda n: checkpoint(int(positions[n]) - 1, _REFIT_SPACING)
+    ):
+        own = list(group)
+        first, end = max(0, own[0] - _COMPARED), own[-1] + 1
+        adapted = adaptation(history.at(known), network, cache)
+        expected = adapted.expected(network, values[starts[first] : starts[end]])
+        risks = np.add.reduceat(expected, starts[first:end] - starts[first])
+        for number in own:
+            bounds = positions[number] - np.array(_WINDOWS_COMPARED)
+            near, far = (number - np.searchsorted(positions, bounds)).tolist()
+            count, place = near if near >= _ENOUGH_COMPARED else far, number - first
+            if count >= _FEWEST_COMPARED:
+                earlier = risks[:place][-count:]
+                found[int(positions[number])] = _percentile(risks[place], earlier)
+    return found
+
+
+def _percentile(risk: float, earlier: Floats) -> float:
+    return round(100 * float(np.mean(earlier[-_COMPARED:] < risk)), 1)

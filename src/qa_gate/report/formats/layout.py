@@ -21,7 +21,15 @@ class Table:
     rows: Sequence[Sequence[str]]
 
 
-Block = str | Table
+@dataclass(frozen=True)
+class Point:
+    """A statement, with what bears on it listed below."""
+
+    statement: str
+    details: Sequence[str]
+
+
+Block = str | Point | Table
 
 
 def literal(text: str, markdown: bool) -> str:
@@ -36,6 +44,11 @@ def lay_out(blocks: Iterable[Block], markdown: bool) -> str:
 def _block(block: Block, markdown: bool) -> str:
     if isinstance(block, str):
         return block if markdown else wrapped(block)
+    if isinstance(block, Point):
+        details = [f"- {each}" for each in block.details]
+        if markdown:
+            return "\n".join([block.statement, *details])
+        return "\n".join([wrapped(block.statement), *(wrapped(d, indent="  ") for d in details)])
     rows = [block.header, *block.rows]
     if markdown:
         rows.insert(1, ["---"] * len(block.header))

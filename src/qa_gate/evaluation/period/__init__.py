@@ -1,0 +1,1 @@
+"""Sum up a period of history for a team's lead."""
