@@ -28,6 +28,11 @@ inputs:
       The name of a commit status to post the verdict as. Once it is posted, a failed gate does not
       fail the job. None is posted if empty.
     default: ""
+  report:
+    description: >-
+      If true, check nothing, and put the report on the last 90 days in the job summary. The
+      checkout needs all of history.
+    default: "false"
   working-directory:
     description: Where the repository is checked out.
     default: .
@@ -71,15 +76,27 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/.github/install-action"
 
     - id: restore
-      if: github.event_name != 'merge_group'
+      if: github.event_name != 'merge_group' && inputs.report != 'true'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/qa-gate-cache
         key: qa-gate-${{ steps.install.outputs.version }}-${{ github.event.pull_request.base.sha || github.sha }}
         restore-keys: qa-gate-${{ steps.install.outputs.version }}-
 
+    - name: Run qa-gate report
+      if: inputs.report == 'true'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        LIBRARIES: ${{ steps.install.outputs.libraries }}
+      run: |
+        source "$GITHUB_ACTION_PATH/.github/enter-checkout"
+        "${qa_gate[@]}" report --cache-dir "$RUNNER_TEMP/qa-gate-cache" --format markdown >>"$GITHUB_STEP_SUMMARY"
+
     - name: Run qa-gate check
       id: check
+      if: inputs.report != 'true'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
@@ -110,15 +127,8 @@ runs:
         while read -r path; do
           [[ -z "$path" ]] || options+=("$path")
         done <<<"${PATHS//$'\r'/}"
-        [[ -z "$LIBRARIES" ]] || export LD_LIBRARY_PATH="$LIBRARIES"
-        # In a container the checkout has another owner, and actions/checkout's word for it is gone.
-        top=$(pwd -P)
-        until [[ -e "$top/.git" || "$top" != /*/* ]]; do top=${top%/*}; done
-        count=${GIT_CONFIG_COUNT:-0}
-        export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=$top"
-        export GIT_CONFIG_COUNT=$((count + 1))
-        # -I keeps the checkout off Python's path, so none of its code can run.
-        check=("$PYTHON" -I -X utf8 -m qa_gate check "${options[@]}")
+        source "$GITHUB_ACTION_PATH/.github/enter-checkout"
+        check=("${qa_gate[@]}" check "${options[@]}")
         "${check[@]}" && exit || status=$?
         # Only the run can tell that the default branch's config asks for a forest.
         [[ $status == 4 ]] || exit "$status"

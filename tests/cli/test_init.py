@@ -128,9 +128,9 @@ def test_bad_options_write_nothing(repo, options):
     "linter", [("actionlint",), ("zizmor", "--offline", "--strict-collection", "action.yml")]
 )
 def test_linters_pass_the_action_the_workflows_and_the_templates(repo, linter):
-    repo.run("init", "--forks")
+    repo.run("init", "--forks", "--report")
     workflows = [*repo.path.glob(".github/workflows/*"), *PROJECT.glob(".github/workflows/*")]
-    assert len(workflows) == 4
+    assert len(workflows) == 5
     command = [program(linter[0]), *linter[1:], *workflows]
     done = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

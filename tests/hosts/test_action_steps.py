@@ -20,6 +20,7 @@ def run_step(name, folder, **variables):
     steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
     (step,) = (each for each in steps if each.get("name") == name)
     environment = os.environ | dict.fromkeys(step["env"], "") | variables
+    environment["GITHUB_ACTION_PATH"] = str(PROJECT)
     command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
@@ -48,6 +49,17 @@ def test_it_starts_in_a_checkout_of_another_owner_and_keeps_the_jobs_settings(re
     assert b"safe.directory" in refused.stderr
     done = check(repo.path / "my app", tmp_path, **variables)
     assert done.returncode == 0, done.stderr
+
+
+@needs_bash
+def test_the_report_joins_the_job_summary(repo, tmp_path):
+    repo.commit("Start", {"a.py": "a = 1\n"})
+    summary = tmp_path / "summary.md"
+    summary.write_text("Earlier\n")
+    variables = {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(summary)}
+    done = run_step("Run qa-gate report", repo.path, PYTHON=sys.executable, **variables)
+    assert done.returncode == 0, done.stderr
+    assert summary.read_text().startswith("Earlier\n## qa-gate: ")
 
 
 @needs_bash

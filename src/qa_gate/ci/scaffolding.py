@@ -19,6 +19,7 @@ _WORKFLOWS = {
     "none": {},
 }
 _FORKS = {".github/workflows/qa-gate-forks.yml": "github-forks.yml"}
+_REPORT = {".github/workflows/qa-gate-report.yml": "github-report.yml"}
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,11 @@ class Initialised:
 
 
 def init(
-    folder: Path, ci: str | None = None, forks: bool = False, action: str | None = None
+    folder: Path,
+    ci: str | None = None,
+    forks: bool = False,
+    action: str | None = None,
+    report: bool = False,
 ) -> Initialised:
     """Files that exist are left as they are."""
     repository = Repository(folder)
@@ -57,14 +62,15 @@ def init(
         raise InputError("This is a bare repository. Run `qa-gate init` in a clone with files.")
     on_gitlab = (root / ".gitlab-ci.yml").exists() and not (root / ".github/workflows").exists()
     ci = ci or ("gitlab" if on_gitlab else "github")
-    if forks and ci != "github":
-        raise InputError("--forks is for GitHub. Drop it, or add --ci github.")
+    if (forks or report) and ci != "github":
+        option = "--forks" if forks else "--report"
+        raise InputError(f"{option} is for GitHub. Drop it, or add --ci github.")
     if action and not re.fullmatch(r"[\w.-]+/[\w.-]+@[\w./-]+", action):
         raise InputError(f"--action takes OWNER/REPOSITORY@COMMIT, not {action!r}.")
     action = action or _installed_from() or PLACEHOLDER
     branch = repository.default_branch() or repository.current_branch() or "main"
     templates = {CONFIG_PATHS[0]: "config.yml", ".qa-gate/config.schema.json": "config.schema.json"}
-    templates |= _WORKFLOWS[ci] | (_FORKS if forks else {})
+    templates |= _WORKFLOWS[ci] | (_FORKS if forks else {}) | (_REPORT if report else {})
     pipeline = read_pipeline(root) if ci == "gitlab" else None
     written, kept, needs_address = [], [], False
     for path, name in templates.items():

@@ -102,6 +102,9 @@ def init(
     forks: Annotated[
         bool, typer.Option("--forks", help="Also write the workflow that comments on forks.")
     ] = False,
+    report: Annotated[
+        bool, typer.Option("--report", help="Also write the workflow that reports each week.")
+    ] = False,
     action: Annotated[
         str | None,
         typer.Option(metavar="OWNER/REPOSITORY@COMMIT", help="Where on GitHub qa-gate lives."),
@@ -116,11 +119,11 @@ def init(
     \b
     Examples:
       qa-gate init
-      qa-gate init --forks
+      qa-gate init --forks --report
       qa-gate init --ci gitlab
       qa-gate init --agents
     """
-    if ci or forks or action or not agents:
-        write(str(api.init(Path(), ci, forks, action)))
+    if ci or forks or report or action or not agents:
+        write(str(api.init(Path(), ci, forks, action, report)))
     if agents:
         write(str(api.init_agents(Path())))
