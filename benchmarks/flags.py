@@ -143,7 +143,8 @@ def rates(clones, arguments):
         fired = Counter()
         with open_analyser(project, project.repository.resolve("HEAD")) as analyser:
             merged = [change for change in analyser.history.changes(2) if change.role != "carrier"]
-            for change in analyser.past_changes(merged[-arguments.changes :]):
+            earlier = merged[: len(merged) - arguments.skip]
+            for change in analyser.past_changes(earlier[-arguments.changes :]):
                 flags = edit_flags(change)
                 fired.update({flag.kind for flag in flags}, any=bool(flags), changes=1)
                 about = {"repository": clone.name, "change": change.record.commit}
@@ -173,6 +174,7 @@ def main():
         "--half", type=int, choices=[0, 1], default=1, help="of the fixes: tune on 0, score on 1"
     )
     options.add_argument("--changes", type=int, default=1000)
+    options.add_argument("--skip", type=int, default=0, help="leave out so many of the newest")
     options.add_argument("--sample", type=Path, help="write all flags here, in random order")
     arguments = options.parse_args()
     measure = undo if arguments.measure == "undo" else rates

@@ -18,7 +18,7 @@ def reasons(repo, content):
 EDITS = [
     (["go(a < b)"], ["go(a <= b)"], ["now passes `a <= b` to `go`, not `a < b`"]),
     (["if a < 3: go()"], ["if a < 30: go()"], ["now tests `a < 30`, not `a < 3`"]),
-    (["if a and b: go()"], ["if a: go()"], ["drops `and b` from the test `a and b`"]),
+    (["if a and b: go()"], ["if a: go()"], ["drops `and b` from the condition `a and b`"]),
     (["go(a)"], ["go(a, b)"], ["now also passes `b` to `go`"]),
     (["go(a, b)"], ["go(a)"], ["no longer passes `b` to `go`"]),
     (["go(a, b)"], ["go(b, a)"], ["passes the arguments of `go` in another order"]),
@@ -71,7 +71,7 @@ def test_whole_functions_and_defaults(repo):
 
 def test_a_row_says_that_it_is_not_all_and_json_has_the_rest(repo):
     repo.commit("Start", {"app.py": work(*(f"step_{n}({n})" for n in range(5)))})
-    assert reasons(repo, work(*(f"step_{n}({n + 1})" for n in range(5))))[3] == "and 2 other edits"
+    assert reasons(repo, work(*(f"step_{n}({n + 1})" for n in range(5))))[0] == "5 edits"
     edits = units(ranked(repo, "--base=HEAD~"))["app.py", "work"]["edits"]
     assert edits[4] == {"line": 6, "message": "now passes `5` to `step_4`, not `4`"}
 
@@ -80,11 +80,22 @@ def test_a_past_fix_is_called_one(repo):
     repo.commit("Start", {"app.py": work("go()")})
     fix = repo.commit("fix: crash in `go`", {"app.py": work("check(a)", "go()")})
     cited = f"`{fix[:7]}` `fix: crash in 'go'`"
-    assert reasons(repo, work("check(a)", "go(b)"))[1] == f"edits beside lines of the fix {cited}"
-    far = ("check(a)", "go(b)", "wait()", "wait()", "wait()")
-    reasons(repo, work(*far))
-    assert reasons(repo, work(*far, "stop()"))[1] == f"was fixed in the past year by {cited}"
-    assert reasons(repo, work(*far[1:], "stop()"))[1] == f"deletes lines of the fix {cited}"
+    assert reasons(repo, work("check(a)", "go(b)")) == ["now also passes `b` to `go`"]
+    assert reasons(repo, work("check(b)", "go(a)")) == [
+        "now passes `a` to `go`, not `b`",
+        "now passes `b` to `check`, not `a`",
+        f"that changes a line of the fix {cited}",
+    ]
+
+
+def test_the_lines_of_a_large_fix_are_not_cited_but_repeated_fixes_are(repo):
+    repo.commit("Start", {"app.py": work("go()")})
+    table = "".join(f"LIMIT_{n} = {n}\n" for n in range(70))
+    repo.commit("fix: crash", {"app.py": work("check(a)", "go()"), "limits.py": table})
+    fix = repo.commit("fix: hang", {"app.py": work("check(a)", "go()", "stop()")})
+    assert reasons(repo, work("check(b)", "go()", "stop()"))[1:] == [
+        f"was fixed 2 times in the past year, last by `{fix[:7]}` `fix: hang`"
+    ]
 
 
 def test_callers_outside_the_diff_are_named_but_not_namesakes_or_tests(repo):

@@ -1,7 +1,6 @@
 """Say what a unit does differently, and what its past says."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from qa_gate.change.account import Account
@@ -14,13 +13,15 @@ from qa_gate.text import counted, quoted
 
 _EDITS_IN_A_ROW = 3
 _MOST_EDITS = 20
-_FEW_EDITS = 4
+_FEW_EDITS = 3
 """In a function with no more, plain additions are told too. More would only restate the diff."""
+_MANY_EDITS = 8
+"""A function with more is reworked. Any three of them would give a wrong picture of the whole."""
 _WELL_COVERED = 3
 """In lines around an edit that are as before."""
+_SMALL_FIX = 60
+"""In lines. Most lines of a larger one have nothing to do with its bug."""
 _TITLE_LETTERS = 110
-_BESIDE = 2
-"""In lines."""
 _YOUNG = 90
 """In days."""
 
@@ -37,10 +38,13 @@ class _Told(NamedTuple):
     weight: int
     difference: Difference
     message: str
+    fix: Change | None = None
+    """The small fix that wrote what it edits or deletes."""
 
-    def order(self) -> tuple[int, bool, int]:
+    def order(self) -> tuple[bool, int, bool, int]:
         """A statement with few swaps is surely the same one, and its edit is soon told."""
-        return -self.weight, self.difference.verb != "edited", len(self.difference.swaps)
+        is_edit = self.difference.verb == "edited"
+        return not self.fix, -self.weight, not is_edit, len(self.difference.swaps)
 
 
 def reasons_for(subject: UnitState, account: Account) -> Reasons:
@@ -51,79 +55,98 @@ def reasons_for(subject: UnitState, account: Account) -> Reasons:
         return Reasons(
             ("only imports" if unit.only_imports else "only mechanical edits",), (), None
         )
-    told = [] if unit.deleted else list(_told(subject, account))
-    telling = sorted(told, key=_Told.order)
+    if unit.deleted:
+        return Reasons(("deleted",), (), None)
+    telling = sorted(_told(subject, account), key=_Told.order)
     edits = sorted(UnitEdit(each.difference.line, each.message) for each in telling[:_MOST_EDITS])
-    past, fix = _past(subject)
-    return Reasons((*_what_differs(subject, telling, account), *past), tuple(edits), fix)
+    summary, row = _what_differs(subject, telling, account)
+    fix = row[0].fix if row else None
+    # The edit of a fix's line comes last, so that the fix can follow it.
+    in_order = sorted(row, key=lambda each: (bool(fix) and each is row[0], each.difference.line))
+    clauses = [*summary, *(each.message for each in in_order)]
+    if fix:
+        clauses.append(f"that changes a line of the fix {_cited(fix)}")
+        return Reasons(tuple(clauses), tuple(edits), fix.commit)
+    past, cited = _past(subject)
+    return Reasons((*clauses, *past), tuple(edits), cited)
 
 
 def _told(subject: ChangedUnit, account: Account) -> Iterator[_Told]:
     for each in (each for each in subject.account.differences if not each.is_new_function):
-        if each.surprise:
-            yield _Told(Weight.SUBTLE, each, each.surprise)
-            continue
-        weights = {swap.message: swap.weight for swap in account.own_swaps(each) if swap.weight}
-        for message, weight in weights.items():
-            yield _Told(Weight.PLAIN if each.is_routine else weight, each, message)
+        swaps = [
+            swap
+            for swap in account.own_swaps(each)
+            if swap.weight and not (swap.is_forced and each.is_moved_far)
+        ]
+        weights = {swap.message: Weight.PLAIN if each.is_routine else swap.weight for swap in swaps}
+        for message, weight in (
+            {each.surprise: Weight.SUBTLE} if each.surprise else weights
+        ).items():
+            fix = _fix_behind(subject, each.base_lines) if weight >= Weight.HIGH else None
+            yield _Told(weight, each, message, fix)
 
 
-def _what_differs(subject: ChangedUnit, telling: list[_Told], account: Account) -> list[str]:
+def _what_differs(
+    subject: ChangedUnit, telling: list[_Told], account: Account
+) -> tuple[list[str], list[_Told]]:
+    """What to say of it as a whole, and the edits to tell."""
     unit, differences = subject.unit, subject.account.differences
-    if unit.deleted:
-        return ["deleted"]
     if unit.name and (heading := next((d for d in differences if d.is_new_function), None)):
         # What it has from elsewhere is told only if it looks the same.
         edited = [each for each in telling if each.difference.verb == "edited"]
         own = [t for t in edited if t.weight > Weight.PLAIN and t.difference.cover >= _WELL_COVERED]
-        return [heading.swaps[0].message, *_row(own)]
-    if unit.edit.is_new and subject.file.path in account.unread:
-        return ["new"]
-    is_few = len(differences) <= _FEW_EDITS
-    if row := _row([each for each in telling if is_few or each.weight > Weight.PLAIN]):
-        told = {each.difference for each in telling if each.message in row}
-        if rest := len(differences) - len(told):
-            row.append(f"and {counted(rest, 'other edit')}")
-        return row
-    if all(each.verb == "added" for each in differences) and not unit.edit.deleted:
-        return ["only adds code"]
-    return ["reworked" if unit.edit.added else "only deletes code"]
+        return [heading.swaps[0].message], _first(own)
+    if unit.name and unit.edit.is_new and any(each.is_moved_far for each in differences):
+        return [f"new, from code that moves here with {counted(len(differences), 'edit')}"], []
+    is_all_new = all(each.verb == "added" for each in differences) and not unit.edit.deleted
+    is_unread = subject.file.path in account.unread
+    if (is_all_new and not subject.file.file.old_blob) or (unit.edit.is_new and is_unread):
+        return ["new"], []
+    if len(differences) > _MANY_EDITS:
+        # What it seems to lose may well be there in other words.
+        kept = (each for each in telling if each.difference.is_paired or not each.fix)
+        row = _first([each for each in kept if each.fix or each.weight == Weight.SUBTLE])
+    else:
+        least = Weight.PLAIN if len(differences) <= _FEW_EDITS else Weight.USUAL
+        row = _first([each for each in telling if each.weight >= least])
+    if row:
+        messages = {each.message for each in row}
+        is_all = {t.difference for t in telling if t.message in messages}.issuperset(differences)
+        return [] if is_all else [counted(len(differences), "edit")], row
+    if differences and all(each.is_moved_far and each.is_paired for each in differences):
+        return [f"moved, with {counted(len(differences), 'edit')}"], []
+    if is_all_new:
+        return ["only adds code"], []
+    return ["reworked" if unit.edit.added else "only deletes code"], []
 
 
-def _row(worthy: list[_Told]) -> list[str]:
-    """The first few, in the order of the code."""
-    lines: dict[str, int] = {}
+def _first(worthy: list[_Told]) -> list[_Told]:
+    """One for each statement, and none twice."""
+    row: list[_Told] = []
     for each in worthy:
-        lines.setdefault(each.message, each.difference.line)
-    return sorted(list(lines)[:_EDITS_IN_A_ROW], key=lines.__getitem__)
+        if all(each.message != t.message and each.difference != t.difference for t in row):
+            row.append(each)
+    return row[:_EDITS_IN_A_ROW]
+
+
+def _fix_behind(subject: ChangedUnit, base_lines: Iterable[int]) -> Change | None:
+    writers = subject.file.writers([(line, line) for line in base_lines])
+    small = (fix for fix in _fixes(writers) if fix.added + fix.deleted <= _SMALL_FIX)
+    return max(small, default=None)
 
 
 def _past(subject: ChangedUnit) -> tuple[list[str], str | None]:
-    unit = subject.unit
-    # A fix is not in a brace, an import, or a line that only a sweep touches.
-    lines = zip(lines_in(unit.deleted_spans), unit.edit.deleted, strict=False)
-    real = {
-        each.base_line + step
-        for each in subject.account.differences
-        if each.base_line
-        for step in range(each.lines)
-    }
-    spans = [(at, at) for at, line in lines if at in real and re.search(rb"\w", line)]
-    if fixes := _fixes(subject.file.writers(spans)):
-        verb = "rewrites" if unit.edit.added else "deletes"
-        return [f"{verb} lines of the fix {_cited(max(fixes))}"], max(fixes).commit
-    if not unit.name or unit.edit.is_new or not unit.old_spans:
-        return [], None
-    (first, last), *_ = unit.old_spans
-    edited = (subject.file.base_line(each.line) for each in subject.account.differences)
-    beside = [(max(first, at - _BESIDE), min(last, at + _BESIDE - 1)) for at in edited]
-    if fixes := _fixes(subject.file.writers([span for span in beside if span[0] <= span[1]])):
-        return [f"edits beside lines of the fix {_cited(max(fixes))}"], max(fixes).commit
-    return _recent_fixes(subject)
+    # A fix is not in an import, or in a line that only a sweep touches.
+    real = {line for each in subject.account.differences for line in each.base_lines}
+    if fix := _fix_behind(subject, real.intersection(lines_in(subject.unit.deleted_spans))):
+        verb = "rewrites" if subject.unit.edit.added else "deletes"
+        return [f"{verb} lines of the fix {_cited(fix)}"], fix.commit
+    is_old_function = subject.unit.name and not subject.unit.edit.is_new
+    return _recent_fixes(subject, fewest=2) if is_old_function else ([], None)
 
 
-def _recent_fixes(subject: UnitState) -> tuple[list[str], str | None]:
-    if not (fixes := subject.recent_fixes):
+def _recent_fixes(subject: UnitState, fewest: int = 1) -> tuple[list[str], str | None]:
+    if len(fixes := subject.recent_fixes) < fewest:
         return [], None
     latest = max(fixes)
     times = f"{len(fixes)} times in the past year, last" if fixes[1:] else "in the past year"

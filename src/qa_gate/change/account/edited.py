@@ -107,9 +107,17 @@ class _Edit:
         is_type = len(_without_hints(self._new.whole)) <= 1
         if not is_type and _without_hints(self._lost) == _without_hints(self._gained):
             return said._replace(weight=Weight.NONE)
+        # Two quotes that are both cut cannot be compared without the diff.
+        if said.message.count("…") > 1 or self._is_wording():
+            said = said._replace(weight=Weight.PLAIN)
         if all(map(_is_subtle, self._lost.tokens + self._gained.tokens)):
             return said._replace(weight=Weight.SUBTLE)
         return said
+
+    def _is_wording(self) -> bool:
+        """Whether one text of several words takes the place of another."""
+        sides = self._lost, self._gained
+        return all(side in side.statement.find("string") and b" " in side.text for side in sides)
 
     def _nodes_around(self) -> Iterator[tuple[Phrase, Phrase]]:
         _, start, stop = self._lost
@@ -167,9 +175,9 @@ class _Edit:
         lost, gained = self._lost.tokens, self._gained.tokens
         run = lost or gained
         if not (lost and gained) and _CONNECTIVES & {run[0], run[-1]} and is_balanced(run):
-            message = f"adds {quote(self._gained)} to the test {quote(was)}"
+            message = f"adds {quote(self._gained)} to the condition {quote(was)}"
             if lost:
-                message = f"drops {quote(self._lost)} from the test {quote(was)}"
+                message = f"drops {quote(self._lost)} from the condition {quote(was)}"
             return Said(message, "condition", Weight.SUBTLE if lost else Weight.HIGH)
         tests = {condition, *condition.operands(_CONNECTIVES)}
         short = [
@@ -181,7 +189,9 @@ class _Edit:
             message = f"now tests {quote(short[-1][1])}, not {quote(short[-1][0])}"
         else:
             inner = self._of_callee() or self._of_arguments()
-            message = f"{inner.message if inner else self._became(within=condition)}, in a test"
+            message = (
+                f"{inner.message if inner else self._became(within=condition)}, in a condition"
+            )
         return Said(message, "condition", Weight.HIGH)
 
     def _of_callee(self) -> Said | None:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from qa_gate.change.account import whole
+from qa_gate.change.account import errors, whole
 from qa_gate.change.account.checks import rewritten_checks
 from qa_gate.change.account.copies import Originals
 from qa_gate.change.account.edited import swaps_of
 from qa_gate.change.account.moves import Moves
-from qa_gate.change.account.quoting import holder, is_function, own_lines
+from qa_gate.change.account.quoting import holder, is_function, label, own_lines, target
 from qa_gate.change.account.records import Swap, Verb, Weight
 from qa_gate.change.account.renames import renames
 from qa_gate.change.account.replacements import with_replacements
@@ -20,7 +20,7 @@ from qa_gate.change.account.survival import Survival
 from qa_gate.change.pairing import Fate, Pair, Pairing
 from qa_gate.git.patches import Hunk
 from qa_gate.source.document import Document
-from qa_gate.source.lexing.words import names_in
+from qa_gate.source.lexing.words import is_name, names_in
 from qa_gate.source.statements import Statement
 from qa_gate.text import quoted
 
@@ -71,6 +71,7 @@ class Finder:
     def all(self) -> list[Found]:
         found = [*self._edits(), *self._comings_and_goings(), *self._shifts()]
         self._add_surprises(found)
+        self._tell_errors(found)
         return found
 
     @property
@@ -106,7 +107,8 @@ class Finder:
                 )
                 for swap in swaps_of(old, new, runs)
             ]
-            untold = {swap.message for swap in swaps if self._is_moot(swap, pair)}
+            is_turned = self._moves.is_inverted(swaps, old, new)
+            untold = {swap.message for swap in swaps if is_turned or self._is_moot(swap, pair)}
             swaps = [s._replace(weight=Weight.NONE) if s.message in untold else s for s in swaps]
             spots = [
                 (side.root, line)
@@ -124,7 +126,7 @@ class Finder:
         is_guess = pair.has_moved and self._has_like(old) and len(swap.new.split()) > 1
         return (
             is_guess
-            or self._moves.is_inverted(swap, old, new)
+            or _is_recast(old, new)
             or self._is_other_branch(old, new)
             or self._survival.only_names(old, new)
             or self._survival.is_kept_elsewhere(swap, new)
@@ -143,7 +145,8 @@ class Finder:
         if not (old.branches and new.branches) or old.name or not old.has("if", "label"):
             return False
         heirs = [heir for each in old.branches[0] if (heir := self._partner(each))]
-        return bool(heirs) and not any(new in heir.ancestors() for heir in heirs)
+        own = set(new.branches[0])
+        return bool(heirs) and all(own.isdisjoint((heir, *heir.ancestors())) for heir in heirs)
 
     def _comings_and_goings(self) -> Iterator[Found]:
         """A statement speaks for all that comes or goes inside it, but for functions."""
@@ -174,9 +177,13 @@ class Finder:
         swap = (whole.added if pair.new else whole.deleted)(statement, staying)
         if pair.new and is_function(statement):
             return swap._replace(message=self._of_new_function(statement), weight=Weight.USUAL)
+        if self._is_heading_kept(statement, staying):
+            return swap._replace(weight=Weight.NONE)
         if self._survival.is_said_otherwise(statement, is_new=bool(pair.new)):
             return swap._replace(weight=Weight.NONE)
         if not statement.content.phrases:  # a line that no grammar reads
+            return swap._replace(weight=min(swap.weight, Weight.PLAIN))
+        if not pair.new and self._is_spare_variable(statement):
             return swap._replace(weight=min(swap.weight, Weight.PLAIN))
         # The edit of a call tells of the short closure that it passes.
         parent = statement.parent
@@ -185,9 +192,22 @@ class Finder:
             return swap._replace(weight=Weight.NONE)
         return swap
 
+    def _is_heading_kept(self, block: Statement, staying: Sequence[Statement]) -> bool:
+        """Whether what it encloses stands under the same heading in the other version."""
+        others = filter(None, map(self._partner, staying))
+        return any(each.parent and each.parent.key == block.key for each in others)
+
+    def _is_spare_variable(self, gone: Statement) -> bool:
+        """Whether it set a name that its function no longer has."""
+        name, home = target(gone), self._partner(holder(gone))
+        if not (home and home.parent and is_name(name)):
+            return False
+        return name not in home.words_inside
+
     def _of_new_function(self, function: Statement) -> str:
         if forerunner := self._survival.forerunner(function):
-            return f"reworks code of {quoted(forerunner)}"
+            is_namesake = forerunner == label(function)
+            return "rewritten" if is_namesake else f"takes over code of {quoted(forerunner)}"
         return self._originals[function.root].of(function) or "new"
 
     def _verb(self, pair: Pair, usual: Verb) -> Verb:
@@ -239,6 +259,18 @@ class Finder:
                 found.surprise = swap.message
             yield found
 
+    def _tell_errors(self, found: Sequence[Found]) -> None:
+        """Callers see what a function raises, however else it is reworked."""
+        for each in found:
+            raising = (side for pair in each.parts for side in pair[:2] if side)
+            for statement in (side for side in raising if side.has("raise")):
+                is_new = statement.root is self._file_of[statement.root].documents[1].root
+                if message := errors.told(statement, is_new, self._partner, self._survival):
+                    swap = each.swaps[0]
+                    if swap.aspect == "exit" and swap.weight >= Weight.USUAL:
+                        message = swap.message  # it quotes the statement, with its condition
+                    each.swaps[0] = swap._replace(message=message, weight=Weight.SUBTLE)
+
     def _add_surprises(self, found: Sequence[Found]) -> None:
         owners = {p.new: each for each in found if each.verb != "shifted" for p in each.parts}
         sides: dict[Statement | None, tuple[list[Statement], ...]] = defaultdict(lambda: ([], []))
@@ -250,6 +282,15 @@ class Finder:
         for old, new in filter(all, sides.values()):
             for statement, message in rewritten_checks(old, new):
                 owners[statement].surprise = message
+
+
+def _is_recast(old: Statement, new: Statement) -> bool:
+    """Whether the two are different kinds of statement, which only share some tokens."""
+    if old.has("closure") or new.has("closure"):
+        return False
+    return bool(old.children) != bool(new.children) or any(
+        old.has(role) != new.has(role) for role in ("if", "else", "loop")
+    )
 
 
 def _slips(pairs: Sequence[Pair], block: Statement, hunks: Sequence[Hunk]) -> bool:

@@ -12,9 +12,6 @@ from qa_gate.text import counted, quoted
 Kind = Literal["rename", "move", "extraction", "layout", "annotations", "repeated"]
 
 _NAMED = 3
-_IN_PLACE = ("layout", "indentation")
-_FEWEST_INDENTED = 16
-"""In lines, added and deleted. Less is seen at a glance."""
 _LINES_FOR_AN_EDIT = 5
 """Code with more edits for its length is written anew, wherever it came from."""
 
@@ -72,13 +69,14 @@ def _is_clean(same: Sameness, edits: int) -> bool:
     """Only what has a name and an end can be told with its exceptions."""
     if same.kind == "move":
         return same.lines >= _LINES_FOR_AN_EDIT * edits
-    return not edits and (same.kind != "indentation" or same.lines >= _FEWEST_INDENTED)
+    # Code is indented anew for a block that comes or goes, and that changes what it does.
+    return not edits and same.kind != "indentation"
 
 
 def _grouping(kind: str, origin: str, destination: str, is_edited: bool) -> tuple[object, ...]:
     """What moves must share to be told in one sentence."""
-    if kind in _IN_PLACE:
-        return kind, is_edited
+    if kind == "layout":
+        return (kind,)
     if kind == "extraction":
         return kind, origin, is_edited
     if kind == "transfer":
@@ -94,12 +92,6 @@ def _sentence(group: Sequence[Sameness], lines: int, edits: int) -> tuple[Kind, 
         return (
             "layout",
             f"At least {counted(lines, 'line differs', 'lines differ')} only in layout or comments",
-        )
-    if first.kind == "indentation":
-        homes = _names([each.destination for each in group])
-        return (
-            "layout",
-            f"In {homes}, the code that goes into or out of a block is otherwise the same",
         )
     if first.kind == "move":
         where = f"from {origin} to {destination}" if first.origin else "within the file"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from posixpath import basename
 from typing import NamedTuple
 
@@ -128,13 +128,13 @@ class Moves:
         is_at_hand = re.search(rb"\b%b\b" % re.escape(swap.old.encode()), home.text)
         return (is_passed_in and not (swap.old and is_at_hand)) or leaves_anew
 
-    def is_inverted(self, swap: Swap, old: Statement, new: Statement) -> bool:
-        """Whether a test becomes its opposite, and what it chose goes to the other side."""
-        if not (old.branches and old.branches[0] and new.branches):
+    def is_inverted(self, swaps: Sequence[Swap], old: Statement, new: Statement) -> bool:
+        """Whether a test becomes its opposite, and no longer chooses the same statements."""
+        if not any(frozenset(swap[:2]) in _OPPOSITES for swap in swaps):
             return False
-        first = self._partner(old.branches[0][0])
-        is_across = bool(first) and first not in new.branches[0]
-        return is_across and frozenset((swap.old, swap.new)) in _OPPOSITES
+        if not (old.branches and new.branches):
+            return False
+        return [self._partner(each) for each in old.branches[0]] != new.branches[0]
 
     def _move_near(self, pair: Pair) -> _Move | None:
         """Its own or, if it is new or gone, that of what stands around it."""
@@ -200,7 +200,7 @@ class Moves:
         """Where it was and is, in the fewest words that tell the two apart. Empty if the same."""
         old, new = move.old, move.new
         paths = self._paths[old.root], self._paths[new.root]
-        if not move.is_definition:
+        if not move.is_definition and (label(old) != label(new) or paths[0] == paths[1]):
             return label(old) or paths[0], label(new) or paths[1]
         if paths[0] != paths[1]:
             names = basename(paths[0]), basename(paths[1])

@@ -88,6 +88,9 @@ class _Reader:
             path=file.path,
             line=line,
             base_line=pair.old.line if pair.old and pair.old.root is file.documents[0].root else 0,
+            base_lines=tuple(
+                sorted({at for root, at in found.spots if root is file.documents[0].root})
+            ),
             verb=found.verb,
             swaps=tuple(found.swaps),
             lines=found.lines,

@@ -23,7 +23,7 @@ class Weight(IntEnum):
     USUAL = 2
     HIGH = 3
     SUBTLE = 4
-    """Easy to read past: an operator, a bound, or another block."""
+    """Easy to read past: an operator, a bound, another block, or another type of error."""
 
 
 class Said(NamedTuple):
@@ -60,6 +60,8 @@ class Difference(NamedTuple):
     """At head, where it is or was."""
     base_line: int
     """0 unless it was in this file."""
+    base_lines: tuple[int, ...]
+    """Those of this file that held the tokens that differ."""
     verb: Verb
     swaps: tuple[Swap, ...]
     lines: int = 0
@@ -89,7 +91,8 @@ class Difference(NamedTuple):
         made = cls._make(data)
         swaps = map(Swap._make, made.swaps)
         return made._replace(
-            swaps=tuple(s._replace(spelt=(*s.spelt,), fresh=(*s.fresh,)) for s in swaps)
+            base_lines=(*made.base_lines,),
+            swaps=tuple(s._replace(spelt=(*s.spelt,), fresh=(*s.fresh,)) for s in swaps),
         )
 
 

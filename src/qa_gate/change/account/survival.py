@@ -41,7 +41,8 @@ class Survival:
             lost, gained = ({t for run in runs for t in run[side] if is_name(t)} for side in (0, 1))
         else:
             lost, gained = (_names(side) if side else set() for side in (old, new))
-        if old and new and pair.has_moved and self._partner(holder(old)) is not holder(new):
+        is_rehomed = old and new and self._partner(holder(old)) is not holder(new)
+        if old and new and pair.has_moved and is_rehomed and not old.name:
             lost, gained = _names(old), _names(new)
         elif pair.fate is Fate.MOVED:
             return

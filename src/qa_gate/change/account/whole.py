@@ -73,7 +73,13 @@ def crossing(old: Statement, new: Statement, partner: Partner) -> tuple[Statemen
     before, after = _blocks_around(old), _blocks_around(new)
     entered = [(each, True) for each in after if (was := partner(each)) and was not in before]
     left = [(now, False) for each in before if (now := partner(each)) and now not in after]
-    crossed = [each for each in (*entered[::-1], *left[::-1]) if _is_same_block(each[0], partner)]
+    # A branch that is put in front of another may take that one's heading.
+    kept = {each.key for each in before} & {each.key for each in after}
+    crossed = [
+        (block, is_entered)
+        for block, is_entered in (*entered[::-1], *left[::-1])
+        if block.key not in kept and _is_same_block(block, partner)
+    ]
     return min(crossed, key=lambda each: is_branch(each[0]), default=None)
 
 

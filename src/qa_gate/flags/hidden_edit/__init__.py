@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from qa_gate.change.account import Account
-from qa_gate.change.account.records import Weight
+from qa_gate.change.account.records import Difference, Weight
 from qa_gate.flags.changed import Changed
 from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.hidden_edit.hidden import FEW_EDITS, Hidden, is_text, slips, told
@@ -14,6 +14,8 @@ _MOST_FLAGS = 3
 _FEWEST_LINES = 10
 """Nothing hides in a smaller diff."""
 _MOSTLY = 0.75
+_CLOSE = 6
+"""In lines."""
 _WELL_COVERED = 4
 """In lines. Among fewer that are as before, only the swap of a single token is missed."""
 
@@ -25,7 +27,9 @@ def hidden_edits(changed: Changed) -> Iterator[Flag]:
         return
     surprises = (Hidden(each, each.surprise) for each in account.real if each.surprise)
     found: dict[tuple[str, int], Hidden] = {}
-    for each in (*surprises, *departures(account), *_in_moves(account), *_alone(account)):
+    among_same = (*departures(account), *_in_moves(account))
+    quiet = (each for each in among_same if not _is_crowded(each.difference, account))
+    for each in (*surprises, *quiet, *_alone(account)):
         if each.difference.path not in account.unread:
             found.setdefault(each.difference[:2], each)
     in_order = sorted(found.values(), key=lambda each: each.conspicuity(account))
@@ -34,6 +38,16 @@ def hidden_edits(changed: Changed) -> Iterator[Flag]:
         sentence, quotes = "{}".join(parts[::2]), tuple(parts[1::2])
         strength = Strength.WEAK if place else Strength.CLEAR
         yield Flag("hidden-edit", *hidden.difference[:2], sentence, quotes, None, strength)
+
+
+def _is_crowded(difference: Difference, account: Account) -> bool:
+    """Code with many edits close together does not look the same, and is read anyway."""
+    near = (
+        each
+        for each in account.real
+        if each.path == difference.path and abs(each.line - difference.line) <= _CLOSE
+    )
+    return sum(each is not difference for each in near) > FEW_EDITS
 
 
 def _in_moves(account: Account) -> Iterator[Hidden]:

@@ -38,8 +38,19 @@ def departures(account: Account) -> Iterator[Hidden]:
         shared = [patterns[swap.old, swap.new] for swap in each.swaps if swap[:2] in patterns]
         if hidden := _departure(each, own[0], near, shared):
             fresh = tuple(name for name in own[0].fresh if name in hidden.new)
-            if is_uncalled_for(own[0]._replace(fresh=fresh), account):
+            is_odd = is_uncalled_for(own[0]._replace(fresh=fresh), account)
+            if is_odd and not _is_made_up_for(hidden, account):
                 yield hidden
+
+
+def _is_made_up_for(hidden: Hidden, account: Account) -> bool:
+    """Whether a new statement beside it has the token that it lacks, and may be its true heir."""
+    place = hidden.difference
+    return bool(hidden.old) and any(
+        hidden.old[0] in tokens(each.swaps[0].new)
+        for each in account.real
+        if each.verb == "added" and each.path == place.path and abs(each.line - place.line) <= 2
+    )
 
 
 def _patterns(account: Account) -> dict[tuple[str, str], _Pattern]:

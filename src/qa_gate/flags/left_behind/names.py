@@ -87,10 +87,14 @@ def _qualifiers(definition: Definition, deleted: bytes) -> frozenset[bytes | Non
     return frozenset(qualifier_in(deleted[max(0, at - _LONGEST_QUALIFIER) : at]) for at in starts)
 
 
-def _loses_its_owner(file: PairedFile, definition: Definition) -> bool:
+def _is_owner_recast(file: PairedFile, definition: Definition) -> bool:
+    """A type that goes is told of with its members, and a new base may supply them."""
     around = definition.statement.ancestors() if definition.statement else ()
     owner = next((each for each in around if each.has("type")), None)
-    return bool(owner) and not (owner and file.is_parsed and file.pairs.partner(owner))
+    if not owner:
+        return False
+    heir = file.pairs.partner(owner) if file.is_parsed else None
+    return not heir or bool(heir.names - owner.names - {heir.name})
 
 
 def _lost_by(file: PairedFile) -> Iterator[Definition]:
@@ -111,8 +115,7 @@ def _lost_by(file: PairedFile) -> Iterator[Definition]:
                 if definition.word not in names:
                     continue
                 lost.add(definition.word)
-                # The members of a type that goes are told of with it.
-                is_moot = not definition.is_type and _loses_its_owner(file, definition)
+                is_moot = not definition.is_type and _is_owner_recast(file, definition)
                 if not is_moot and (
                     not definition.is_import or definition.word in file.new.stripped
                 ):
