@@ -36,6 +36,9 @@ version: 1
 # Everyone who reviewed, also those who found nothing, as in [ana, ben, chi].
 reviewers:
 
+# Who read what, if not everyone read it all. Each defect's `read_by` then says who read its place.
+# parts: [{read_by: [ana, chi], expected_defects: 0.2}, {read_by: [ben], expected_defects: 0.1}]
+
 # Each distinct defect once, with everyone who found it. Before the merge, give each the commit
 # that fixed it, or say why it may stay under `accepted`.
 defects:

@@ -56,6 +56,8 @@ if TYPE_CHECKING:
     from qa_gate.inspection.folder import validate_folder as validate_folder
     from qa_gate.inspection.importers.draft import draft_record as draft_record
     from qa_gate.inspection.importers.draft import new_record as new_record
+    from qa_gate.inspection.importers.progress import TeamReading as TeamReading
+    from qa_gate.inspection.importers.progress import import_progress as import_progress
     from qa_gate.inspection.importers.spreadsheet import import_matrix as import_matrix
     from qa_gate.inspection.records.files import record_schema as record_schema
     from qa_gate.inspection.records.files import save_record as save_record
@@ -72,6 +74,7 @@ if TYPE_CHECKING:
     from qa_gate.report.inspection import render_estimate as render_estimate
     from qa_gate.report.inspection.charts import save_charts as save_charts
     from qa_gate.report.inspection.escapes import render_escapes as render_escapes
+    from qa_gate.report.inspection.team_reading import render_team_reading as render_team_reading
     from qa_gate.report.inspection.validation import render_validation as render_validation
     from qa_gate.report.line_past import render_lines as render_lines
     from qa_gate.report.period import render_report as render_report
@@ -107,6 +110,7 @@ else:
         "inspection.estimators.estimate": "Estimate",
         "inspection.folder": "estimate_file validate_folder",
         "inspection.importers.draft": "draft_record new_record",
+        "inspection.importers.progress": "TeamReading import_progress",
         "inspection.importers.spreadsheet": "import_matrix",
         "inspection.records.files": "record_schema save_record",
         "inspection.records.record": "Record",
@@ -120,6 +124,7 @@ else:
         "report.inspection": "render_estimate",
         "report.inspection.charts": "save_charts",
         "report.inspection.escapes": "render_escapes",
+        "report.inspection.team_reading": "render_team_reading",
         "report.inspection.validation": "render_validation",
         "report.line_past": "render_lines",
         "report.period": "render_report",

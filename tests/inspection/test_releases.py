@@ -46,4 +46,4 @@ def test_an_imported_record_and_a_releases_sample_are_estimated_too(folder):
     shutil.copytree(HERE / "second_release", folder.path / ".qa-gate", dirs_exist_ok=True)
     imported, release = (folder.json("estimate", name) for name in ("pr-8", "release-1.1"))
     assert (len(imported["reviewers"]), imported["found"], imported["unfixed"]) == (4, 3, 0)
-    assert (release["reviewers"], release["found"]) == (["ana", "ben"], 0)
+    assert (release["reviewers"], release["found"]) == (["ana", "ben", "chi"], 0)

@@ -98,7 +98,12 @@ def new(
 
 @app.command("import")
 def import_(
-    file: Annotated[Path | None, typer.Argument(help="A CSV or xlsx file.")] = None,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...", help="A CSV or xlsx file, or progress files from the release page."
+        ),
+    ] = None,
     output: Output = None,
     rows: Annotated[
         Literal["defects", "reviewers"] | None,
@@ -131,7 +136,7 @@ def import_(
     output_format: TextOrJson = "text",
     cache_dir: CacheDir = None,
 ) -> None:
-    """Make a record from a 0/1 matrix of defects and reviewers.
+    """Make a record from a 0/1 matrix of defects and reviewers, or from progress files.
 
     With --pull-request and no file, make it from the reviews on GitHub or GitLab. --merged-since
     does that for each merged pull request; if it is stopped, run it again and it goes on.
@@ -140,6 +145,7 @@ def import_(
     Examples:
       qa-gate inspection import findings.csv --reviewers ana,ben
       qa-gate inspection import reviews.xlsx --sheet March --rows reviewers
+      qa-gate inspection import qa-gate-1a2b3c4-*.json
       qa-gate inspection import --pull-request 482
       qa-gate inspection import --merged-since 2025-01-01
       qa-gate inspection import --merged-since 2025-01-01 --redo
@@ -149,7 +155,16 @@ def import_(
             "--redo needs --merged-since DATE. To replace one record, use --force."
         )
     if merged_since:
-        of_one = (file, output, pull_request, follows, domain, technique, true_total, force or None)
+        of_one = (
+            files,
+            output,
+            pull_request,
+            follows,
+            domain,
+            technique,
+            true_total,
+            force or None,
+        )
         if any(value is not None for value in of_one):
             raise api.InputError(
                 "--merged-since takes no file, and no option about one record. "
@@ -157,16 +172,14 @@ def import_(
             )
         _import_merged(merged_since, redo, cache_dir, output_format)
         return
-    if file is not None:
-        named = [name.strip() for name in reviewers.split(",") if name.strip()]
-        record, ignored = api.import_matrix(file, rows, sheet, named)
-        name = file.stem
+    if files:
+        record, name, remarks = _read_files(files, rows, sheet, reviewers)
     elif pull_request:
-        record, ignored = api.record_from_pull_request(Path(), pull_request, os.environ), []
-        name = f"pr-{pull_request}"
+        record = api.record_from_pull_request(Path(), pull_request, os.environ)
+        name, remarks = f"pr-{pull_request}", []
     else:
         raise api.InputError(
-            "Name a CSV or xlsx file, or give --pull-request N or --merged-since DATE."
+            "Name a spreadsheet or progress files, or give --pull-request N or --merged-since DATE."
         )
     labels = {"follows": follows, "domain": domain, "technique": technique}
     record = record.with_values(**labels, pull_request=pull_request, true_total=true_total)
@@ -176,9 +189,25 @@ def import_(
     say(f"Read {found:,} {noun} from {', '.join(record.reviewers)}.")
     if record.escapes:
         say(f"Nobody found {len(record.escapes)} more, now listed under `escapes`.")
-    if ignored:
-        say(f"Left out: {', '.join(ignored)}.")
+    for remark in remarks:
+        say(remark)
     _saved(path, output_format, "Check the record, then run")
+
+
+def _read_files(
+    files: list[Path], rows: Literal["defects", "reviewers"] | None, sheet: str | None, names: str
+) -> tuple["api.Record", str, list[str]]:
+    """The record, a name for it, and what to check in it."""
+    if any(".json" in map(str.lower, file.suffixes) for file in files):
+        if rows or sheet or names:
+            raise api.InputError("--rows, --sheet and --reviewers are for spreadsheets. Drop them.")
+        reading = api.import_progress(files)
+        return reading.record, reading.name, api.render_team_reading(reading).split("\n")
+    if len(files) > 1:
+        raise api.InputError("Import one spreadsheet at a time. Progress files end in .json.")
+    named = [name.strip() for name in names.split(",") if name.strip()]
+    record, ignored = api.import_matrix(files[0], rows, sheet, named)
+    return record, files[0].stem, [f"Left out: {', '.join(ignored)}."] if ignored else []
 
 
 def _import_merged(since: datetime, redo: bool, cache_dir: Path | None, output_format: str) -> None:

@@ -9,7 +9,6 @@ from statistics import NormalDist, linear_regression
 from qa_gate.inspection.records.rounds import Inspection
 
 NAMES = ("mt", "jackknife", "chao", "chapman", "dpm")
-NOT_INDEPENDENT = "the reviewers saw each other's findings, so their overlap is no evidence"
 
 
 @dataclass(frozen=True)
@@ -22,10 +21,17 @@ class Total:
     reason: str | None = None
 
 
+def why_counts_mislead(inspection: Inspection) -> str | None:
+    """All methods but the Bayesian model take it that each reviewer read everything, alone."""
+    if not inspection.independent:
+        return "the reviewers saw each other's findings, so their overlap is no evidence"
+    return "it needs everyone to read the same places" if inspection.is_shared_out else None
+
+
 def classical_totals(inspection: Inspection, level: float) -> dict[str, Total]:
     counts, found, frequencies = inspection.counts, inspection.found, inspection.frequencies
-    if not inspection.independent:
-        return dict.fromkeys(NAMES, Total(reason=NOT_INDEPENDENT))
+    if reason := why_counts_mislead(inspection):
+        return dict.fromkeys(NAMES, Total(reason=reason))
     if len(counts) < 2:
         return dict.fromkeys(NAMES, Total(reason="it needs at least two reviewers"))
     if not found:

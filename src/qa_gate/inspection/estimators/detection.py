@@ -7,6 +7,7 @@ many reviewers found each defect.
 """
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -77,10 +78,14 @@ def _detection(rounds: tuple[Round, ...], alike: float) -> Detection:
     log_findings = np.zeros(by_cell.shape[1])
     for each in rounds:
         fresh = 1 - (1 - SECOND_LOOK) * each.returning / each.reviewers
-        abilities = _abilities(each.counts) if each.independent else (0.0,) * each.reviewers
-        logits = _EASE + np.array(abilities)[:, None] + math.log(fresh)
-        log_missed = -np.log1p(np.exp(logits)).sum(axis=0)
-        log_findings += _log_findings(each, logits, log_unseen, log_missed, by_cell)
+        if each.depths:
+            own, log_missed = _shared_out(each, _EASE + math.log(fresh), log_unseen, by_cell)
+        else:
+            abilities = _abilities(each.counts) if each.independent else (0.0,) * each.reviewers
+            logits = _EASE + np.array(abilities)[:, None] + math.log(fresh)
+            log_missed = -np.log1p(np.exp(logits)).sum(axis=0)
+            own = _log_findings(each, logits, log_unseen, log_missed, by_cell)
+        log_findings += own
         if each.share_read < 1:
             log_missed = np.log1p(each.share_read * np.expm1(log_missed))
         log_unseen = log_unseen + log_missed
@@ -88,6 +93,28 @@ def _detection(rounds: tuple[Round, ...], alike: float) -> Detection:
     missed = unseen @ by_cell + _TINY
     log_overlap = log_findings - sum(each.found for each in rounds) * np.log1p(-missed)
     return Detection(log_overlap, missed, unseen * _CHANCE @ by_cell / missed)
+
+
+def _shared_out(
+    each: Round, logit: Array, log_unseen: Array, by_cell: Array
+) -> tuple[Array, Array]:
+    """The log likelihood of the findings, and the log chance of a miss, if each read only a part.
+
+    Nobody missed a defect in a place that they did not read. Counts from different parts do not
+    compare, so all are taken to be equally able.
+    """
+    log_one_misses, unseen = -np.log1p(np.exp(logit)), np.exp(log_unseen)
+
+    def log_chance(by_ease: Array) -> Array:
+        return np.asarray(np.log((unseen * by_ease) @ by_cell + _TINY))
+
+    readers, shares = np.array(each.depths).T
+    missed = shares @ np.exp(np.outer(readers, log_one_misses))
+    log_findings = each.found * log_chance(1 - missed)
+    for (read, found), defects in Counter(each.sightings if each.independent else ()).items():
+        pattern = log_chance(np.exp(found * logit + read * log_one_misses))
+        log_findings += defects * (pattern - log_chance(-np.expm1(read * log_one_misses)))
+    return log_findings, np.log(missed + _TINY)
 
 
 def _log_findings(

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from qa_gate.config.inspection import PadbergSettings, Point
-from qa_gate.inspection.estimators.classical import NOT_INDEPENDENT
+from qa_gate.inspection.estimators.classical import why_counts_mislead
 from qa_gate.inspection.records.rounds import Inspection
 
 Range = tuple[int, int | None]
@@ -81,7 +81,7 @@ def measure(past: Iterable[Inspection], settings: PadbergSettings) -> Counter[Si
     return Counter(
         signature(each.counts, each.found, each.true_total, settings)
         for each in past
-        if each.true_total and each.independent
+        if each.true_total and not why_counts_mislead(each)
     )
 
 
@@ -144,8 +144,8 @@ def _reason_to_discard(
     inspection: Inspection, support: int, past: int, settings: PadbergSettings
 ) -> str | None:
     needed = needed_support(past, settings)
-    if not inspection.independent:
-        return NOT_INDEPENDENT
+    if reason := why_counts_mislead(inspection):
+        return reason
     if not past:
         return "it needs comparable past inspections with a `true_total`, and there are none"
     if not inspection.found:

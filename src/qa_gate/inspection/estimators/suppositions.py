@@ -25,6 +25,8 @@ def with_more_reviewers(inspection: Inspection, number: int) -> Iterator[Inspect
         reviewers=last.reviewers + number,
         counts=last.counts + nothing,
         frequencies=last.frequencies and last.frequencies + nothing,
+        depths=tuple((readers + number, share) for readers, share in last.depths),
+        sightings=tuple((readers + number, finders) for readers, finders in last.sightings),
     )
     for rounds in ((*earlier, last, own), (*earlier, joined)):
         yield replace(inspection, rounds=rounds, counts=inspection.counts + nothing)
@@ -47,11 +49,13 @@ def _with_findings(
     for index, each in enumerate(inspection.rounds):
         number, counts = (found, shares) if index == at else (0, ())
         finders = sum(shares) // found
+        deepest = tuple((readers, min(readers, finders)) for readers, _ in each.depths[-1:])
         rounds.append(
             each._replace(
                 found=number,
                 counts=_padded(counts, each.reviewers),
                 frequencies=_padded((0,) * (finders - 1) + (number,), each.reviewers),
+                sightings=deepest * number,
             )
         )
     counts = _padded(shares, inspection.team_size)

@@ -13,6 +13,8 @@ from qa_gate.files import decode, find_root, read_bytes, shipped_template, write
 from qa_gate.inspection.records.record import RECORD_SUFFIXES, RECORDS_FOLDER, Record, parse_record
 from qa_gate.inspection.records.rounds import Inspection, PoolingError, pool_rounds, record_name
 
+_LONGEST_LIST_IN_A_LINE = 100
+
 
 def record_paths(folder: Path) -> list[Path]:
     names = sorted(os.listdir(folder)) if folder.is_dir() else []  # noqa: PTH208
@@ -40,6 +42,10 @@ def pool_files(records: Mapping[str, Record]) -> list[Inspection]:
 class _Dumper(yaml.SafeDumper):
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
+        is_long = len(str(sequence)) > _LONGEST_LIST_IN_A_LINE
+        return super().represent_sequence(tag, sequence, False if is_long else flow_style)
 
 
 def dump(values: Mapping[str, Any]) -> str:

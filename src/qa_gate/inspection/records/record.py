@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from qa_gate.config.documents import PlacedError, Section, split_at_commas
+from qa_gate.config.documents import Place, PlacedError, Section, split_at_commas
 from qa_gate.config.ranking import Share
 from qa_gate.config.reading import parse_document
 from qa_gate.errors import InputError, suggest
@@ -101,6 +101,23 @@ class Sample(Section):
     """Of the defects that the ranking expects in the release."""
 
 
+class Part(Section):
+    """What some of the reviewers read, where they shared the reading out."""
+
+    read_by: Names
+    expected_defects: Annotated[float, Field(ge=0, le=MAX_TOTAL)]
+    """Its risk. Only its ratio to that of the other parts counts."""
+    places: tuple[Text, ...] = ()
+
+
+class Note(Section):
+    """One reviewer's own words on a defect."""
+
+    by: Text
+    line: int | None = None
+    text: Text
+
+
 class Escape(Section):
     title: Text = ""
     """What is wrong."""
@@ -115,6 +132,10 @@ class Escape(Section):
 class Defect(Escape):
     found_by: Names
     """Everyone who found it."""
+    read_by: Names = ()
+    """With `parts`: everyone who read its place, whether or not they found it."""
+    noted: tuple[Note, ...] = ()
+    """What each of them wrote, where several notes were taken for this one defect."""
     fixed: bool = False
     """True if it is repaired and there is no commit to name."""
     accepted: Annotated[Text, AfterValidator(_checked_reason)] | None = None
@@ -161,6 +182,8 @@ class Record(Section):
     """False if reviewers saw each other's findings. Their overlap is then no evidence."""
     reviewers: Names = ()
     """Everyone who reviewed, also those who found nothing."""
+    parts: tuple[Part, ...] = ()
+    """Who read what, if not everyone read it all."""
     defects: tuple[Defect, ...] = Field((), json_schema_extra={"type": ["array", "null"]})
     """Each distinct defect that this round found."""
     counts: Annotated[tuple[Count, ...], BeforeValidator(split_at_commas)] = ()
@@ -202,6 +225,7 @@ class Record(Section):
         for key, limit in (
             ("reviewers", MAX_REVIEWERS),
             ("counts", MAX_REVIEWERS),
+            ("parts", MAX_FINDINGS),
             ("defects", MAX_FINDINGS),
         ):
             if len(getattr(self, key)) > limit:
@@ -223,6 +247,8 @@ class Record(Section):
         if self.defects:
             key = "counts" if self.counts else "found"
             raise PlacedError((key,), "a summary replaces `defects`; keep one or the other")
+        if self.parts:
+            raise PlacedError(("parts",), "this needs `defects`, not a summary")
         if self.found is None:
             raise PlacedError(("counts",), "add `found`, the number of distinct defects")
         if not self.counts:
@@ -253,13 +279,22 @@ class Record(Section):
                     ("defects", index, "found_by"),
                     "name who found it, or move the defect to `escapes`",
                 )
-            for name in defect.found_by:
-                if person(name) not in team:
-                    other = f", or {suggest(name, self.reviewers)}" if team else ""
-                    raise PlacedError(
-                        ("defects", index, "found_by"),
-                        f"{name!r} is not in `reviewers`; add the name there{other}",
-                    )
+            self._check_names(("defects", index, "found_by"), defect.found_by, team)
+            self._check_names(("defects", index, "read_by"), defect.read_by, team)
+        for index, part in enumerate(self.parts):
+            if not part.read_by:
+                raise PlacedError(("parts", index, "read_by"), "name who read it, or remove it")
+            self._check_names(("parts", index, "read_by"), part.read_by, team)
+        if self.parts and not any(part.expected_defects for part in self.parts):
+            raise PlacedError(("parts",), "give at least one some `expected_defects`")
+
+    def _check_names(self, place: Place, names: tuple[str, ...], team: set[str]) -> None:
+        for name in names:
+            if person(name) not in team:
+                other = f", or {suggest(name, self.reviewers)}" if team else ""
+                raise PlacedError(
+                    place, f"{name!r} is not in `reviewers`; add the name there{other}"
+                )
 
 
 def parse_record(content: bytes, name: str) -> Record:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -39,12 +39,21 @@ class Round(NamedTuple):
     """The defects found by exactly 1, 2, ... reviewers; None in a summary."""
     independent: bool
     share_read: float = 1
+    depths: tuple[tuple[int, float], ...] = ()
+    """Unless all read everything: numbers of readers, each with the share that so many read."""
+    sightings: tuple[tuple[int, int], ...] = ()
+    """With `depths`, for each defect: how many read its place, and how many of them found it."""
 
 
 class Finding(NamedTuple):
     defect: Defect
     finders: frozenset[str]
     fixed: bool
+
+    @property
+    def readers(self) -> frozenset[str]:
+        """Where the reading was shared out, those who could have found it."""
+        return self.finders.union(map(person, self.defect.read_by))
 
 
 @dataclass(frozen=True)
@@ -89,6 +98,10 @@ class Inspection:
     @property
     def independent(self) -> bool:
         return all(each.independent for each in self.rounds)
+
+    @property
+    def is_shared_out(self) -> bool:
+        return any(each.depths for each in self.rounds)
 
     @property
     def unfixed(self) -> int | None:
@@ -179,12 +192,13 @@ def pool(records: Mapping[str, Record]) -> Inspection:
             reviewers.setdefault(member, name.strip())
         if record.counts:
             summarised.update(dict(zip(team, record.counts, strict=True)))
-            found, counts, frequencies = record.found_count, record.counts, None
+            found, counts, frequencies, new = record.found_count, record.counts, None, []
         else:
             new = _add_findings(findings, record)
-            sizes = [len(finders) for finders in new]
-            found, counts = len(new), tuple(sum(m in finders for finders in new) for m in team)
+            sizes = [len(each.finders) for each in new]
+            found, counts = len(new), tuple(sum(m in each.finders for each in new) for m in team)
             frequencies = tuple(sizes.count(size + 1) for size in range(len(team)))
+        depths = _depths(record)
         rounds.append(
             Round(
                 len(team),
@@ -194,6 +208,8 @@ def pool(records: Mapping[str, Record]) -> Inspection:
                 frequencies,
                 record.independent,
                 record.share_read,
+                depths,
+                tuple((len(each.readers), len(each.finders)) for each in new if depths),
             )
         )
 
@@ -223,6 +239,16 @@ def pool(records: Mapping[str, Record]) -> Inspection:
     )
 
 
+def _depths(record: Record) -> tuple[tuple[int, float], ...]:
+    risks: dict[int, float] = defaultdict(float)
+    for part in record.parts:
+        if part.expected_defects:
+            risks[len(set(map(person, part.read_by)))] += part.expected_defects
+    if risks.keys() == {len(record.reviewers)}:
+        return ()
+    return tuple((readers, risk / sum(risks.values())) for readers, risk in sorted(risks.items()))
+
+
 def _true_total(records: Mapping[str, Record], found: int) -> int | None:
     stated = [(r.true_total, path) for path, r in records.items() if r.true_total is not None]
     total, path = max(stated, default=(None, ""))
@@ -232,8 +258,8 @@ def _true_total(records: Mapping[str, Record], found: int) -> int | None:
     return total
 
 
-def _add_findings(findings: list[Finding], record: Record) -> list[frozenset[str]]:
-    """Add a round's defects to those known, and return the finders of each new one."""
+def _add_findings(findings: list[Finding], record: Record) -> list[Finding]:
+    """Add a round's defects to those known, and return the new ones."""
     known = {
         (plain_label(each.defect.title), each.defect.file): n for n, each in enumerate(findings)
     }
@@ -246,7 +272,7 @@ def _add_findings(findings: list[Finding], record: Record) -> list[frozenset[str
         )
         if index is None:
             findings.append(Finding(defect, finders, fixed))
-            new.append(finders)
+            new.append(findings[-1])
         else:
             findings[index] = Finding(defect, finders | findings[index].finders, fixed)
     return new

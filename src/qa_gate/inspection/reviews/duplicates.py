@@ -36,6 +36,8 @@ class Report(NamedTuple):
     text: str
     path: str | None = None
     line: int | None = None
+    code: str | None = None
+    """The text of that line, if the reviewer chose it without seeing the others' reports."""
 
 
 def group_duplicates(reports: Sequence[Report]) -> list[list[int]]:
@@ -63,7 +65,7 @@ def _likeness(reports: Sequence[Report]) -> Array:
         for other, earlier in enumerate(reports[:one]):
             if report.source != earlier.source:
                 shared = len(terms[one] & terms[other])
-                nearness = _nearness(report.line, earlier.line)
+                nearness = _nearness(report, earlier)
                 cosine = shared / max(1, len(terms[one]) * len(terms[other])) ** 0.5
                 if shared < _FEWEST_SHARED and nearness <= 0:
                     cosine = 0
@@ -71,10 +73,13 @@ def _likeness(reports: Sequence[Report]) -> Array:
     return likeness
 
 
-def _nearness(one: int | None, other: int | None) -> float:
-    if one is None or other is None:
+def _nearness(one: Report, other: Report) -> float:
+    if one.line is None or other.line is None:
         return 0
-    distance = abs(one - other)
+    distance = abs(one.line - other.line)
+    # Two who point at one line by themselves mostly mean the same, whatever their words.
+    if not distance and one.code is not None and one.code == other.code:
+        return _ALIKE
     if distance <= _SAME_PLACE_LINES:
         return _SAME_PLACE
     return _FAR_APART if distance > _FAR_APART_LINES else 0

@@ -9,6 +9,7 @@ from typing import get_args
 
 from qa_gate.config.inspection import InspectionSettings, PadbergSettings, Point, Split
 from qa_gate.inspection.estimators.bayes import REMEMBERED, Experience, latest
+from qa_gate.inspection.estimators.classical import why_counts_mislead
 from qa_gate.inspection.estimators.estimate import comparable
 from qa_gate.inspection.estimators.padberg import measure, needed_support
 from qa_gate.inspection.records.rounds import Inspection
@@ -144,7 +145,7 @@ def _test_split(
 
 def _better_thresholds(trials: Sequence[Trial], in_use: PadbergSettings) -> PadbergSettings | None:
     """Discarding pays where an estimate is further off than the number found."""
-    usable = [each for each in trials if each.inspection.independent and each.inspection.found]
+    usable = [t for t in trials if t.inspection.found and not why_counts_mislead(t.inspection)]
 
     def errors(rule: PadbergSettings) -> list[float]:
         return [
