@@ -1,15 +1,21 @@
 // A listing shows its first rows and offers the rest, so that thousands stay quick to sort.
-// Returns a function that sets which rows it lists.
+// Returns a function that sets which rows it lists, and says how many those are.
 function paginate(body, page, last) {
   const more = Object.assign(document.createElement("button"), { className: "more" });
   let limit = page;
-  let wanted = () => true;
+  let wanted, at;
 
   function show() {
     let count = 0;
-    for (const row of body.children) row.hidden = !wanted(row) || ++count > limit;
+    for (const row of body.children) {
+      const isLinked = row.id && row.id === at;
+      const isListed = wanted(row) && ++count <= limit;
+      row.classList.toggle("later", !isListed && !isLinked);
+    }
     more.hidden = count <= limit;
     more.textContent = `Show more (${(count - limit).toLocaleString("en")} left)`;
+    body.classList.add("paged");
+    return count;
   }
   more.addEventListener("click", () => {
     limit *= 4;
@@ -17,26 +23,23 @@ function paginate(body, page, last) {
   });
   body.addEventListener("sorted", show);
   last.after(more);
-  show();
-  body.classList.add("paged");
-  return (test, anew = true) => {
-    [wanted, limit] = [test, anew ? page : limit];
-    show();
+  return (test) => {
+    [wanted, at] = [test, view().at];
+    return show();
   };
 }
 
-for (const listing of document.querySelectorAll(".listing")) {
-  const list = paginate(listing.querySelector("tbody"), Number(listing.dataset.rows), listing.lastElementChild);
-  const filter = listing.querySelector("#filter");
-  filter.addEventListener("input", () => {
+for (const listing of $$(".listing")) {
+  const list = paginate($("tbody", listing), Number(listing.dataset.rows), listing.lastElementChild);
+  const filter = $("#filter");
+  viewers.push(() => {
+    filter.value = view().files ?? "";
     const text = filter.value.trim().toLowerCase();
-    list((row) => row.cells[1].dataset.sort.toLowerCase().includes(text));
+    const matches = (path) => (text === "./" ? !path.includes("/") : path.toLowerCase().includes(text));
+    $("#no-file").hidden = list((row) => matches(row.cells[1].dataset.sort)) > 0;
   });
-  for (const tile of document.querySelectorAll(".map button")) {
-    tile.addEventListener("click", () => {
-      filter.value = tile.dataset.folder;
-      list((row) => row.dataset.folder === tile.dataset.folder);
-      listing.scrollIntoView();
-    });
+  filter.addEventListener("input", () => go({ files: filter.value }, "replaceState"));
+  for (const tile of $$(".map button")) {
+    tile.addEventListener("click", () => go({ files: tile.dataset.folder, at: "files" }));
   }
 }

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.release.story import tell
+from tests.release.story import SHARED, tell
+from tests.report.browser import chromium
 from tests.support import Repo
 
 
@@ -8,3 +9,17 @@ from tests.support import Repo
 def story(tmp_path_factory):
     """For tests that change nothing in it."""
     return tell(Repo.create(tmp_path_factory.mktemp("release") / "repo"))
+
+
+@pytest.fixture(scope="session")
+def release_page(story, tmp_path_factory):
+    """Three share the reading, and one of them is not in history."""
+    path = tmp_path_factory.mktemp("page") / "release.html"
+    assert story.repo.run("rank", *SHARED, "--format=html", "--output", path).status == 0
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched

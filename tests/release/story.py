@@ -11,6 +11,7 @@ PEOPLE = {
     "dee": "Dee Roy <dee@example.com>",
 }
 TEAM = "--assign=ana,benng,chi,dee"
+SHARED = ("--assign=ana,chi,zoe", "--readers=2")
 HOSTILE = "</script><img src=x onerror=alert(1)> @all [a](b) \x1b[2J"
 GUARD = "    if value is None:\n        raise ValueError(value)\n"
 

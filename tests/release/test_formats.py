@@ -8,8 +8,7 @@ import yaml
 
 from qa_gate import api
 from qa_gate.links import links_to
-from tests.release.story import HOSTILE, TEAM
-from tests.report.browser import opened
+from tests.release.story import TEAM
 from tests.samples import function, module, ranked, units
 
 
@@ -125,45 +124,6 @@ def test_links_come_from_the_remote(remote, environment, expected):
     assert (links and links.pull(7)) == expected
 
 
-def test_a_reader_opens_a_place_ticks_it_reloads_and_filters(story, tmp_path):
-    html = story.repo.run("rank", TEAM, "--format=html").out
-    found = [unit for unit in units(ranked(story.repo, TEAM)).values() if unit["assignee"]]
-    first = max(found, key=lambda unit: unit["expected_defects"])
-    assert first["name"] == "acquire" and "secret" not in html
-    with opened(tmp_path, html, viewport={"width": 380, "height": 700}) as page:
-        place = page.locator("#read .task").first
-        assert not place.locator(".diff").is_visible()
-        page.keyboard.press("j")
-        page.keyboard.press("j")
-        page.keyboard.press("Enter")
-        assert place.locator(".diff .add .k").first.inner_text() == "def"
-        hostile = HOSTILE.partition(" \x1b")[0]
-        assert hostile in place.locator(".diff").inner_text()
-        assert hostile in place.locator(".about").inner_text()
-        links = place.locator("a").evaluate_all("links => links.map((link) => link.href)")
-        assert "https://github.com/team/app/pull/40" in links and "/src/pool.py#L1-L20" in links[-1]
-        assert page.evaluate("[document.images.length, document.documentElement.scrollWidth]") == [
-            0,
-            380,
-        ]
-
-        page.keyboard.press("x")
-        page.reload()
-        assert (
-            place.locator("input").is_checked() and page.locator(".task input:checked").count() == 1
-        )
-        covered = f"1 of {len(found) + 1} done, covering {first['risk_share']:.0%} of the risk"
-        assert covered in page.locator("output").inner_text()
-
-        page.select_option("#person", label="dee")
-        page.reload()
-        shown = page.locator("#read .task:visible summary b").all_inner_texts()
-        assert sorted(shown) == sorted(unit["name"] for unit in found if unit["assignee"] == "dee")
-
-        page.locator("#second-look tr", has_text="#44").get_by_role("button").click()
-        assert page.locator(".task:visible summary b").all_inner_texts() == ["src/queue.py:2"]
-
-
 def test_a_page_names_its_repository_as_the_host_does_or_else_by_its_folder(story, repo):
     repo.commit("Start", {"a.py": module("a")})
     assert "<title>team/app: " in story.repo.run("rank", "--format=html").out
@@ -210,11 +170,3 @@ def test_a_release_review_speaks_for_its_selection(story, tmp_path):
         sum(u["risk_share"] for u in read.values()), abs=0.001
     )
     assert story.repo.run("inspection", "new", "--release", "--base=HEAD~2").status == 2
-
-
-def test_long_lists_wait_for_the_script_and_show_without_one(story, tmp_path):
-    html = story.repo.run("rank", "--format=html").out
-    with opened(tmp_path, html.partition("<script>")[0]) as page:
-        assert page.locator(".task").count() and not page.locator(".task:visible").count()
-    with opened(tmp_path, html, java_script_enabled=False) as page:
-        assert page.locator(".task:visible").count() == page.locator(".task").count()

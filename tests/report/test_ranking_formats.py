@@ -173,7 +173,8 @@ def test_a_large_page_sorts_filters_and_turns_dark(tmp_path):
     page = ranking_html.render(ranking(*files, file(f"x/{HOSTILE}", HOSTILE, 1, 1 / 5000, True)))
     script = """
         const $ = (selector) => document.querySelector(selector);
-        const shown = () => [...document.querySelectorAll("#files tbody tr:not([hidden])")]
+        const shown = () => [...document.querySelectorAll("#files tbody tr")]
+            .filter((row) => row.checkVisibility())
             .map((row) => row.cells[1].dataset.sort);
         const seen = { first: shown(), images: document.images.length };
         $("#files th:nth-child(3) button").click();

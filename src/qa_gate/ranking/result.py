@@ -18,7 +18,7 @@ from qa_gate.ranking.budget import is_small, reading_cost
 _REPEATS = 3
 """From so many flags of one wording, a report shows the first and counts the others."""
 _MOST_ROWS, _MOST_ROWS_OF_A_RELEASE = 5, 20
-_MOST_CHANGES = 10
+_MOST_CHANGES, _MOST_BEYOND = 10, 8
 _LEAST_RISK_FOR_A_ROW = 0.1
 """As a share of the first row's."""
 _UNREAD_SHOWN = 5
@@ -371,6 +371,20 @@ class Ranking:
         return riskiest + [
             each for each in changes if each.commit in flagged and each not in riskiest
         ]
+
+    @cached_property
+    def beyond_the_list(self) -> list[RankedUnit]:
+        """The riskiest places of `second_look` that the budget left out, for the page to offer."""
+        listed = {unit.place for unit in self.listed}
+        left_out = _riskiest_first(
+            [u for u in self.units if not (u.mechanical or u.trivial or u.place in listed)]
+        )
+        offered = {
+            unit.place
+            for change in self.second_look
+            for unit in [u for u in left_out if change.commit in u.written_by][:_MOST_BEYOND]
+        }
+        return [unit for unit in left_out if unit.place in offered]
 
     @property
     def open_flags(self) -> list[Flag]:

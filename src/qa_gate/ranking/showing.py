@@ -13,7 +13,7 @@ _FILES_WITH_CODE = 50
 
 
 def with_excerpts(ranking: Ranking, scope: Scope) -> Ranking:
-    places = {unit.place for unit in ranking.listed}
+    places = {unit.place for unit in (*ranking.listed, *ranking.beyond_the_list)}
     if not ranking.base:
         places |= {file.riskiest.place for file in ranking.riskiest_files[:_FILES_WITH_CODE]}
     flags = defaultdict(list)

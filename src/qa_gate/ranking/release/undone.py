@@ -28,7 +28,7 @@ _OTHER_KINDS: tuple[FlagKind, ...] = tuple(FINDERS.keys() - {"undoes-fix", "remo
 
 
 def undone_within(extent: Extent, project: Project) -> dict[Flag, Excerpt]:
-    """Each flag, with the code of the change that raised it. No other history may be open."""
+    """Each flag, with its code. No other history may be open."""
     provenance, head = extent.provenance, extent.range.head
     if not provenance or "undoes-fix" in project.config.flags.ignore:
         return {}
@@ -55,8 +55,17 @@ def undone_within(extent: Extent, project: Project) -> dict[Flag, Excerpt]:
                 standing = replace(
                     flag, line=line, change=change.record.commit, base_lines=frozenset()
                 )
-                found[standing] = excerpt_of_flag(flag, Excerpts(file))
+                found[standing] = _excerpt(flag, line, file, head)
     return found
+
+
+def _excerpt(flag: Flag, line: int, file: AnalysedFile, head: str) -> Excerpt:
+    """From just before the change to head, so that it has the fix's lines and today's numbers."""
+    before = file.file._replace(mode=file.file.old_mode, blob=file.file.old_blob)
+    since = since_then(replace(file, file=before), head)
+    if since is None:
+        return excerpt_of_flag(flag, Excerpts(file))
+    return Excerpts(since.file).of_lines([line], flag.base_lines)
 
 
 def _taking_lines_of_fixes(provenance: Provenance, history: History) -> Iterator[Change]:

@@ -42,5 +42,6 @@ def _rows(rows: Sequence[Row], path: str) -> Iterator[str]:
     for row in rows:
         code = next(before, "") if row.sign != "+" else ""
         code = next(after) if row.sign != "-" else code
-        number = row.old if row.sign == "-" else row.new
-        yield f"<p{_CLASSES[row.sign]} data-line={number}>{code}</p>"
+        # A defect that is noted at a deleted line is at the line of the head where that was.
+        numbers = f"{row.old} data-head={row.new}" if row.sign == "-" else row.new
+        yield f"<p{_CLASSES[row.sign]} data-line={numbers}>{code}</p>"

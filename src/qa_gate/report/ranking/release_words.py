@@ -1,11 +1,35 @@
 """The sentences about a release and a team. They are plain text: escape them."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from qa_gate.flags.flag import Flag
 from qa_gate.links import Links
 from qa_gate.ranking.result import MergedChange, RankedUnit, Ranking
+from qa_gate.report.ranking.words import unit_name
 from qa_gate.text import counted, percent
+
+_APART = 3
+"""In lines. Edits that are closer read as one."""
+
+
+def title(ranking: Ranking) -> str:
+    """`HEAD` says nothing to someone who opens the page later, so commits stand in for it."""
+    span = re.sub(r"^HEAD(?![\w/.-])\S*", ranking.head[:7], ranking.range)
+    span = re.sub(r"(?<= )HEAD(?![\w/.-])\S*$", (ranking.base or "")[:7], span)
+    if not ranking.release:
+        return span
+    return f"release check of {counted(len(ranking.release.changes), 'change')}, {span}"
+
+
+def place_name(unit: RankedUnit) -> str:
+    """A file's edits outside functions are one place, and what they declare names only some."""
+    gaps = sum(start - end > _APART for (_, end), (start, _) in pairwise(unit.changed_lines))
+    if unit.name or not gaps:
+        return unit_name(unit)
+    named = f"some in {unit_name(unit)}" if unit.declares else unit_name(unit)
+    return f"{gaps + 1:,} separate edits, {named}"
 
 
 def overview(ranking: Ranking) -> str:
@@ -57,6 +81,11 @@ def changes_behind(item: RankedUnit | Flag, ranking: Ranking) -> list[MergedChan
     return [ranking.release.by_commit[commit] for commit in commits] if ranking.release else []
 
 
+def flag_words(flag: Flag) -> str:
+    """A backtick in users' text must not end its quotation."""
+    return flag.text(lambda text: "`{}`".format(text.replace("`", "'")))
+
+
 def readers_of(item: RankedUnit | Flag) -> tuple[str, ...]:
     return item.readers if isinstance(item, RankedUnit) else tuple(filter(None, [item.assignee]))
 
@@ -76,8 +105,8 @@ def read_apart(ranking: Ranking) -> str:
         return ""
     places = f"{len(shared):,} riskiest places have" if shared[1:] else "riskiest place has"
     return (
-        f"The {places} {len(shared[0].readers)} readers. Read alone and compare afterwards: "
-        "what more than one of you finds tells how many defects are left."
+        f"The {places} {len(shared[0].readers)} readers. Read alone: "
+        "what you find in common tells how many defects are left."
     )
 
 
@@ -89,6 +118,26 @@ def why_look_again(change: MergedChange, ranking: Ranking) -> str:
         [f"{counted(places, 'place')} to read"] if places else []
     )
     return ", ".join(parts)
+
+
+def places_of(change: MergedChange, ranking: Ranking) -> str:
+    """What the page shows of one change, and what it leaves out."""
+    listed, beyond, written = (
+        sum(change.commit in unit.written_by for unit in units)
+        for units in (ranking.listed, ranking.beyond_the_list, ranking.units)
+    )
+    parts = [f"{listed:,} on the list", *([f"{beyond:,} more below"] if beyond else [])]
+    text = f"It holds {percent(change.risk_share)} of the release's risk"
+    if not written:
+        return f"{text}."
+    text += f", and wrote lines of {counted(written, 'place')}"
+    if not (rest := written - listed - beyond):
+        return f"{text}: {' and '.join(parts)}."
+    commit = change.commit[:7]
+    return (
+        f"{text}: {', '.join(parts)}, and {rest:,} left out here. "
+        f"`qa-gate rank --base {commit}~ --head {commit}` ranks that commit alone."
+    )
 
 
 def already_fixed(change: MergedChange) -> str:

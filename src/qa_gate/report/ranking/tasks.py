@@ -115,7 +115,7 @@ class _Tasks:
         place = self._linked(
             f"{unit.path}:{words.unit_line(unit)}", words.unit_url(unit, self.ranking)
         )
-        task = f"{place} {code(words.unit_name(unit))}, {counted(unit.lines, 'line')}"
+        task = f"{place} {code(release_words.place_name(unit))}, {counted(unit.lines, 'line')}"
         if self.detail < _Detail.FULL:
             return task
         return f"{task}: {prose('; '.join(unit.reasons[:2]))}{self._source(unit)}"
