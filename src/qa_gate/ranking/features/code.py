@@ -12,7 +12,7 @@ _NEARBY_LINES = 3
 _REACH = 8
 """In lines. A defect is often mended a little above or below the edit that brought it."""
 _BLOCK = regex(rb"(?m)^([ \t]*)(?:\} *)?(?:if|for|foreach|while|loop|switch|match|try|else|elif)\b")
-_CALLEE = regex(rb"\w+(?=\()")
+_CALLEE = regex(rb"\b\w+(?=\()")
 _MEMBER = regex(rb"(?:\.|->|::)[A-Za-z_]")
 _NUMBER = regex(rb"\b\d")
 
