@@ -72,9 +72,9 @@ function noteSway(task) {
   if (isShown) store.set("swayed", "yes");
 }
 
-function riskOf(some) {
+function covering(some) {
   const share = some.reduce((sum, task) => sum + Number(task.dataset.expected), 0) / (Number(work.dataset.expected) || 1);
-  return share > 0 && share < 0.01 ? "<1%" : `${Math.round(100 * share)}%`;
+  return share ? `, covering ${share < 0.01 ? "<1" : Math.round(100 * share)}% of the risk` : "";
 }
 
 addEventListener("storage", ({ key, newValue }) => {

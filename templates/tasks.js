@@ -33,7 +33,7 @@ function showTasks() {
   const count = chosen.length ? `${done.length} of ${chosen.length} done` : "Nothing to read";
   $("#progress progress").value = done.length / (chosen.length || 1);
   // A change has its own share of the risk, which is not the sum of the places that it touched.
-  $("#progress output").replaceChildren(count, element("span", {}, narrowed || !done.length ? "" : `, covering ${riskOf(done)} of the risk`));
+  $("#progress output").replaceChildren(count, element("span", {}, narrowed ? "" : covering(done)));
   $("#nothing").hidden = chosen.length > (hide ? done.length : 0);
   $("#nothing").textContent = chosen.length
     ? `All of these are done, and hidden.${$("#save") && me.hasBegun ? " Save your file, and send it." : ""}`

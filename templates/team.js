@@ -25,10 +25,12 @@ async function load(chosen) {
     throw new Error(`a later file of ${file.reader} is loaded already.`);
   }
   store.set(key, JSON.stringify(file));
-  if (file.release.head === release.head) return element("li", { className: "muted" }, `Loaded ${chosen.name}.`);
-  const kept = file.read.filter((tick) => taskOf.has(tick.key)).length;
-  const doubt = `${chosen.name} is from another state of this release, ${rangeOf(file.release)}. Of its ${counted(file.read.length, "tick")},`;
-  return element("li", { className: "warn" }, `${doubt} only the ${kept} whose code is the same here count.`);
+  const lost = file.read.filter((tick) => !taskOf.has(tick.key)).length;
+  const doubts = [
+    file.release.head === release.head ? "" : ` It is from another state of this release, ${rangeOf(file.release)}.`,
+    lost ? ` Left out: ${counted(lost, "tick")} of code that is not on this page.` : "",
+  ].join("");
+  return element("li", { className: doubts ? "warn" : "muted" }, `Loaded ${chosen.name}.${doubts}`);
 }
 
 async function loadAll(files) {
@@ -96,7 +98,7 @@ function showTeam() {
   const done = listed.filter(isRead);
   const notes = (some) => some.reduce((sum, reader) => sum + reader.notes.length, 0);
   $("#team-total").textContent = others().length
-    ? `${done.length} of ${listed.length} done, covering ${riskOf(done)} of the risk, with ${counted(notes([...readers.values()]), "note")} of defects`
+    ? `${done.length} of ${listed.length} done${covering(done)}, with ${counted(notes([...readers.values()]), "note")} of defects`
     : "For the lead: load the readers' files here";
   $("#others-notes").hidden = !notes(others());
   $("#others-notes button").textContent = `${store.get("sees-others") ? "Hide" : "Show"} the ${counted(notes(others()), "note")} of others`;

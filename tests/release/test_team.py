@@ -173,6 +173,8 @@ def test_no_note_is_lost_when_the_page_is_made_again(browser, repo, tmp_path):
             note(place, line, text)
         first.get_by_role("button", name="Delete").first.click()
         first.locator("select").select_option(index=3)
+        for place in (first, second):
+            place.locator("input").press("Space")
         early = save(page, tmp_path)
         assert early.name.endswith("-zoëø.json")
 
@@ -181,4 +183,5 @@ def test_no_note_is_lost_when_the_page_is_made_again(browser, repo, tmp_path):
         assert "Its place has changed" in page.inner_text("#noted")
         notes = json.loads(save(page, tmp_path).read_text())["defects"]
         assert [(each["line"], each["text"]) for each in notes] == [(9, "Gone"), (33, "Moves")]
-        assert "another state of this release" in load(page, early)[0]
+        (said,) = load(page, early)
+        assert "another state of this release" in said and "Left out: 1 tick " in said

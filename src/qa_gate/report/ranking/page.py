@@ -61,7 +61,7 @@ def _tasks(ranking: Ranking) -> list[_Task]:
     tasks: list[_Task] = []
     for item, excerpt, code in zip(items, excerpts, listings(excerpts), strict=True):
         lines = [(row.sign, row.text) for at, row in excerpt.rows.items() if at in excerpt.own]
-        name = item.message if isinstance(item, Flag) else item.name
+        name = item.id if isinstance(item, Flag) else item.name
         digest = sha256(ascii((item.path, name, lines)).encode()).hexdigest()[:12]
         seen[digest] += 1
         key = f"{digest}-{seen[digest]}"
