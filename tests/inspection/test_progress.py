@@ -157,6 +157,7 @@ def test_people_who_share_the_reading_out_count_as_the_readers_of_each_place(fol
     alone = shared(folder, "a b c", "a/a b/b c/c")
     assert same(alone, folder.estimate("a", "a a a", expected_defects=2))
     in_pairs = shared(folder, "ab bc ac", "ab/ab bc/bc a/ac c/bc")
+    assert "| x  -  .  no" in folder.run("estimate", "now").out
     assert same(in_pairs, folder.estimate("ab", "ab ab a b", expected_defects=2))
     assert "the same places" in in_pairs["methods"]["chao"]["reason"]
     assert shared(folder, "ab", "ab/ab a/ab b/ab")["methods"]["chao"]["total"]

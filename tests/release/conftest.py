@@ -1,7 +1,7 @@
 import pytest
 
 from tests.release.story import SHARED, tell
-from tests.report.browser import chromium
+from tests.report.browser import chromium, in_new_profile
 from tests.support import Repo
 
 
@@ -19,7 +19,21 @@ def release_page(story, tmp_path_factory):
     return path
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with chromium() as launched:
         yield launched
+
+
+@pytest.fixture(scope="package")
+def profile(browser, release_page):
+    with in_new_profile(browser, release_page, viewport={"width": 1000, "height": 500}) as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(profile):
+    """As if for the first time. A new profile for each test would take far longer."""
+    profile.evaluate("localStorage.clear(), history.replaceState(null, '', '#'), scrollTo(0, 0)")
+    profile.reload()
+    return profile

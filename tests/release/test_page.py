@@ -12,20 +12,6 @@ WIDTH = "document.documentElement.scrollWidth"
 
 
 @pytest.fixture(scope="module")
-def profile(browser, release_page):
-    with in_new_profile(browser, release_page, viewport={"width": 1000, "height": 500}) as opened:
-        yield opened
-
-
-@pytest.fixture
-def page(profile, release_page):
-    """As if for the first time. A new profile for each test would take far longer."""
-    profile.evaluate("localStorage.clear(), history.replaceState(null, '', '#'), scrollTo(0, 0)")
-    profile.reload()
-    return profile
-
-
-@pytest.fixture(scope="module")
 def ranking(story):
     return ranked(story.repo, *SHARED)
 

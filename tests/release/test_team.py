@@ -111,7 +111,7 @@ def test_the_imported_record_gives_an_estimate(story, files, listed, tmp_path):
     assert estimate["sample"]["share_of_risk"] == pytest.approx(risk, abs=0.001)
 
 
-def test_the_page_refuses_a_file_and_says_why(browser, release_page, files, tmp_path):
+def test_the_page_refuses_a_file_and_says_why(page, files, tmp_path):
     good = json.loads(files["ana"].read_text())
     causes = {
         "from another release, team/app 0000000": good
@@ -125,31 +125,27 @@ def test_the_page_refuses_a_file_and_says_why(browser, release_page, files, tmp_
     paths = [tmp_path / f"{number}.json" for number in range(len(causes))]
     for path, content in zip(paths, causes.values(), strict=True):
         path.write_text(json.dumps(content) if content else "{")
-    with in_new_profile(browser, release_page) as page:
-        _, *said = load(page, files["ana"], *paths)
-        assert all(
-            cause in text and "not loaded" in text for cause, text in zip(causes, said, strict=True)
-        )
-        assert page.inner_text("#people").count("no file yet") == 2
+    _, *said = load(page, files["ana"], *paths)
+    assert all(
+        cause in text and "not loaded" in text for cause, text in zip(causes, said, strict=True)
+    )
+    assert page.inner_text("#people").count("no file yet") == 2
 
 
-def test_a_reader_goes_on_elsewhere_and_is_honest_about_what_they_saw(
-    browser, release_page, files, tmp_path
-):
+def test_a_reader_goes_on_elsewhere_and_is_honest_about_what_they_saw(page, files, tmp_path):
     before = json.loads(files["ana"].read_text())
-    with in_new_profile(browser, release_page) as page:
-        page.click("#save")
-        assert "say who you are" in page.inner_text("#status")
-        load(page, *files.values())
-        page.get_by_role("button", name="This is me").first.click()
-        again = json.loads(save(page, tmp_path).read_text())
-        assert again | {"saved": before["saved"]} == before and again["independent"]
+    page.click("#save")
+    assert "say who you are" in page.inner_text("#status")
+    load(page, *files.values())
+    page.get_by_role("button", name="This is me").first.click()
+    again = json.loads(save(page, tmp_path).read_text())
+    assert again | {"saved": before["saved"]} == before and again["independent"]
 
-        page.click("#others-notes button")
-        page.locator("#noted li", has_text="zoe: <").locator("a").click()
-        page.keyboard.press("n")
-        page.keyboard.insert_text("Indeed")
-        swayed = save(page, tmp_path)
+    page.click("#others-notes button")
+    page.locator("#noted li", has_text="zoe: <").locator("a").click()
+    page.keyboard.press("n")
+    page.keyboard.insert_text("Indeed")
+    swayed = save(page, tmp_path)
     result = run("inspection", "import", swayed, files["zoe"], cwd=tmp_path)
     assert "since ana read on after seeing" in result.err
     assert yaml.safe_load((tmp_path / result.out.strip()).read_text())["independent"] is False

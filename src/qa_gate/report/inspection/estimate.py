@@ -8,7 +8,7 @@ from qa_gate.inspection.estimators.classical import Total
 from qa_gate.inspection.estimators.estimate import Estimate, Remaining
 from qa_gate.inspection.estimators.padberg import Range
 from qa_gate.inspection.estimators.totals import BY_RISK, BY_SIZE, measure_for
-from qa_gate.inspection.records.rounds import Inspection
+from qa_gate.inspection.records.rounds import Finding, Inspection
 from qa_gate.report.formats.layout import Block, Table, lay_out, literal
 from qa_gate.text import counted, percent
 
@@ -154,7 +154,7 @@ def grid(inspection: Inspection, markdown: bool, most_rows: int | None = None) -
     names = [literal(name, markdown) for name in inspection.reviewers.values()]
     rows = [
         [
-            *("x" if member in finding.finders else "." for member in inspection.reviewers),
+            *(_mark(member, finding) for member in inspection.reviewers),
             "yes" if finding.fixed else "no",
             literal(finding.defect.title or f"defect {number}", markdown),
         ]
@@ -163,7 +163,14 @@ def grid(inspection: Inspection, markdown: bool, most_rows: int | None = None) -
     hidden = inspection.found - len(rows)
     label = f"in all, with {hidden:,} not shown" if rows and hidden else "in all"
     rows.append([*map(str, inspection.counts), "", label])
-    return Table("Who found what", [*names, "Fixed", "Defect"], rows)
+    key = " (- did not read that place)" if any("-" in row[:-1] for row in rows) else ""
+    return Table(f"Who found what{key}", [*names, "Fixed", "Defect"], rows)
+
+
+def _mark(member: str, finding: Finding) -> str:
+    if member in finding.finders:
+        return "x"
+    return "-" if finding.defect.read_by and member not in finding.readers else "."
 
 
 def render(estimate: Estimate, markdown: bool = False) -> str:
