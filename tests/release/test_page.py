@@ -220,5 +220,5 @@ def test_places_fixes_and_the_page_are_named_for_what_they_are(repo):
     repo.git("remote", "add", "origin", "git@github.com:team/app")
     html = repo.run("rank", "--base=HEAD~1", "--format=html").out
     assert "<b><code>2 separate edits, some in install</code>" in html
-    assert f'lines of the fix <code><a href="https://github.com/team/app/commit/{fix}"' in html
+    assert f'the fix <code><a href="https://github.com/team/app/commit/{fix}"' in html
     assert f"<title>team/app: {head[:7]} against {fix[:7]}</title>" in html
