@@ -3,27 +3,34 @@
 import ast
 import inspect
 import json
-from itertools import pairwise
+from itertools import pairwise, takewhile
+
+from pydantic import TypeAdapter
 
 from qa_gate.config import Config
 from qa_gate.config.documents import Section
+from qa_gate.config.values import Settings
 from qa_gate.inspection.records.record import Record
 from tests.support import PROJECT
 
 
 def described(model):
     """With each key's docstring. pydantic would read those on every run, which is slow."""
-    schema, sections = model.model_json_schema(), {}
-    pending = [Section]
+    schema, sections = TypeAdapter(model).json_schema(), {}
+    pending = [Section, Settings]
     while pending:
         sections[pending[-1].__name__] = pending[-1]
         pending += pending.pop().__subclasses__()
     for name, part in [(model.__name__, schema), *schema["$defs"].items()]:
-        for owner in reversed(sections[name].__mro__[: sections[name].__mro__.index(Section)]):
+        for owner in reversed([*takewhile(_is_own, sections[name].__mro__)]):
             for field, below in pairwise(ast.parse(inspect.getsource(owner)).body[0].body):
                 if isinstance(field, ast.AnnAssign) and isinstance(below, ast.Expr):
                     part["properties"][field.target.id]["description"] = below.value.value
     return schema
+
+
+def _is_own(owner):
+    return owner not in (Section, Settings)
 
 
 def record_schema():

@@ -3,9 +3,9 @@
 import random
 import re
 import shlex
+from dataclasses import is_dataclass
 
 import pytest
-from pydantic import BaseModel
 
 from qa_gate.config import Config
 from qa_gate.config.reading import parse_document
@@ -51,17 +51,17 @@ def test_ci_runs_the_readmes_test_command_and_the_readme_shows_the_workflow():
     assert blocks("README.md", "yaml") == [(PROJECT / "templates/github-workflow.yml").read_text()]
 
 
-def keys_of(model, prefix=""):
-    for name, field in model.model_fields.items():
-        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-            yield from keys_of(field.annotation, f"{prefix}{name}.")
+def keys_of(settings, prefix=""):
+    for name, value in vars(settings).items():
+        if is_dataclass(value):
+            yield from keys_of(value, f"{prefix}{name}.")
         else:
             yield prefix + name
 
 
 def test_the_config_reference_lists_exactly_the_schemas_keys():
     documented = set(re.findall(r"^\| `([\w.]+)` \|", text("config.md"), re.MULTILINE))
-    assert documented == {key for key in keys_of(Config) if not key.startswith("inspection.")}
+    assert documented == {key for key in keys_of(Config()) if not key.startswith("inspection.")}
     (example,) = blocks("config.md", "yaml")
     assert parse_document(Config, example.encode(), "example").budget == 0.25
 

@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+from dataclasses import asdict
 
 import jsonschema
 import pytest
@@ -8,7 +9,7 @@ import yaml
 
 from qa_gate.ci.scaffolding import PLACEHOLDER
 from qa_gate.config import Config
-from qa_gate.config.documents import Section
+from qa_gate.config.gate import GateSettings
 from qa_gate.config.reading import parse_document
 from qa_gate.errors import InputError
 from tests.hosts.tools import program
@@ -21,13 +22,6 @@ SETTING = r"(?m)^( *)# (?!always|yaml)([a-z_]+: )"
 WORKFLOW = ".github/workflows/qa-gate.yml"
 
 
-def keys(model):
-    return {
-        name: keys(kind) if isinstance(kind, type) and issubclass(kind, Section) else None
-        for name, kind in ((name, field.annotation) for name, field in model.model_fields.items())
-    }
-
-
 def shape(values):
     return {key: shape(value) if isinstance(value, dict) else None for key, value in values.items()}
 
@@ -38,7 +32,7 @@ def test_the_schema_is_up_to_date():
 
 def test_the_template_shows_every_setting_and_fits_the_schema():
     switched_on = re.sub(SETTING, r"\1\2", TEMPLATE)
-    assert shape(yaml.safe_load(switched_on)) == keys(Config)
+    assert shape(yaml.safe_load(switched_on)) == shape(asdict(Config()))
     assert parse_document(Config, switched_on.encode(), "config.yml").gate.inspect_above == 80
     for text in (TEMPLATE, switched_on):
         jsonschema.validate(yaml.safe_load(text), config_schema())
@@ -46,9 +40,9 @@ def test_the_template_shows_every_setting_and_fits_the_schema():
 
 def test_the_template_shows_the_real_defaults_and_takes_reviews():
     without_examples = re.sub(r"For example:\n.*", "", TEMPLATE)
-    defaults = Config(gate={"inspection_from": "reviews"}).model_dump()
+    defaults = Config(gate=GateSettings(inspection_from="reviews"))
     for text in (TEMPLATE, re.sub(SETTING, r"\1\2", without_examples)):
-        assert parse_document(Config, text.encode(), "").model_dump() == defaults
+        assert parse_document(Config, text.encode(), "") == defaults
 
 
 @pytest.mark.parametrize("written", ["80", "80%", "'80 %'", "80,0"])

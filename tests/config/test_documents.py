@@ -33,7 +33,7 @@ def parse(content):
     ],
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(content):
-    assert parse(content).model_dump() == parse(CLEAN).model_dump()
+    assert parse(content) == parse(CLEAN)
     assert parse(content).paths.exclude == ("gen/",)
 
 

@@ -28,6 +28,6 @@ def test_the_guides_commands_run_as_written_and_print_what_it_shows(tmp_path):
 
 
 def test_the_guide_lists_every_key():
-    keys = [*Record.model_fields, *InspectionSettings.model_fields.keys() - {"padberg"}]
-    keys += [f"padberg.{key}" for key in PadbergSettings.model_fields]
+    keys = [*Record.model_fields, *vars(InspectionSettings()).keys() - {"padberg"}]
+    keys += [f"padberg.{key}" for key in vars(PadbergSettings())]
     assert [key for key in keys if f"`{key}`" not in GUIDE] == []

@@ -9,6 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from qa_gate.config.inspection import InspectionSettings, PadbergSettings
+from qa_gate.config.ranking import parse_share
 from qa_gate.inspection.estimators.estimate import estimate
 from qa_gate.inspection.estimators.padberg import likelihood
 from qa_gate.inspection.records.record import Record
@@ -95,7 +96,7 @@ def test_mt_is_the_exact_maximum(matrix):
 @given(st.lists(st.integers(0, 12), min_size=1, max_size=5), st.sampled_from([5, 10, 15, 25, 30]))
 def test_the_likelihoods_steps_match_the_definition_at_every_total(counts, percent):
     found = (max(counts) + sum(counts)) // 2
-    widths = PadbergSettings(reviewer_width=f"{percent}%")
+    widths = PadbergSettings(reviewer_width=parse_share(f"{percent}%"))
 
     def class_of(count, total, width):
         return max(1, math.ceil(Fraction(100 * count, total * width)))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from pydantic import TypeAdapter
 
 from qa_gate.config import Config
 from qa_gate.config.ranking import parse_share
@@ -32,7 +33,7 @@ def assert_kept(written, read):
 def test_every_value_is_read_as_it_was_written(name):
     content = (HERE / name).read_bytes()
     read = parse_document(Config if name.endswith("config.yml") else Record, content, name)
-    assert_kept(yaml.safe_load(content), read.model_dump())
+    assert_kept(yaml.safe_load(content), TypeAdapter(type(read)).dump_python(read))
 
 
 def test_its_rounds_are_estimated_under_its_config(folder):

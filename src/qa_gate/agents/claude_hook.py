@@ -12,11 +12,11 @@ from typing import Any
 
 from qa_gate.errors import InputError, QaGateError
 from qa_gate.files import read_bytes, write_atomically
+from qa_gate.flags.work import open_flags
 from qa_gate.git.work import Current
 from qa_gate.history.project import Project
-from qa_gate.ranking.pipeline import rank_work
+from qa_gate.report.flag_lines import flag_lines
 from qa_gate.report.formats.quoting import as_data, with_notice
-from qa_gate.report.ranking import brief
 
 _MOST_IN_A_ROW = 3
 """Each new edit of a flagged line is a new flag, so raising each once does not end a loop."""
@@ -65,8 +65,7 @@ def _answer(event: dict[str, Any], cache_dir: Path | None) -> dict[str, str]:
             memory.start = repository.find("HEAD")
             _remember(memory, file)
         return {}
-    ranking = rank_work(project, Current(memory.start or "HEAD~"))
-    flags = ranking.open_flags
+    flags, warnings = open_flags(project, Current(memory.start or "HEAD~"))
     if not event.get("stop_hook_active"):
         # An edit that was mended and is made again deserves to be raised again.
         memory.raised = [flag.id for flag in flags if flag.id in memory.raised]
@@ -79,8 +78,8 @@ def _answer(event: dict[str, Any], cache_dir: Path | None) -> dict[str, str]:
     _remember(memory, file)
     if not new:
         return {}
-    notes = "".join(f"{warning}\n" for warning in ranking.warnings)
-    reason = with_notice(_ASK + brief.flag_lines(new, as_data) + notes)
+    notes = "".join(f"{warning}\n" for warning in warnings)
+    reason = with_notice(_ASK + flag_lines(new, as_data) + notes)
     return {"decision": "block", "reason": reason}
 
 

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from qa_gate.errors import InputError
 from qa_gate.flags.accepting import line_to_accept
+from qa_gate.flags.work import OpenFlags, open_flags
 from qa_gate.git.work import Pushed, Staged
 from qa_gate.history.project import Project
 from qa_gate.progress import Progress, no_progress
-from qa_gate.ranking.pipeline import rank_work
-from qa_gate.ranking.result import Ranking
-from qa_gate.report.ranking import brief
+from qa_gate.report.flag_lines import flag_lines
 from qa_gate.text import printable
 
 _HOW_TO_ACCEPT = (
@@ -31,7 +30,7 @@ def commit_hook(
     """It never stops a commit, not even by a fault of its own."""
     try:
         project = Project.open(folder, None, cache_dir, progress)
-        return HookResult(_report(rank_work(project, Staged())))
+        return HookResult(_report(open_flags(project, Staged())))
     except Exception as error:
         return HookResult(f"qa-gate did not check this commit: {printable(str(error))}\n")
 
@@ -45,9 +44,9 @@ def push_hook(
 ) -> HookResult:
     """`lines` are those that git gives a pre-push hook. A hook manager reads them itself."""
     project = Project.open(folder, None, cache_dir, progress)
-    rankings = [rank_work(project, push) for push in _pushes(environment, lines)]
-    text = "".join(map(_report, rankings))
-    if flags := [flag for ranking in rankings for flag in ranking.open_flags]:
+    pushed = [open_flags(project, push) for push in _pushes(environment, lines)]
+    text = "".join(map(_report, pushed))
+    if flags := [flag for each in pushed for flag in each.flags]:
         return HookResult(text + _HOW_TO_ACCEPT.replace("TRAILER", line_to_accept(flags[0].id)), 1)
     return HookResult(text)
 
@@ -77,6 +76,6 @@ def _branch(ref: str | None) -> str | None:
     return ref and ref.removeprefix("refs/heads/")
 
 
-def _report(ranking: Ranking) -> str:
-    notes = "".join(f"qa-gate: {printable(warning)}\n" for warning in ranking.warnings)
-    return notes + brief.flag_lines(ranking.open_flags)
+def _report(found: OpenFlags) -> str:
+    notes = "".join(f"qa-gate: {printable(warning)}\n" for warning in found.warnings)
+    return notes + flag_lines(found.flags)

@@ -27,14 +27,11 @@ def settle_work(
     if oldest:
         # The oldest commits seem to have written every line, so none of them may pass for a fix.
         config = project.config
-        fixes = config.fixes.model_copy(update={"exclude": (*config.fixes.exclude, *oldest)})
+        fixes = replace(config.fixes, exclude=(*config.fixes.exclude, *oldest))
         # The cache knows a commit by its hash, and must not learn a false past for it.
         cache = Cache(project.cache.folder and _folder_for(oldest, project.cache.folder))
         project = replace(
-            project,
-            repository=repository,
-            config=config.model_copy(update={"fixes": fixes}),
-            cache=cache,
+            project, repository=repository, config=replace(config, fixes=fixes), cache=cache
         )
     extent = extent_of(project, choose(repository, project.config), paths)
     return project, extent, [_SHALLOW] if oldest else []

@@ -19,4 +19,4 @@ def config_in(files: Mapping[str, bytes]) -> Config:
         from qa_gate.config.reading import parse_document
 
         return parse_document(Config, content, name)
-    return Config.defaults()
+    return Config()

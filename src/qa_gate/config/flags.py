@@ -1,11 +1,10 @@
 """Settings for flags."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, PlainValidator
-
-from qa_gate.config.documents import LoneValue, Section, split_at_commas
 from qa_gate.config.ranking import as_in_gitignore
+from qa_gate.config.values import COMMAS, Checked, LoneValue, Settings, split_at_commas
 from qa_gate.errors import suggest
 
 FlagKind = Literal[
@@ -21,7 +20,7 @@ FlagKind = Literal[
     "untested",
     "critical",
 ]
-FlagKinds = Annotated[tuple[FlagKind, ...], BeforeValidator(split_at_commas)]
+FlagKinds = Annotated[tuple[FlagKind, ...], COMMAS]
 _KINDS: tuple[str, ...] = get_args(FlagKind)
 _SIGNS_OF_A_PATH = frozenset("/\\.*?[")
 """Without one it is a misspelt kind, which must not pass for a path that matches nothing."""
@@ -55,14 +54,13 @@ def _patterns(kind: str, paths: Any) -> tuple[str, ...]:
 
 Ignored = Annotated[
     str | dict[str, tuple[str, ...]],
-    PlainValidator(
-        _ignored, json_schema_input_type=FlagKind | str | dict[FlagKind, str | list[str]]
-    ),
+    Checked(instead=_ignored, written=FlagKind | str | dict[FlagKind, str | list[str]]),
 ]
 
 
-class FlagSettings(Section):
-    ignore: Annotated[tuple[Ignored, ...], BeforeValidator(split_at_commas)] = ()
+@dataclass(frozen=True)
+class FlagSettings(Settings):
+    ignore: Annotated[tuple[Ignored, ...], COMMAS] = ()
     """Kinds of flag never to raise, paths in which to raise none, or `KIND: PATHS`."""
     inspect: FlagKinds = ()
     """Kinds of flag that make a change need an inspection, unless a reviewer accepts them."""

@@ -1,11 +1,10 @@
 """Settings for the gate and its comment."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, WithJsonSchema
-
-from qa_gate.config.documents import Section
 from qa_gate.config.ranking import PathPatterns
+from qa_gate.config.values import Checked, Settings
 
 
 def _parse_percentile(value: object) -> float:
@@ -24,27 +23,27 @@ def _unless_off(value: object) -> object:
     return None if str(value).strip().lower() in ("off", "no", "false", "none", "never") else value
 
 
-_MAY_BE_OFF = BeforeValidator(_unless_off, json_schema_input_type=float | str | bool | None)
-Percentile = Annotated[
-    float, BeforeValidator(_parse_percentile), WithJsonSchema({"type": ["string", "number"]})
-]
+_MAY_BE_OFF = Checked(before=_unless_off, written=float | str | bool | None)
+Percentile = Annotated[float, Checked(before=_parse_percentile, is_text_or_number=True)]
 
 
-class Domain(Section):
+@dataclass(frozen=True)
+class Domain(Settings):
     name: str
     """The `domain` of the past inspections to learn from."""
     paths: PathPatterns
     """The code that belongs to it, written as in `.gitignore`."""
 
 
-class GateSettings(Section):
+@dataclass(frozen=True)
+class GateSettings(Settings):
     """With no rule switched on, the gate only advises."""
 
     inspect_above: Annotated[Percentile | None, _MAY_BE_OFF] = None
     """A change at or above this risk percentile needs an inspection."""
     require_coverage: bool = False
     """The inspection must cover what the report says to read, and still match it."""
-    max_remaining: Annotated[Annotated[float, Field(ge=0)] | None, _MAY_BE_OFF] = None
+    max_remaining: Annotated[Annotated[float, Checked(least=0)] | None, _MAY_BE_OFF] = None
     """At most this many defects may be left to find after the inspection."""
     decide_on: Literal["estimate", "upper"] = "estimate"
     """Whether the estimate or the interval's upper bound is held against `max_remaining`."""
@@ -61,7 +60,8 @@ class GateSettings(Section):
         return limits == (None, None) and not self.require_coverage
 
 
-class CommentSettings(Section):
+@dataclass(frozen=True)
+class CommentSettings(Settings):
     when: Literal["always", "risky"] = "always"
     """`risky` comments only on risky changes, flags and gates that do not pass."""
     risky_above: Percentile = 75

@@ -1,11 +1,10 @@
 """Settings for estimates of the defects that remain."""
 
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
-
-from qa_gate.config.documents import Section, split_at_commas
 from qa_gate.config.ranking import Share, parse_share
+from qa_gate.config.values import COMMAS, Checked, Settings
 
 
 def _checked_level(level: float) -> float:
@@ -20,37 +19,37 @@ def _share_or_zero(value: object) -> float:
 
 Split = Literal["domain", "technique", "team_size"]
 Point = Literal["lower", "median", "upper"]
-ClassWidth = Annotated[Share, Field(ge=0.01)]
+ClassWidth = Annotated[Share, Checked(least=0.01)]
 
 
-class PadbergSettings(Section):
+@dataclass(frozen=True)
+class PadbergSettings(Settings):
     efficiency_width: ClassWidth = 0.2
     """The width of a class of the team's detection ratio."""
     reviewer_width: ClassWidth = 0.1
     """The width of a class of one reviewer's detection ratio."""
     point: Point = "lower"
     """Which point of the interval is the estimate."""
-    min_support: Annotated[int, Field(ge=1)] = 2
+    min_support: Annotated[int, Checked(least=1)] = 2
     """An estimate that fewer past inspections support is discarded."""
-    min_share: Annotated[
-        float, BeforeValidator(_share_or_zero), WithJsonSchema({"type": ["string", "number"]})
-    ] = 0.1
+    min_share: Annotated[float, Checked(before=_share_or_zero, is_text_or_number=True)] = 0.1
     """An estimate that a smaller share of past inspections supports is discarded."""
 
 
-class InspectionSettings(Section):
+@dataclass(frozen=True)
+class InspectionSettings(Settings):
     headline: Literal["bayes", "padberg"] = "bayes"
     """The method whose interval leads the report and makes the decision."""
-    level: Annotated[Share, AfterValidator(_checked_level)] = 0.9
+    level: Annotated[Share, Checked(after=_checked_level)] = 0.9
     """How often an interval should hold the true number."""
-    max_remaining: Annotated[float, Field(ge=0)] = 1
+    max_remaining: Annotated[float, Checked(least=0)] = 1
     """An inspection passes when at most this many defects are left to find."""
     decide_on: Literal["estimate", "upper"] = "estimate"
     """Whether the estimate or the interval's upper bound is held against `max_remaining`."""
     split_by: tuple[Split, ...] = ("domain",)
     """What a past inspection must share with this one to serve as its history."""
-    maturing_days: Annotated[int, Field(ge=0)] = 365
+    maturing_days: Annotated[int, Checked(least=0)] = 365
     """How long after an inspection `inspection escapes` takes its total as known."""
-    bots: Annotated[tuple[str, ...], BeforeValidator(split_at_commas)] = ()
+    bots: Annotated[tuple[str, ...], COMMAS] = ()
     """The review bots that count as reviewers, by their account names."""
-    padberg: PadbergSettings = Field(default_factory=PadbergSettings.defaults)
+    padberg: PadbergSettings = field(default_factory=PadbergSettings)

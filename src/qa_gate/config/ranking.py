@@ -1,11 +1,10 @@
 """Settings for mining history and ranking."""
 
 import re
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
-
-from qa_gate.config.documents import Section, split_at_commas
+from qa_gate.config.values import COMMAS, Checked, Settings
 
 
 def parse_share(value: object) -> float:
@@ -43,17 +42,14 @@ def as_in_gitignore(pattern: str) -> str:
     return re.sub(r"^(!?)(?:\./)+", r"\1/", pattern)
 
 
-PathPatterns = Annotated[
-    tuple[Annotated[str, AfterValidator(as_in_gitignore)], ...], BeforeValidator(split_at_commas)
-]
-Share = Annotated[
-    float, BeforeValidator(parse_share), WithJsonSchema({"type": ["string", "number"]})
-]
+PathPatterns = Annotated[tuple[Annotated[str, Checked(after=as_in_gitignore)], ...], COMMAS]
+Share = Annotated[float, Checked(before=parse_share, is_text_or_number=True)]
 ModelName = Literal["default", "rf", "ad", "dd"]
-CommitHash = Annotated[str, AfterValidator(_checked_hash)]
+CommitHash = Annotated[str, Checked(after=_checked_hash)]
 
 
-class PathSettings(Section):
+@dataclass(frozen=True)
+class PathSettings(Settings):
     """Patterns are written as in `.gitignore`."""
 
     include: PathPatterns = ()
@@ -64,8 +60,9 @@ class PathSettings(Section):
     """Paths whose changes are always listed, and need an inspection once a rule is on."""
 
 
-class FixSettings(Section):
-    patterns: tuple[Annotated[str, AfterValidator(_checked_pattern)], ...] = ()
+@dataclass(frozen=True)
+class FixSettings(Settings):
+    patterns: tuple[Annotated[str, Checked(after=_checked_pattern)], ...] = ()
     """Regular expressions; a commit whose message matches one is a fix."""
     include: tuple[CommitHash, ...] = ()
     """Commits that are fixes, whatever their messages say."""

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from qa_gate.config.documents import Place, Section
+from qa_gate.config.values import Place
 from qa_gate.errors import InputError
 from qa_gate.files import decode
 
@@ -25,6 +25,7 @@ _AT = "\U0010fffd"
 _EMPTY = frozenset({"", "~", "null", "Null", "NULL"})
 _EXPECTED = {
     "bool": "true or false",
+    "dataclass": "`key: value` lines",
     "dict": "`key: value` lines",
     "float": "a number",
     "int": "a whole number",
@@ -34,14 +35,14 @@ _EXPECTED = {
     "tuple": "a list",
 }
 
-SectionT = TypeVar("SectionT", bound=Section)
+Document = TypeVar("Document")
 
 
-def parse_document(model: type[SectionT], content: bytes, name: str) -> SectionT:
+def parse_document(model: type[Document], content: bytes, name: str) -> Document:
     """Raises InputError, with one `name:line: cause` line for each problem."""
     reader = _Reader(decode(content, name), name)
     try:
-        return model.model_validate(reader.document())
+        return TypeAdapter(model).validate_python(reader.document())
     except ValidationError as error:
         problems = [reader.describe(problem) for problem in error.errors()[:_MAX_PROBLEMS]]
         raise InputError("\n".join(problems)) from None

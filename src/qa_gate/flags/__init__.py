@@ -5,7 +5,7 @@ from pathlib import Path
 
 from qa_gate.change.scope import Scope
 from qa_gate.config import Config
-from qa_gate.flags.critical import critical_flags
+from qa_gate.flags.critical import critical_flags, idle_patterns
 from qa_gate.flags.flag import Flag, Flagged
 
 __all__ = ["Flag", "Flagged", "flags_of"]
@@ -30,4 +30,5 @@ def flags_of(scope: Scope, config: Config, coverage: Sequence[Path | str]) -> Fl
         untested, notes, unmeasured = untested_code(scope, coverage, gates_coverage)
         flags += untested
     flags += critical_flags(change, config)
+    notes += idle_patterns(scope.existing, config)
     return Flagged(list(filter(is_wanted, identified(flags, change))), notes, unmeasured)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+from qa_gate.change.scope import Scope
 from qa_gate.flags.flag import ID_LENGTH, TRAILER, Flag
 from qa_gate.git.commits import messages_with
 from qa_gate.git.objects import Objects
@@ -75,6 +76,17 @@ def accepted(flags: Iterable[Flag], acceptances: Iterable[Acceptance]) -> tuple[
         else flag
         for flag in flags
     )
+
+
+def with_trailers(flags: Sequence[Flag], scope: Scope) -> tuple[tuple[Flag, ...], list[str]]:
+    """The flags as the range's commits accept them, and notes on trailers that accept nothing."""
+    if not flags:
+        return (), []
+    trailers = trailers_between(scope.repository.objects, str(scope.range.base), scope.range.head)
+    flags = accepted(flags, (acceptance for _, acceptance in trailers))
+    # In a release or a part of a change, a trailer may be for a flag that is not shown.
+    is_whole = not scope.range.is_release and all(scope.wanted(f.path) for f in scope.paths)
+    return flags, idle_trailers(trailers, flags) if is_whole else []
 
 
 def trailers_between(objects: Objects, base: str, head: str) -> list[tuple[str, Acceptance]]:

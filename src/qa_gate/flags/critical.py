@@ -1,10 +1,11 @@
 """A critical path changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from qa_gate.change.analysed import AnalysedChange
 from qa_gate.config import Config
 from qa_gate.flags.flag import Flag
+from qa_gate.source.kinds import path_matcher
 
 
 def critical_flags(change: AnalysedChange, config: Config) -> Iterator[Flag]:
@@ -25,3 +26,9 @@ def critical_flags(change: AnalysedChange, config: Config) -> Iterator[Flag]:
                 line,
                 "is a critical path" + (", and is deleted" if not file.file.blob else ""),
             )
+
+
+def idle_patterns(paths: Sequence[str], config: Config) -> Iterator[str]:
+    for pattern in config.paths.critical:
+        if not any(map(path_matcher([pattern.removeprefix("!")]), paths)):
+            yield f"paths.critical: {pattern} matches no file. Check its spelling."

@@ -87,7 +87,7 @@ def harshest_estimate(
     ]
     trusted_keys = {"team_size", "domain"} if domains else {"team_size"}
     split_by = tuple(key for key in claimed.split_by if key in trusted_keys)
-    trusted = claimed.model_copy(update={"split_by": split_by})
+    trusted = replace(claimed, split_by=split_by)
     estimates = []
     for inspection in inspections:
         for domain in domains or [None]:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
@@ -56,8 +56,9 @@ class Project:
         """The config, with what a caller gave in place of its own values."""
         if budget is not None and not 0 < budget <= 1:
             raise InputError(f"The budget is a share above 0 and at most 1, not {budget}.")
-        given = {"budget": budget, "model": model}
-        config = self.config.model_copy(update={key: given[key] for key in given if given[key]})
+        config = replace(
+            self.config, budget=budget or self.config.budget, model=model or self.config.model
+        )
         if config.model != "default" and not find_spec("sklearn"):
             raise ForestsMissingError(f"The model {config.model} needs scikit-learn. Install it.")
         return config
@@ -120,7 +121,7 @@ def _usual_config(repository: Repository) -> Config:
             return load_config(repository.root)
     # The HEAD of a bare repository often names a branch that was never pushed.
     branch = "HEAD" if repository.find("HEAD") else repository.default_branch()
-    return config_at(repository, repository.resolve(branch)) if branch else Config.defaults()
+    return config_at(repository, repository.resolve(branch)) if branch else Config()
 
 
 def surviving_cache_faults(

@@ -1,6 +1,7 @@
 """Estimate or validate the inspections in a project's folder of records. Neither needs git."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from qa_gate.config.files import load_config
@@ -74,4 +75,4 @@ def _paths(root: Path, history: Path | None) -> list[Path]:
 
 def _settings(root: Path, split_by: Sequence[Split] | None) -> InspectionSettings:
     settings = load_config(root).inspection
-    return settings if split_by is None else settings.model_copy(update={"split_by": (*split_by,)})
+    return settings if split_by is None else replace(settings, split_by=(*split_by,))

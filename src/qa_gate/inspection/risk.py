@@ -45,7 +45,7 @@ def risk_of(scope: Scope, exposure: Exposure, config: Config) -> float | None:
     given = {field.name: getattr(scope, field.name) for field in fields(scope)}
     alone = _CodeAlone(**given, original=scope.change)
     # That code is mechanical orders the reading, and excuses nothing.
-    ranking = rank_without_flags(alone, config.model_copy(update={"model": "default"}), sinks=False)
+    ranking = rank_without_flags(alone, replace(config, model="default"), sinks=False)
     unranked = set(exposure.unranked)
     sizes = (file.edit_size for file in scope.change.files if file.path in unranked)
     lines = sum(size.added + size.deleted for size in sizes)

@@ -15,7 +15,7 @@ from qa_gate.change.work import RangeChooser, Staged, settle_work
 from qa_gate.config import Config
 from qa_gate.config.ranking import ModelName
 from qa_gate.errors import InputError
-from qa_gate.flags.accepting import accepted, idle_trailers, trailers_between
+from qa_gate.flags.accepting import with_trailers
 from qa_gate.flags.flag import Flag
 from qa_gate.history.project import Project, surviving_cache_faults
 from qa_gate.ranking.exposure import Exposure, exposure_of
@@ -44,7 +44,8 @@ class Ranked:
             ranking = replace(ranking, notes=(*self.notes, *ranking.notes))
         if ranking.release:
             ranking = self._with_undone(ranking)
-        return self._with_trailers(ranking) if ranking.flags else ranking
+        flags, notes = with_trailers(ranking.flags, self.scope)
+        return replace(ranking, flags=flags, notes=(*ranking.notes, *notes))
 
     def _with_undone(self, ranking: Ranking) -> Ranking:
         flags = [*self.undone, *ranking.flags]
@@ -58,15 +59,6 @@ class Ranked:
             excerpts=dict(self.undone.items()),
             links=self.project.links(),
         )
-
-    def _with_trailers(self, ranking: Ranking) -> Ranking:
-        scope = self.scope
-        trailers = trailers_between(scope.repository.objects, str(ranking.base), ranking.head)
-        flags = accepted(ranking.flags, (acceptance for _, acceptance in trailers))
-        # In a release or a part of a change, a trailer may be for a flag that is not shown.
-        is_whole = not scope.range.is_release and all(scope.wanted(f.path) for f in scope.paths)
-        notes = idle_trailers(trailers, flags) if is_whole else []
-        return replace(ranking, flags=flags, notes=(*ranking.notes, *notes))
 
     @cached_property
     def exposure(self) -> Exposure:
@@ -158,6 +150,6 @@ def rank(
 
 @surviving_cache_faults
 def rank_work(project: Project, work: RangeChooser) -> Ranking:
-    """For hooks and agents, which show no code."""
+    """For agents, which are shown no code."""
     with open_ranked(project, work=work) as ranked:
         return ranked.ranking

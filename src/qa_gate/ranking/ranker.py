@@ -3,7 +3,7 @@
 What only some runs need is imported where it is used.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from qa_gate.ranking.models.scoring import DefaultModel, Model, default_model
 from qa_gate.ranking.result import Ranking, SkippedFile
 from qa_gate.ranking.selection import features_for, ranked_files
 from qa_gate.ranking.stored import pack, unpack
-from qa_gate.source.kinds import Kind, path_matcher
+from qa_gate.source.kinds import Kind
 
 _CONTEXT = 3
 """The lines that a host shows around a hunk."""
@@ -55,7 +55,6 @@ def _rank_with_flags(scope: Scope, config: Config, coverage: Sequence[Path | str
         ranking = with_callers(ranking, scope.change)
     asked = [f for f in flags if scope.wanted(f.path) or (f.cause and scope.wanted(f.cause))]
     wanted = _untested_by_risk([_in_diff(flag, scope) for flag in asked], ranking)
-    notes += _idle_patterns(scope, config)
     return replace(ranking, flags=wanted, notes=tuple(notes), unmeasured=tuple(unmeasured))
 
 
@@ -86,12 +85,6 @@ def _untested_by_risk(flags: list[Flag], ranking: Ranking) -> tuple[Flag, ...]:
         sorted((flag for flag in flags if flag.kind == "untested"), key=risk, reverse=True)
     )
     return tuple(next(untested) if flag.kind == "untested" else flag for flag in flags)
-
-
-def _idle_patterns(scope: Scope, config: Config) -> Iterator[str]:
-    for pattern in config.paths.critical:
-        if not any(map(path_matcher([pattern.removeprefix("!")]), scope.existing)):
-            yield f"paths.critical: {pattern} matches no file. Check its spelling."
 
 
 def rank_without_flags(scope: Scope, config: Config, sinks: bool = True) -> Ranking:

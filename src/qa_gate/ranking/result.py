@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from qa_gate.change.account.mechanical import Mechanical
 from qa_gate.change.excerpts import Excerpt
 from qa_gate.change.unit import Unit
+from qa_gate.errors import lacking_versions
 from qa_gate.flags.flag import Flag
 from qa_gate.links import Links
 from qa_gate.ranking.budget import is_small, reading_cost
@@ -21,7 +22,6 @@ _MOST_ROWS, _MOST_ROWS_OF_A_RELEASE = 5, 20
 _MOST_CHANGES, _MOST_BEYOND = 10, 8
 _LEAST_RISK_FOR_A_ROW = 0.1
 """As a share of the first row's."""
-_UNREAD_SHOWN = 5
 _FEWEST_MECHANICAL_LINES, _LEAST_MECHANICAL_SHARE = 8, 0.02
 """A reader sees at once that fewer lines are the same, and gains nothing by a smaller part."""
 
@@ -273,13 +273,7 @@ class Ranking:
 
     @property
     def warnings(self) -> list[str]:
-        if not self.unread:
-            return list(self.notes)
-        names = ", ".join(self.unread[:_UNREAD_SHOWN])
-        if len(self.unread) > _UNREAD_SHOWN:
-            names += ", ..."
-        advice = "Their past is incomplete; `git fsck` lists the objects."
-        return [f"The clone lacks versions of {names}. {advice}", *self.notes]
+        return [*lacking_versions(self.unread), *self.notes]
 
     @cached_property
     def units(self) -> list[RankedUnit]:

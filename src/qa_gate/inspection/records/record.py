@@ -16,9 +16,10 @@ from pydantic import (
     model_validator,
 )
 
-from qa_gate.config.documents import Place, PlacedError, Section, split_at_commas
+from qa_gate.config.documents import Section
 from qa_gate.config.ranking import Share
 from qa_gate.config.reading import parse_document
+from qa_gate.config.values import Place, PlacedError, split_at_commas
 from qa_gate.errors import InputError, suggest
 
 RECORDS_FOLDER = ".qa-gate/inspections"

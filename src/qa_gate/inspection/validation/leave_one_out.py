@@ -17,7 +17,7 @@ from qa_gate.inspection.validation.scores import Score, Trial, mean, scores, tri
 
 FEWEST_TO_JUDGE = 5
 _WORTHWHILE = 0.02
-_THRESHOLDS = ((1, 0), (2, 0), (2, 0.1), (3, 0.1), (3, 0.2), (5, 0.2))
+_THRESHOLDS = ((1, 0.0), (2, 0.0), (2, 0.1), (3, 0.1), (3, 0.2), (5, 0.2))
 
 
 @dataclass(frozen=True)

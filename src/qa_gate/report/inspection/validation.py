@@ -141,6 +141,6 @@ def _as_json(validation: Validation) -> dict[str, Any]:
         "overall": asdict(validation.overall),
         "domains": [{"domain": name, **asdict(each)} for name, each in validation.domains.items()],
         "splits": [asdict(test) for test in validation.splits],
-        "thresholds": better.model_dump(include={"min_support", "min_share"}) if better else None,
+        "thresholds": better and {"min_support": better.min_support, "min_share": better.min_share},
         "runs": runs,
     }
