@@ -28,3 +28,14 @@ def test_check_and_rank_need_none_of_the_large_libraries(repo):
         assert (done.returncode, done.stderr) == (0, "")
     done = without(NOT_IN_THE_ACTION, repo, "rank", "--model=dd")
     assert done.returncode == 4 and "needs scikit-learn" in done.stderr
+
+
+def test_pydantic_is_only_for_documents_and_numpy_only_for_scores(repo):
+    """The first also holds Typer to a release that does without pydantic."""
+    repo.commit("Start", {"tests/test_a.py": "def test_a():\n    assert a(1) == 2\n"})
+    repo.write({"tests/test_a.py": "def test_a():\n    pass\n", "a.py": module("a")})
+    repo.git("add", ".")
+    hook = without("pydantic numpy rich", repo, "hook", "commit")
+    assert "weakens-test" in hook.stdout and not hook.stderr
+    ranked = without("pydantic", repo, "rank")
+    assert (ranked.returncode, ranked.stderr) == (0, "")

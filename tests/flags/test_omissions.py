@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from qa_gate.git.command import Git
+from qa_gate.change.head_tree import HeadTree
 from tests.flags.cases import flags_by_path, flags_since, read_cases, sides, told
 
 CASES = sorted((Path(__file__).parent / "omissions").glob("*.txt"))
@@ -51,19 +51,18 @@ def test_uncommitted_work_is_searched_as_it_stands(shop):
 
 @pytest.fixture
 def searches(monkeypatch):
-    """The words of each search that git makes for a change's names."""
-    made, run = [], Git.run
+    """The words of each pass through the base's files."""
+    made, texts = [], HeadTree._texts
 
-    def watched(self, *arguments, stdin=b""):
-        if arguments[0] == "grep" and "-w" in arguments:
-            made.append(stdin.decode().split())
-        return run(self, *arguments, stdin=stdin)
+    def watched(self, blobs, words):
+        made.append([word.decode() for word in words])
+        return texts(self, blobs, words)
 
-    monkeypatch.setattr(Git, "run", watched)
+    monkeypatch.setattr(HeadTree, "_texts", watched)
     return made
 
 
-def test_git_searches_once_and_only_when_a_name_goes(shop, searches):
+def test_the_base_is_searched_once_and_only_when_a_name_goes(shop, searches):
     base = shop.git("rev-parse", "HEAD")
     shop.commit("Print", {"cart.py": CART + RECEIPT + "print(1)\n"})
     flags_since(shop, base)
@@ -74,6 +73,16 @@ def test_git_searches_once_and_only_when_a_name_goes(shop, searches):
     shop.commit("Push again", {"old.py": "import cart\n"})
     assert places(flags_since(shop, base)) == [("view.py", 1)]
     assert len(searches) == 1
+
+
+@pytest.mark.parametrize("few", [0, 15])
+def test_a_vocabulary_holds_the_same_whole_words_as_its_text(shop, monkeypatch, few):
+    monkeypatch.setattr("qa_gate.change.head_tree._FEW_WORDS", few)
+    others = {"long.py": VIEW.replace("receipt", "receipts"), "blob.py": f"{VIEW}\0"}
+    base = shop.commit("Add look-alikes", others)
+    shop.commit("Drop receipts", {"cart.py": CART, "old.py": None})
+    (flag,) = ours(flags_since(shop, base))
+    assert flag["path"] == "view.py" and "more place" not in flag["message"]
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "html", "diff", "brief"])

@@ -33,6 +33,9 @@ class Contents:
         self._objects, self._diffs = objects, diffs
         self._code = [*code, *(each.file for diff in diffs for each in diff.files)]
         self._hunks: dict[bool, dict[PathChange, list[Hunk]]] = {}
+        self.sizes: dict[str, int] = {}
+        self.vocabularies: dict[str, bytes] = {}
+        """The distinct words of each blob that has been searched. Most are in the next tree too."""
 
     def _skipped(self, tests: bool) -> list[list[PathChange]]:
         """Flags read the tests of every change, and seldom the other skipped files."""

@@ -35,6 +35,8 @@ from qa_gate.progress import no_progress
 from qa_gate.source.kinds import Kind
 
 _CHANGES_AT_ONCE = 100
+_PARSED_AT_ONCE = 8
+"""So few that their syntax trees are still kept when their statements are read."""
 
 
 @dataclass(frozen=True)
@@ -94,16 +96,14 @@ class Analyser:
         The statements of each are freed when the next is asked for.
         """
         objects, rules, progress = self.parser.objects, self.rules.paths, self.parser.progress
-        quiet_parser = replace(self.parser, progress=no_progress)
         for start in range(0, len(records), _CHANGES_AT_ONCE):
             batch = records[start : start + _CHANGES_AT_ONCE]
             parents = parents_of(objects, (record.commit for record in batch))
             commits = [[record.commit, *parents[record.commit][:1]] for record in batch]
             diffs = diff_changes(objects, rules, changed_paths(objects, commits))
             contents = Contents(objects, diffs)
-            all_parsed = [[ParsedFile([])] * len(diff.files) for diff in diffs]
-            if units:
-                all_parsed = quiet_parser.changes([diff.files for diff in diffs])
+            bare = ([ParsedFile([])] * len(diff.files) for diff in diffs)
+            all_parsed = self._parsed_in_turn(diffs) if units else bare
             for record, diff, parsed in zip(batch, diffs, all_parsed, strict=True):
                 then = self.at(record.position - 1)
                 edits = [place_edit(edit, then.history, rules) for edit in digest_of(diff).edits]
@@ -112,8 +112,16 @@ class Analyser:
                 yield AnalysedChange(record, files)
                 for file in files:
                     file.free()
-            gc.collect(1)  # for the statements of files outside the changes
+                gc.collect(0)  # what is left of it, while that is in the processor's cache
+            gc.collect(1)
             progress("Replaying changes", start + len(batch), len(records))
+
+    def _parsed_in_turn(self, diffs: Sequence[Diff]) -> Iterator[list[ParsedFile]]:
+        parser = replace(self.parser, progress=no_progress)
+        for start in range(0, len(diffs), _PARSED_AT_ONCE):
+            yield from parser.changes(
+                [diff.files for diff in diffs[start : start + _PARSED_AT_ONCE]]
+            )
 
     def tree(self, paths: Sequence[PathChange] | None = None) -> AnalysedChange:
         """The tree at the end of history, or these paths of it."""

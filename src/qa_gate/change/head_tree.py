@@ -6,14 +6,14 @@ and the next push finds the search of the base in the cache.
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property, lru_cache
 
 from qa_gate.cache.keys import Stage
 from qa_gate.change.analysed import AnalysedChange
 from qa_gate.change.analysed_file import Sources
+from qa_gate.git.blobs import Blobs
 from qa_gate.git.objects import REGULAR_MODES
-from qa_gate.git.searching import files_with
 from qa_gate.patterns import regex
 from qa_gate.source.document import Document
 from qa_gate.source.kinds import MAX_SOURCE_BYTES, Kind, PathRules, content_kind, names
@@ -27,6 +27,11 @@ _SEARCHED = frozenset(
     (Kind.CODE, Kind.TEST, Kind.EXAMPLE, Kind.CONFIG, Kind.DEPENDENCIES, Kind.UNKNOWN, Kind.DATA)
 )
 _SEARCHABLE = regex(rb"[\w.-]*\w")
+_ONLY_WORDS = re.sub(rb"[^\w.-]", b" ", bytes(range(256)))
+_FEW_WORDS = 15
+"""To search a text for more takes longer than to make its vocabulary."""
+_BINARY_START = 8000
+"""As in git, a NUL in so many bytes tells a binary file."""
 _ONLY_DEFINE = frozenset((Kind.GENERATED, Kind.VENDORED, Kind.EXCLUDED))
 """Nobody edits these along with a change, but a name may be defined there."""
 _DATA_THAT_NAMES_CODE = regex(
@@ -37,7 +42,7 @@ _DATA_THAT_NAMES_CODE = regex(
 
 
 def is_searchable(word: bytes) -> bool:
-    """Whether it is a name, of code or of a file, that git can look for as a whole word."""
+    """Whether it is a name, of code or of a file, that can be looked for as a whole word."""
     return bool(_SEARCHABLE.fullmatch(word))
 
 
@@ -49,11 +54,14 @@ class HeadTree:
         self._holders: dict[bytes, set[str]] = {}
         self._old_holders: dict[bytes, set[str]] = {}
         self._documents: dict[str, Document] = {}
-        self._sizes: dict[str, int] = {}
 
     @property
     def _sources(self) -> Sources:
         return self._change.files[0].sources
+
+    @property
+    def _sizes(self) -> dict[str, int]:
+        return self._sources.contents.sizes
 
     @property
     def paths_at_base(self) -> Collection[str]:
@@ -96,17 +104,20 @@ class HeadTree:
         return content_kind(self._documents[path].content) is Kind.CODE
 
     def search(self, words: Collection[bytes]) -> None:
-        """Find which files hold each word, with one git process for all that are not cached."""
+        """Find which files hold each word, in one pass for all that are not cached."""
         words = set(filter(is_searchable, words))
         is_large = len(self._base) > MOST_FILES_SEARCHED
         searched = self._sources.base, self._rules.fingerprint, is_large and sorted(self._folders)
-        jobs = {Stage.ANALYSIS.key("holders", searched, w): w.decode() for w in sorted(words)}
+        jobs = {Stage.ANALYSIS.key("holders", searched, w): w for w in sorted(words)}
 
-        def search_the_base(new: list[str]) -> Iterable[list[str]]:
+        def search_the_base(new: list[bytes]) -> Iterable[list[str]]:
             blobs = self._searched()
             fitting = self._fitting(blobs.values(), MAX_SOURCE_BYTES, _MOST_BYTES_SEARCHED)
-            own = {path: blob for path, blob in blobs.items() if blob in fitting}
-            return files_with(self._sources.objects, own, new).values()
+            found: dict[bytes, list[str]] = {word: [] for word in new}
+            for path, text in self._texts({p: b for p, b in blobs.items() if b in fitting}, new):
+                for word in _among(new, text):
+                    found[word].append(path)
+            return found.values()
 
         for word, paths in zip(
             sorted(words), self._sources.cache.each(jobs, search_the_base), strict=True
@@ -115,9 +126,21 @@ class HeadTree:
             self._holders[word] = set(paths) - self._gone - self._changed.keys()
         for path, file in self._changed.items():
             content = (file.new or b"") if self._is_searched(path) else b""
-            for word in (word for word in words if word in content):
-                if re.search(rb"%b\b(?<!\w%b)" % ((re.escape(word),) * 2), content):
-                    self._holders[word].add(path)
+            for word in _among(words, _vocabulary(content) if len(words) > _FEW_WORDS else content):
+                self._holders[word].add(path)
+
+    def _texts(self, blobs: dict[str, str], words: list[bytes]) -> Iterator[tuple[str, bytes]]:
+        """Each file's text or, where that will be searched many times, only its vocabulary."""
+        known = self._sources.contents.vocabularies
+        unknown = (blob for blob in blobs.values() if blob not in known)
+        contents = Blobs(self._sources.objects, unknown, self._sizes)
+        for path, blob in blobs.items():
+            if (text := known.get(blob)) is None:
+                text = contents.read(blob) or b""
+                text = b"" if b"\0" in text[:_BINARY_START] else text
+                if len(words) > _FEW_WORDS or not self._change.cache:
+                    text = known[blob] = _vocabulary(text)
+            yield path, text
 
     def holders(self, word: bytes) -> set[str]:
         """Of a word that has been searched for."""
@@ -148,10 +171,10 @@ class HeadTree:
 
     def _fitting(self, blobs: Collection[str], largest: int, room: int) -> set[str]:
         """The first blobs that fit in so many bytes, less any that the clone lacks."""
-        self._sizes |= self._sources.objects.sizes(b for b in blobs if b not in self._sizes)
-        fitting = set()
+        fitting, sizes = set(), self._sizes
+        sizes |= self._sources.objects.sizes(blob for blob in blobs if blob not in sizes)
         for blob in blobs:
-            if (size := self._sizes.get(blob, largest + 1)) <= min(room, largest):
+            if (size := sizes.get(blob, largest + 1)) <= min(room, largest):
                 room -= size
                 fitting.add(blob)
         return fitting
@@ -174,13 +197,31 @@ class HeadTree:
         return {path: self._base[path] for path in paths[:MOST_FILES_SEARCHED]}
 
     def _is_searched(self, path: str) -> bool:
-        kind = self._rules.kind(path)
-        if kind not in _SEARCHED and kind not in _ONLY_DEFINE:
-            return False
-        own = names.kind_by_extension(path)
-        if own is Kind.DATA and kind not in (Kind.CODE, Kind.CONFIG, Kind.DEPENDENCIES):
-            return not kind.harmless and bool(_DATA_THAT_NAMES_CODE.fullmatch(path))
-        return own not in (Kind.DOCS, Kind.BINARY) and not names.is_lock_file(path)
+        return _is_searched(path, self._rules.kind(path))
+
+
+def _vocabulary(text: bytes) -> bytes:
+    return b" ".join(set(text.translate(_ONLY_WORDS).split()))
+
+
+def _among(words: Iterable[bytes], text: bytes) -> list[bytes]:
+    """Those that it holds as whole words."""
+    return [word for word in words if word in text and _whole(word).search(text)]
+
+
+@lru_cache(maxsize=1 << 10)
+def _whole(word: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"%b\b(?<!\w%b)" % ((re.escape(word),) * 2))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_searched(path: str, kind: Kind) -> bool:
+    if kind not in _SEARCHED and kind not in _ONLY_DEFINE:
+        return False
+    own = names.kind_by_extension(path)
+    if own is Kind.DATA and kind not in (Kind.CODE, Kind.CONFIG, Kind.DEPENDENCIES):
+        return not kind.harmless and bool(_DATA_THAT_NAMES_CODE.fullmatch(path))
+    return own not in (Kind.DOCS, Kind.BINARY) and not names.is_lock_file(path)
 
 
 def _folders_of(path: str) -> list[str]:

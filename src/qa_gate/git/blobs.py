@@ -1,7 +1,7 @@
 """Read many blobs one at a time, with few git processes and little memory."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import accumulate
 
@@ -14,9 +14,14 @@ _BYTES_AT_ONCE, _BATCHES_HELD = 8 * 2**20, 4
 class Blobs:
     """Nothing is read until one is asked for. Those that follow it are then read with it."""
 
-    def __init__(self, objects: Objects, blobs: Iterable[str]) -> None:
+    def __init__(
+        self, objects: Objects, blobs: Iterable[str], sizes: Mapping[str, int] | None = None
+    ) -> None:
+        """`sizes` has those of all the blobs, if the caller knows them."""
         self._objects = objects
         self._blobs = list(blobs)
+        if sizes is not None:
+            self.sizes = {blob: sizes[blob] for blob in self._blobs}
         # Product code and its tests are read by turns.
         self._held: deque[dict[str, bytes]] = deque(maxlen=_BATCHES_HELD)
 

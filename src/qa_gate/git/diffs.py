@@ -1,4 +1,7 @@
-"""Diff many changes with a few git processes, and never open a file that will be skipped."""
+"""Diff many changes with a few git processes, and never open a file that will be skipped.
+
+Changes come oldest first, and git gets them in reverse: packs hold old versions as deltas of new.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -48,8 +51,8 @@ def changed_paths(
     objects: Objects, commits: Sequence[Sequence[str]], among: Collection[str] = ()
 ) -> list[list[PathChange]]:
     """For each commit and the parents to take for it, the paths that differ from all of them."""
-    requests = "".join(" ".join(line) + "\n" for line in commits)
-    return _raw_diffs(objects, requests, "--no-renames", "--root", "-c", *as_arguments(among))
+    requests = "".join(" ".join(line) + "\n" for line in reversed(commits))
+    return _raw_diffs(objects, requests, "--no-renames", "--root", "-c", *as_arguments(among))[::-1]
 
 
 def changes_to(
@@ -59,9 +62,9 @@ def changes_to(
     options = ("--no-renames", "--root", "--diff-merges=first-parent", *as_arguments(paths))
 
     def search(part: Sequence[str]) -> Iterator[tuple[str, list[PathChange]]]:
-        requests = "".join(f"{commit}\n" for commit in part).encode()
+        requests = "".join(f"{commit}\n" for commit in reversed(part)).encode()
         output = objects.run("diff-tree", "--stdin", "--raw", "-r", "-z", *options, stdin=requests)
-        return zip(raw_headers(output), parse_raw(output), strict=True)
+        return zip(raw_headers(output)[::-1], parse_raw(output)[::-1], strict=True)
 
     # git does the work, so threads are enough.
     size = max(_COMMITS_FOR_A_THREAD, len(commits) // CORES + 1)
@@ -91,15 +94,15 @@ def diff_changes(
         return diffs
     # One file's versions in a row keep git's cache of delta bases warm.
     compared.sort(key=lambda pair: pair[1].file.path)
-    numbered = [(f"{number:08}", file) for number, (_, (file, _)) in enumerate(compared)]
+    numbered = [(f"{number:08}", file) for number, (_, (file, _)) in enumerate(compared[::-1])]
     old = objects.write_tree({name: file.old_blob for name, file in numbered if file.old_blob})
     new = objects.write_tree({name: file.blob for name, file in numbered if file.blob})
     patch = objects.run(
         *_SMALL_DELTA_CACHE, "diff-tree", "-p", "-U0", "--full-index", "--no-renames", old, new
     )
     hunks_by_number = dict(parse_patch(patch))
-    for number, (diff, (file, language)) in enumerate(compared):
-        hunks = hunks_by_number.get(number, [])
+    for number, (diff, (file, language)) in enumerate(compared, 1):
+        hunks = hunks_by_number.get(len(compared) - number, [])
         if hunks is None:
             diff.skipped.append((file, Kind.BINARY))
         else:

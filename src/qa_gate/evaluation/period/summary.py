@@ -63,7 +63,7 @@ def report(project: Project, since: date | None = None, head: str | None = None)
     periods = {each: merged_in(each, changes) for each in compared}
     # These open history themselves. The paper's forests expect no number of defects.
     records = find_escapes(project, tip)
-    plain = config.model_copy(update={"model": "default", "effort": "complexity"})
+    plain = replace(config, model="default", effort="complexity")
     tree = rank(replace(project, config=plain), head=tip, whole_tree=True, code=False)
     with open_analyser(project, tip) as analyser:
         history = analyser.history

@@ -15,7 +15,7 @@ from qa_gate.flags.left_behind.signatures import misfit_calls
 
 _ASKERS = (still_named, still_used, misfit_calls, missing_members, unlisted_files)
 _MOST_WORDS = 40
-"""For each kind of question. git compares each word with every file."""
+"""For each kind of question. Each word is compared with every file."""
 
 
 def left_behind(changed: Changed) -> Iterator[Flag]:

@@ -213,14 +213,18 @@ def _shared(joined: list[Joining]) -> tuple[bytes, ...]:
 
 def _joinings(file: AnalysedFile) -> Iterator[tuple[bytes, Joining]]:
     """Each name that is new to the file and joins a list."""
-    hunks = [hunk for hunk in file.hunks if 0 < hunk.new_count <= _MOST_NEW_LINES]
+    # Where a word goes, a new one may only be another name for an old member.
+    hunks = [
+        hunk
+        for hunk in file.hunks
+        if 0 < hunk.new_count <= _MOST_NEW_LINES
+        and set(WORD.findall(hunk.old_text)) <= set(WORD.findall(hunk.new_text))
+    ]
     if not hunks:
         return
     old, new = file.documents
     known = set(WORD.findall(old.content))
     for hunk in hunks:
-        if set(WORD.findall(hunk.old_text)) - set(WORD.findall(hunk.new_text)):
-            continue  # it may only be another name for an old member
         seen = set()
         for line in new_lines(hunk):
             words = (each for each in WORD.findall(new.lines[line]) if each not in known)

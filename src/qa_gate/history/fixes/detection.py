@@ -9,7 +9,7 @@ import json
 import re
 from array import array
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from qa_gate.history.fixes.messages import (
@@ -25,7 +25,7 @@ from qa_gate.history.fixes.titles import DeclaredType, declared_type, is_chore, 
 from qa_gate.history.fixes.vocabulary import DEFECT_CUES, HINT_CUES
 from qa_gate.patterns import regex
 
-WEIGHTS: Mapping[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
+WEIGHTS: Mapping[str, float] = json.loads(Path(__file__).with_name("weights.json").read_bytes())
 
 # Scores are log odds, shifted so that zero divides. These are set by rule, not fitted.
 _CERTAIN = 3.0  # What an author declares.

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from statistics import median
 
 import numpy as np
 
@@ -82,7 +81,7 @@ def defects_of(edits: Sequence[PastEdit], history: History) -> Floats:
 def ages_of(edits: Sequence[PastEdit]) -> Floats:
     times = np.array([edit.record.time for edit in edits])
     # The median of the last few, so that one commit with a wrong clock does not set the date.
-    return np.asarray(np.maximum(0, median(times[-5:].tolist()) - times))
+    return np.asarray(np.maximum(0, np.median(times[-5:]) - times))
 
 
 def share_revealed(ages: Floats) -> Floats:

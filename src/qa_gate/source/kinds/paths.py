@@ -60,7 +60,12 @@ class PathRules:
         return hashlib.sha256(ascii(state).encode()).hexdigest()[:16]
 
     def with_evidence(self, proven: Mapping[str, Kind]) -> Self:
-        return replace(self, proven=proven)
+        if proven == self.proven:
+            return self
+        other = replace(self, proven=proven)
+        unproven = {path: kind for path, kind in self._kinds.items() if path not in self.proven}
+        other._kinds, other._folders = unproven | other._kinds, self._folders
+        return other
 
     def kind(self, path: str) -> Kind:
         """`UNKNOWN` means that only a shebang can tell."""

@@ -4,13 +4,14 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from radon.visitors import ComplexityVisitor
 
 from qa_gate.source.outline.functions import Function
 
+_VERSIONS_HELD = 96
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 _DEFINITIONS = frozenset((ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))
 _BRANCHES = frozenset(
@@ -63,6 +64,7 @@ def _inner_fields(kind: type) -> tuple[str, ...]:
     return tuple(name for name in reversed(kind._fields) if name not in _PLAIN_FIELDS)
 
 
+@lru_cache(maxsize=_VERSIONS_HELD)
 def python_functions(content: bytes) -> list[Function] | None:
     """None if this interpreter cannot parse the file."""
     # Python ends a line at a lone CR, and git does not.
