@@ -16,7 +16,9 @@ from tests.gate.scenario import (
     record,
     unmet,
 )
+from tests.history.test_window import random_history, shorten_windows
 from tests.hosts.fake_github import TOKEN
+from tests.samples import ranked
 from tests.support import Repo
 
 STRICT = {"gate": {"require_coverage": True}}
@@ -278,6 +280,18 @@ def test_a_push_warms_the_cache_and_is_not_gated(repo, github, job, tmp_path, be
     result = job(*JSON, "--cache-dir", tmp_path / "cache", event="push", payload=push)
     assert (result.status, result.json["ranking"]["base"], github.requests) == (0, parent, [])
     assert any((tmp_path / "cache").iterdir())
+
+
+def test_a_push_mines_the_past_of_the_busiest_files(repo, job, tmp_path, monkeypatch):
+    shorten_windows(monkeypatch)
+    random_history(repo, 3).git("branch", "work")
+    before, head = repo.git("rev-parse", "HEAD~", "HEAD").split()
+    job(event="push", payload={"ref": "refs/heads/main", "after": head, "before": before})
+    files = repo.git("ls-files", "*.c").splitlines()
+    repo.commit("Edit all", {path: (repo.path / path).read_text() + "more();\n" for path in files})
+    cold = ranked(repo, "--base", head, "--cache-dir", tmp_path / "cold")
+    monkeypatch.setattr("qa_gate.history.window.old_files.follow", None)
+    assert ranked(repo, "--base", head) == cold
 
 
 def test_a_merge_group_passes_without_a_comment(repo, github, job):

@@ -15,6 +15,10 @@ GUARD = "    if value is None:\n        raise ValueError(value)\n"
 
 @pytest.fixture
 def short_windows(monkeypatch):
+    shorten_windows(monkeypatch)
+
+
+def shorten_windows(monkeypatch):
     for name, value in (("_SPACING", 8), ("_WINDOW", 20), ("_SHORTEST_WINDOW", 20)):
         monkeypatch.setattr(f"qa_gate.history.window.line.{name}", value)
     monkeypatch.setattr("qa_gate.history.window.following._SMALLEST_STRETCH", 11)

@@ -16,6 +16,7 @@ from qa_gate.gate.checking import check
 from qa_gate.gate.verdict import Verdict
 from qa_gate.git.remote import Remote
 from qa_gate.git.repository import Repository
+from qa_gate.history.ahead import mine_ahead
 from qa_gate.history.project import Project, config_at
 from qa_gate.hosts.comments import Outcome, marker, publish
 from qa_gate.hosts.detect import detect_host, in_ci
@@ -128,6 +129,8 @@ def _run(
     if merged:
         # What was pushed is in already, and only a pull request has a review to judge.
         verdict = Verdict(Case(verdict.ranking, project.config.gate))
+        # Nobody waits for this job, and pull requests start from its cache.
+        mine_ahead(project, verdict.ranking.head)
     case = verdict.case
     warnings = [*verdict.ranking.warnings, *verdict.notes]
     if host and not host.token and review and (case.judges_reviews or case.exposure.flags):
