@@ -132,7 +132,9 @@ def main():
             "defects in all it said to read": lambda b: b.told.caught.value,
             "lines in that": lambda b: b.told.lines.value,
         }
-    elif not arguments.all:
+    elif arguments.all:
+        facts["whole files, in the order listed"] = lambda b: b.whole_files.value
+    else:
         print_table("Inside a change", backtests, by_method(backtests, lambda m: m.found_within))
         orders = next(iter(backtests.values())).gating
         print_table(

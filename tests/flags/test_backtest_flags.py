@@ -5,7 +5,7 @@ from qa_gate.evaluation.backtest.flags import flag_records
 from qa_gate.evaluation.backtest.replay import Replay
 from qa_gate.flags.edits import FINDERS
 from qa_gate.history.project import Project
-from qa_gate.report.evaluation.flags import flag_data, flag_tables
+from qa_gate.report.evaluation.tables import flag_section
 
 
 def test_a_flagged_change_is_set_beside_unflagged_ones(repo):
@@ -24,11 +24,11 @@ def test_a_flagged_change_is_set_beside_unflagged_ones(repo):
             flag_records(replay.trials(judged), replay.flags, analyser.history) for _ in range(2)
         )
     assert cold == warm
-    (table,) = flag_tables(cold)
+    table = flag_section(cold).table
     rows = {kind: cells for kind, *cells in table.rows}
     assert rows["disables-code"] == rows["any"] == ["1 (50.0%)", "100%", "0%"]
     assert rows["weakens-test"] == ["0 (0.0%)", "-", "-"]
-    assert flag_data(cold)[-1] == {
+    assert cold[-1]._asdict() == {
         "kind": "any",
         "fired": 1,
         "share": 0.5,

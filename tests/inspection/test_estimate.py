@@ -183,7 +183,7 @@ def test_users_text_stays_text(folder):
     assert "`` <img src=x> \\| `@ana` #1" in markdown
     assert "&lt;img" in page
     assert "<b>" not in page
-    assert page.count("<svg") == 2
+    assert page.count("<svg") == 1
     assert (folder.path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -218,5 +218,5 @@ def test_the_backtest_scores_releases_as_rank_did(repo, tmp_path):
         if fix["commit"] in repo.git("rev-list", "v1.2.0..")
     }
     assert {row["name"] for row in rows if float(row["defects"])} <= later
-    assert "v1.3.0" in repo.run("backtest", "--releases", "--no-forests").out
+    assert "v1.3.0" in repo.run("backtest", "--releases", "--no-forests", "--details").out
     assert repo.run("backtest", "--releases", "--all").status == 2

@@ -39,6 +39,9 @@ def backtest(
     forests: Annotated[
         bool, typer.Option(help="Compare with the paper's forests, which takes longer.")
     ] = True,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add the tables, which other formats always have.")
+    ] = False,
     output_format: PageFormat = "text",
     cache_dir: CacheDir = None,
 ) -> None:
@@ -51,7 +54,7 @@ def backtest(
     Examples:
       qa-gate backtest
       qa-gate backtest --changes 300 --no-forests --export units.csv
-      qa-gate backtest --releases --no-forests
+      qa-gate backtest --releases --no-forests --details
       qa-gate backtest --format html > backtest.html
     """
     share = read_budget(budget)
@@ -60,4 +63,4 @@ def backtest(
         result = api.backtest(project, changes, head, whole_tree, share, forests, releases)
     if export:
         export.write_text(api.render_backtest(result, "csv"), encoding="utf-8", newline="")
-    write(api.render_backtest(result, output_format))
+    write(api.render_backtest(result, output_format, details))

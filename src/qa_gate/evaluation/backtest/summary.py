@@ -1,7 +1,8 @@
 """Run a backtest, and sum up its trials."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, fields, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from qa_gate.evaluation.backtest.flags import flag_records
 from qa_gate.evaluation.backtest.found import Order, auc
 from qa_gate.evaluation.backtest.replay import Replay, Trial
 from qa_gate.evaluation.backtest.results import Backtest, Bin, Figure, Gating, MethodResult, Reading
-from qa_gate.evaluation.measures import Measures, lift_curve, measure
+from qa_gate.evaluation.measures import Measures, measure
 from qa_gate.flags.edits import FINDERS
 from qa_gate.git.releases import release_points
 from qa_gate.history.project import Project, surviving_cache_faults
@@ -28,6 +29,8 @@ LONGEST_UNIT = 2000
 """In lines. A word list or a table would raise the limit on lines for all other changes."""
 _RESAMPLES = 200
 _CALIBRATION_BINS = 5
+_STEPS = 50
+_PAPERS_MEASURES = ("ddr", "popt", "opened", "false_alarms")
 
 
 class _Bootstrap:
@@ -51,12 +54,12 @@ class _Bootstrap:
             [statistic(counts[self._clusters].astype(float)) for counts in self._counts]
         )
 
-    def measures(self, scores: Floats, defects: Floats, effort: Floats, budget: float) -> Floats:
+    def measures(
+        self, scores: Floats, defects: Floats, effort: Floats, budget: float
+    ) -> list[Measures]:
         order = np.lexsort((effort, -scores))
         samples = (np.repeat(order, counts[self._clusters[order]]) for counts in self._counts)
-        return np.array(
-            [astuple(measure(scores[at], defects[at], effort[at], budget)) for at in samples]
-        )
+        return [measure(scores[at], defects[at], effort[at], budget) for at in samples]
 
 
 def _figure(values: Floats) -> Figure:
@@ -75,20 +78,25 @@ def summarise(
         return Backtest(whole_tree, budget, trials, releases=releases)
     by_file = whole_tree or tags is not None
     pool = _Pool(trials, budget, whole_tree, by_file)
-    expected = np.array([unit.expected_defects for trial in trials for unit in trial.units])
     names = sorted(trials[0].priorities, key=lambda name: (name != OURS, name == OPTIMAL))
     samples = dict(zip(names, map_on_threads(pool.samples, names), strict=True))
-    return Backtest(
+    gating, risk_lead = ({}, None) if by_file else _gating(trials)
+    result = Backtest(
         whole_tree,
         budget,
         trials,
         told=pool.reading(lambda trial: trial.told),
-        methods=tuple(pool.result(name, samples[name], samples[OURS]) for name in names),
-        calibration=_figure(pool.bootstrap.ratio(expected, pool.defects)),
-        bins=_bins(expected, pool.defects),
-        gating={} if by_file else _gating(trials),
+        selected=pool.reading(lambda t: select(t.priorities[OURS], t.costs, budget)),
+        methods=tuple(_result(name, samples[name], samples[OURS]) for name in names),
+        whole_files=pool.whole_files() if whole_tree else None,
+        calibration=_figure(pool.bootstrap.ratio(pool.expected, pool.defects)),
+        bins=_bins(pool.expected, pool.defects),
+        gating=gating,
+        risk_lead=risk_lead,
         releases=releases,
     )
+    charted = (OURS, result.headline.rival) if result.headline else ()
+    return replace(result, curves={n: pool.curve(n, result.is_judged_inside) for n in charted})
 
 
 class _Pool:
@@ -97,6 +105,7 @@ class _Pool:
     def __init__(self, trials: list[Trial], budget: float, whole_tree: bool, by_file: bool) -> None:
         self._trials, self._budget = trials, budget
         self.defects = self._joined(lambda trial: trial.defects)
+        self.expected = np.array([u.expected_defects for trial in trials for u in trial.units])
         self._effort = self._joined(lambda trial: trial.costs.effort)
         self._lines = self._joined(lambda trial: trial.costs.lines)
         self._counted = self._joined(
@@ -114,89 +123,93 @@ class _Pool:
         wholes = (self.defects, self._effort, self._lines)
         return Reading(*(_figure(self.bootstrap.ratio(read * whole, whole)) for whole in wholes))
 
+    def _pooled(self, order: Order, whole: Floats, budget: float, copies: Floats) -> float:
+        weights = copies * whole
+        return float(order.share_read(budget, copies) @ weights / (weights.sum() or np.nan))
+
+    def _found(self, order: Order) -> Floats:
+        return self.bootstrap.each(
+            lambda copies: self._pooled(order, self.defects, self._budget, copies * self._counted)
+        )
+
+    def _order(self, name: str) -> Order:
+        return Order(self._joined(lambda t: t.priorities[name]), self._effort, self._lines)
+
+    def _found_within(self, name: str, budgets: Sequence[float]) -> list[Floats]:
+        """For each budget. Only a change with a defect adds to the figure."""
+        orders = [
+            (Order(t.priorities[name], *t.costs) if t.defects.any() else None, t.defects)
+            for t in self._trials
+        ]
+        whole = self._ordered * self._counted
+        reads = (
+            [order.share_read(b) if order else none for order, none in orders] for b in budgets
+        )
+        return [self.bootstrap.ratio(np.concatenate(read) * whole, whole) for read in reads]
+
     def samples(self, name: str) -> dict[str, Floats]:
         """Each of a method's figures, for the sample itself and then for each resample."""
         budget, densities = self._budget, self._joined(lambda trial: trial.densities[name])
-        by_priority = Order(self._joined(lambda t: t.priorities[name]), self._effort, self._lines)
         by_density = Order(densities, self._effort)
-
-        def pooled(order: Order, whole: Floats, counted: Floats | float) -> Floats:
-            def share(copies: Floats) -> float:
-                weights = copies * counted * whole
-                return float(
-                    order.share_read(budget, copies * counted) @ weights / (weights.sum() or np.nan)
-                )
-
-            return self.bootstrap.each(share)
-
-        def within(order: Callable[[Trial], Order], whole: Floats) -> Floats:
-            # Only a change with a defect adds to the figure.
-            read = self._joined(
-                lambda t: order(t).share_read(budget) if t.defects.any() else t.defects
-            )
-            return self.bootstrap.ratio(read * whole, whole)
-
-        columns = self.bootstrap.measures(densities, self.defects, self._effort, budget).T
-        return dict(zip((field.name for field in fields(Measures)), columns, strict=True)) | {
-            "lines": pooled(by_density, self._lines, 1),
-            "found": pooled(by_priority, self.defects, self._counted),
-            "found_within": within(
-                lambda t: Order(t.priorities[name], *t.costs), self._ordered * self._counted
-            ),
-            "within": within(lambda t: Order(t.densities[name], t.costs.effort), self._ordered),
+        measures = self.bootstrap.measures(densities, self.defects, self._effort, budget)
+        return {key: np.array([getattr(m, key) for m in measures]) for key in _PAPERS_MEASURES} | {
+            "lines": self.bootstrap.each(partial(self._pooled, by_density, self._lines, budget)),
+            "found": self._found(self._order(name)),
+            "found_within": self._found_within(name, [budget])[0],
         }
 
-    def result(self, name: str, own: dict[str, Floats], ours: dict[str, Floats]) -> MethodResult:
-        def inside(key: str) -> tuple[Figure | None, Figure | None]:
-            return (
-                (None, None)
-                if np.isnan(own[key][0])
-                else (_figure(own[key]), _figure(ours[key] - own[key]))
-            )
+    def curve(self, name: str, inside: bool) -> dict[float, float]:
+        """The headline measure at each budget."""
+        budgets = sorted({step / _STEPS for step in range(_STEPS + 1)} | {self._budget})
+        if inside:
+            found = [float(each[0]) for each in self._found_within(name, budgets)]
+        else:
+            order = self._order(name)
+            found = [self._pooled(order, self.defects, each, self._counted) for each in budgets]
+        return dict(zip(budgets, np.nan_to_num(found).tolist(), strict=True))
 
-        densities = self._joined(lambda trial: trial.densities[name])
-        return MethodResult(
-            name,
-            _figure(own["found"]),
-            _figure(ours["found"] - own["found"]),
-            *inside("found_within"),
-            self.reading(lambda trial: select(trial.priorities[name], trial.costs, self._budget)),
-            *inside("within"),
-            pooled={
-                key: _figure(own[key])
-                for key in own
-                if key not in ("found", "found_within", "within")
-            },
-            pooled_lead=_figure(ours["ddr"] - own["ddr"]),
-            curve=lift_curve(densities, self.defects, self._effort),
-        )
+    def whole_files(self) -> Figure:
+        """A file's units get its risk and equal parts of its costs, so that they tie."""
+        places = [f"{unit.commit}{unit.path}" for trial in self._trials for unit in trial.units]
+        _, file, units = np.unique(places, return_inverse=True, return_counts=True)
+        costs = ((np.bincount(file, cost) / units)[file] for cost in (self._effort, self._lines))
+        return _figure(self._found(Order(np.bincount(file, self.expected)[file], *costs)))
 
 
-def _gating(trials: list[Trial]) -> dict[str, Gating]:
+def _result(name: str, own: dict[str, Floats], ours: dict[str, Floats]) -> MethodResult:
+    within, is_known = own["found_within"], not np.isnan(own["found_within"][0])
+    return MethodResult(
+        name,
+        _figure(own["found"]),
+        _figure(ours["found"] - own["found"]),
+        _figure(within) if is_known else None,
+        _figure(ours["found_within"] - within) if is_known else None,
+        pooled={key: _figure(own[key]) for key in (*_PAPERS_MEASURES, "lines")},
+    )
+
+
+def _gating(trials: list[Trial]) -> tuple[dict[str, Gating], Figure | None]:
+    """For each order of whole changes; and the lead of risk over size."""
     defects = np.array([trial.defects.sum() for trial in trials])
     if defects.all():
-        return {}
+        return {}, None
     bootstrap = _Bootstrap(np.arange(len(trials)), defects)
-
-    def gating(scores: Floats) -> Gating:
-        order = Order(scores, np.ones(len(trials)))
-        return Gating(
-            _figure(bootstrap.each(lambda copies: auc(scores, np.sign(defects), copies))),
-            _figure(
-                bootstrap.each(
-                    lambda copies: (
-                        order.share_read(0.25, copies) @ (copies * defects) / (copies @ defects)
-                    )
-                )
-            ),
-        )
-
     orders = {
         "risk": [trial.risk for trial in trials],
         "expected defects": [sum(unit.expected_defects for unit in t.units) for t in trials],
         "added lines": [trial.change.added for trial in trials],
     }
-    return {name: gating(np.array(scores, float)) for name, scores in orders.items()}
+
+    def top_quarter(order: Order, copies: Floats) -> float:
+        return float(order.share_read(0.25, copies) @ (copies * defects) / (copies @ defects))
+
+    gating, quarters = {}, {}
+    for name, values in orders.items():
+        scores = np.array(values, float)
+        quarters[name] = bootstrap.each(partial(top_quarter, Order(scores, np.ones(len(trials)))))
+        aucs = bootstrap.each(partial(auc, scores, np.sign(defects)))
+        gating[name] = Gating(_figure(aucs), _figure(quarters[name]))
+    return gating, _figure(quarters["risk"] - quarters["added lines"])
 
 
 def _bins(expected: Floats, defects: Floats) -> tuple[Bin, ...]:
@@ -246,4 +259,5 @@ def backtest(
         )
         trials = replay.trials(replay.latest(changes, tags or ()))
         flags = flag_records(trials, kinds, analyser.history)
-    return replace(summarise(trials, config.budget, whole_tree, tags), flags=flags)
+    result = summarise(trials, config.budget, whole_tree, tags)
+    return replace(result, flags=flags, repository=project.name)

@@ -1,175 +1,127 @@
 """A backtest as text, Markdown, HTML, JSON and CSV."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from qa_gate.evaluation.backtest.baselines import OPTIMAL, OURS
+from qa_gate.evaluation.backtest.baselines import OURS
 from qa_gate.evaluation.backtest.replay import ScoredUnit
-from qa_gate.evaluation.backtest.results import ENOUGH_DEFECTS, Backtest, Figure, Reading
-from qa_gate.report.evaluation.flags import flag_data, flag_tables
-from qa_gate.report.formats.layout import Block, Table, lay_out, literal
-from qa_gate.text import counted, csv_text, json_text
+from qa_gate.evaluation.backtest.results import Backtest, Figure, Reading
+from qa_gate.report.evaluation.answer import answer, limits
+from qa_gate.report.evaluation.tables import sections
+from qa_gate.report.formats.layout import Block, Table, lay_out
+from qa_gate.text import counted, csv_text, json_text, percent
 
-_RELEASES_SHOWN = 20
-
-
-def verdict(backtest: Backtest) -> str:
-    """One plain sentence, whoever wins."""
-    subject = (
-        "tree" if backtest.whole_tree else "change" if backtest.releases is None else "release"
-    )
-    if not backtest.trials:
-        lack = "no release between two tags" if subject == "release" else "no code"
-        return f"There is too little history to tell: {lack} here is a year old yet."
-    judged = counted(len(backtest.trials), f"past {subject}")
-    defects = counted(round(backtest.defects), "defect")
-    if backtest.defects < ENOUGH_DEFECTS or not backtest.told:
-        return f"There is too little history to tell: later fixes traced {defects} to {judged}."
-    best = backtest.best_baseline
-    (ours, _), (theirs, lead) = map(backtest.headline, (backtest.methods[0], best))
-    standing = (
-        "ahead of every baseline"
-        if lead.low > 0
-        else f'behind the baseline "{best.name}"'
-        if lead.high < 0
-        else f'not clearly apart from the baseline "{best.name}"'
-    )
-    return (
-        f"In {judged}, the first {backtest.budget:.0%} of both effort and lines in qa-gate's order "
-        f"held {ours.value:.0%} of the {defects} that later fixes revealed, {standing} "
-        f"({theirs.value:.0%})."
-    )
+_LONGEST_BAR = 40
+_CHANCE = "chance"
 
 
-def _details(backtest: Backtest, markdown: bool = False) -> Iterator[Block]:
-    if backtest.period:
-        first, last = backtest.period
-        yield (
-            f"{counted(backtest.units, 'unit')} from {first} to {last} were scored from what was "
-            "known on their day, and judged by the fixes of the following year. Brackets hold 95% "
-            "intervals."
-        )
-    if backtest.told:
-        yield from _ranking_tables(backtest, backtest.told, markdown)
-    yield from flag_tables(backtest.flags)
+def render_backtest(backtest: Backtest, form: str = "text", details: bool = False) -> str:
+    """As `text`, `markdown`, `html` or `json`; or each scored unit, as `csv`.
 
-
-def _ranking_tables(backtest: Backtest, told: Reading, markdown: bool) -> Iterator[Table]:
-    budget, methods = f"{backtest.budget:.0%}", backtest.methods
-    each = "release" if backtest.releases else "change"
-    yield Table(
-        f"Defects found before {budget} of the effort or of the lines is spent",
-        ["Order", "Pooled", f"Inside one {each}"],
-        [
-            [m.name, _share(m.found), _share(None if backtest.whole_tree else m.found_within)]
-            for m in methods
-        ],
-    )
-    if backtest.releases:
-        yield _releases_table(backtest, backtest.releases, markdown)
-    if not backtest.whole_tree:
-        yield Table(
-            f"{each.capitalize()} by {each}, as `rank` selects (over the budget when no unit fits)",
-            ["Units", "Defects caught", "Effort spent", "Lines read"],
-            [
-                ["selected", *_reading(methods[0].selected)],
-                ["all it said to read", *_reading(told)],
-            ],
-        )
-    if backtest.gating:
-        yield Table(
-            "Do the riskiest changes hold more of the defects than the largest?",
-            ["Changes by", "In the first quarter", "AUC"],
-            [
-                [name, _share(each.top_quarter), _share(each.auc)]
-                for name, each in backtest.gating.items()
-            ],
-        )
-    yield Table(
-        f"The paper's measures, with effort as the only cost: {budget} of it, pooled",
-        ["Order", "ddr", "Lines that ddr reads", "Popt"],
-        [[m.name, *(_share(m.pooled[name]) for name in ("ddr", "lines", "popt"))] for m in methods],
-    )
-    yield Table(
-        "What that order costs a reviewer",
-        ["Order", "Share of units opened", "False alarms before the first hit"],
-        [
-            [m.name, _share(m.pooled["opened"]), _share(m.pooled["false_alarms"], digits=0)]
-            for m in methods
-        ],
-    )
-    yield Table(
-        f"Calibration: expected over observed defects is {_share(backtest.calibration)}",
-        ["Risk", "Units", "Expected", "Observed"],
-        [
-            [str(number), f"{group.units:,}", f"{group.expected:.1f}", f"{group.observed:.1f}"]
-            for number, group in enumerate(backtest.bins, 1)
-        ],
-    )
-
-
-def _releases_table(backtest: Backtest, tags: Mapping[str, str], markdown: bool) -> Table:
-    rows = [
-        [
-            literal(tags[trial.change.commit], markdown),
-            f"{len(trial.units):,}",
-            f"{trial.defects.sum():.1f}",
-            f"{trial.defects[trial.told].sum():.1f}",
-        ]
-        for trial in backtest.trials[-_RELEASES_SHOWN:]
-    ]
-    return Table(
-        "The latest releases",
-        ["Release", "Units", "Later defects", "In what it said to read"],
-        rows,
-    )
-
-
-def _reading(reading: Reading) -> list[str]:
-    return list(map(_share, vars(reading).values()))
-
-
-def _share(figure: Figure | None, sign: str = "", digits: int = 2) -> str:
-    if figure is None:
-        return "-"
-    value, low, high = (f"{number:{sign}.{digits}f}" for number in figure)
-    return f"{value} [{low}, {high}]"
-
-
-def render_backtest(backtest: Backtest, form: str = "text") -> str:
-    """As `text`, `markdown`, `html` or `json`; or each scored unit, as `csv`."""
+    Text cannot fold its tables, so it has them only with `details`.
+    """
     if form == "json":
         return json_text(_as_json(backtest))
     if form == "csv":
         return csv_text(ScoredUnit._fields, (u for trial in backtest.trials for u in trial.units))
     if form == "html":
         return _as_html(backtest)
-    return lay_out([verdict(backtest), *_details(backtest, form == "markdown")], form == "markdown")
+    markdown = form == "markdown"
+    return lay_out([*_opening(backtest, markdown), *_tables(backtest, markdown, details)], markdown)
 
 
-def _as_html(backtest: Backtest) -> str:
-    from qa_gate.report.formats import charts, html
+def _opening(backtest: Backtest, markdown: bool) -> Iterator[Block]:
+    bold = "**{}**" if markdown else "{}"
+    headline, evidence, advice = answer(backtest)
+    yield f"{bold.format(headline)} {evidence}"
+    if contest := backtest.headline:
+        shares = {OURS: contest.ours.value, contest.rival: contest.theirs.value}
+        shares[_CHANCE] = backtest.budget
+        rows = [
+            [name, percent(share), "█" * round(_LONGEST_BAR * share / max(shares.values()))]
+            for name, share in shares.items()
+        ]
+        title = f"Later defects in the first {backtest.budget * 100:g}% of the code"
+        yield Table(title, ["Order", "Found", ""], rows)
+    yield advice
+    if found := limits(backtest):
+        yield bold.format("Where it does not help here:")
+        yield from (f"- {bold.format(limit.claim)} {limit.evidence}" for limit in found)
 
-    chart = None
-    if backtest.methods:
-        shown = (OURS, backtest.best_baseline.name, "hotspots", "dd", OPTIMAL)
-        curves = {method.name: method.curve for method in backtest.methods if method.name in shown}
-        figure = charts.lift_chart(curves, backtest.budget)
-        chart = charts.inline_svg(figure, "Defects found by effort spent, pooled over all units.")
-    blocks = list(_details(backtest))
-    return html.render_page(
-        "backtest.html.j2",
-        verdict=verdict(backtest),
-        notes=[block for block in blocks if isinstance(block, str)],
-        tables=[block for block in blocks if isinstance(block, Table)],
-        chart=chart,
+
+def _tables(backtest: Backtest, markdown: bool, details: bool) -> Iterator[Block]:
+    if not (found := list(sections(backtest, markdown))):
+        return
+    if not (markdown or details):
+        yield "Add --details for every order, each flag and the paper's measures."
+        return
+    yield _method(backtest)
+    for table, explanation in found:
+        if markdown:
+            yield from (f"<details><summary>{table.title}</summary>", table, explanation)
+            yield "</details>"
+        else:
+            yield from (table, explanation)
+
+
+def _method(backtest: Backtest) -> str:
+    if not backtest.period:
+        return ""
+    first, last = backtest.period
+    return (
+        f"{counted(backtest.units, 'place')} from {first} to {last} were scored from what was "
+        "known on their day, and judged by the fixes of the following year. A place is a function, "
+        "or a file's lines outside functions. A range in brackets is a 95% interval."
     )
 
 
+def _as_html(backtest: Backtest) -> str:
+    from qa_gate.report.formats import html
+
+    return html.render_page(
+        "backtest.html.j2",
+        backtest.repository,
+        subject=backtest.subject,
+        answer=answer(backtest),
+        chart=_chart(backtest) if backtest.curves else None,
+        limits=limits(backtest),
+        method=_method(backtest),
+        sections=list(sections(backtest)),
+    )
+
+
+def _chart(backtest: Backtest) -> str:
+    """The answer's own measure, with its two figures marked."""
+    from qa_gate.report.formats import charts
+
+    figure, axes = charts.new_chart(4.8, 3.7)
+    budget, marks = backtest.budget, []
+    highest = max(backtest.curves, key=lambda name: backtest.curves[name][budget])
+    for (name, curve), color in zip(backtest.curves.items(), charts.COLORS, strict=False):
+        dashes = "solid" if name == OURS else "dashed"
+        axes.plot(list(curve), list(curve.values()), color=color, linestyle=dashes, label=name)
+        point, found = (budget, curve[budget]), percent(curve[budget])
+        axes.plot(*point, "o", color=color)
+        offset = (-30, 5) if name == highest else (6, -14)
+        axes.annotate(found, point, offset, textcoords="offset points", color=color, weight="bold")
+        marks.append(f"{name} {found}")
+    axes.set(xlabel="Share of the code read", ylabel="Share of later defects found")
+    charts.finish_lift_chart(axes, budget, _CHANCE)
+    return charts.inline_svg(figure, f"Defects found within the budget: {', '.join(marks)}.")
+
+
 def _as_json(backtest: Backtest) -> dict[str, Any]:
+    headline, evidence, _ = answer(backtest)
+    methods = {
+        method.name: {name: value for name, value in vars(method).items() if name != "name"}
+        for method in backtest.methods
+    }
+    if methods:
+        methods[OURS]["selected"] = backtest.selected
     return {
         "schema": 1,
-        "verdict": verdict(backtest),
+        "verdict": f"{headline} {evidence}",
+        "limits": [" ".join(limit) for limit in limits(backtest)],
         "whole_tree": backtest.whole_tree,
         "releases": None if backtest.releases is None else list(backtest.releases.values()),
         "budget": backtest.budget,
@@ -178,14 +130,10 @@ def _as_json(backtest: Backtest) -> dict[str, Any]:
         "defects": backtest.defects,
         "period": backtest.period,
         "told": _data(backtest.told),
-        "methods": {
-            method.name: _data(
-                {k: v for k, v in vars(method).items() if k not in ("name", "curve")}
-            )
-            for method in backtest.methods
-        },
+        "methods": _data(methods),
+        "whole_files": _data(backtest.whole_files),
         "gating": {name: _data(each._asdict()) for name, each in backtest.gating.items()},
-        "flags": flag_data(backtest.flags),
+        "flags": [record._asdict() for record in backtest.flags],
         "calibration": _data(backtest.calibration),
         "calibration_bins": [group._asdict() for group in backtest.bins],
     }

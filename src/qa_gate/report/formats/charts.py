@@ -51,9 +51,9 @@ def lift_chart(curves: Mapping[str, "LiftCurve"], budget: float, title: str = ""
     return figure
 
 
-def finish_lift_chart(axes: Axes, budget: float) -> None:
+def finish_lift_chart(axes: Axes, budget: float, diagonal: str = "random order") -> None:
     """Add a random order, the budget, the scales and the legend."""
-    axes.plot([0, 1], [0, 1], color=MUTED, linestyle="dotted", label="random order")
+    axes.plot([0, 1], [0, 1], color=MUTED, linestyle="dotted", label=diagonal)
     axes.axvline(budget, color=MUTED, linewidth=0.8, label=f"budget ({budget * 100:g}%)")
     axes.set(xlim=(0, 1), ylim=(0, 1.02))
     for axis in (axes.xaxis, axes.yaxis):

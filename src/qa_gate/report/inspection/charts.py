@@ -1,5 +1,6 @@
 """An estimate as charts, in a file or on a page."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -20,30 +21,40 @@ _FORMATS = ("png", "svg", "pdf")
 
 
 def estimate_page(estimate: Estimate) -> str:
-    charts = []
-    for draw in (_posterior, _likelihood):
-        figure, axes = new_chart()
+    charts = {}
+    for method, draw in _drawings(estimate).items():
+        figure, axes = new_chart(4.8, 3)
         draw(axes, estimate)
-        charts.append(inline_svg(figure, axes.get_title()))
+        charts[method] = inline_svg(figure, axes.get_title())
     return render_page(
         "inspection.html.j2",
         names=[record_name(name) for name in estimate.inspection.names],
         decision=words.decision(estimate),
         summary=words.summary_line(estimate),
         paragraphs=list(words.explanation(estimate)),
-        charts=charts,
+        chart=charts.pop(estimate.settings.headline, None),
+        deciding_method=words.deciding_method(estimate),
+        comparison=words.comparison(estimate),
+        other_charts=list(charts.values()),
         methods=words.methods_table(estimate),
         grid=words.grid(estimate.inspection, markdown=False),
     )
+
+
+def _drawings(estimate: Estimate) -> dict[str, Callable[[Axes, Estimate], None]]:
+    """For each method that has something to draw."""
+    return {"bayes": _posterior} | ({"padberg": _likelihood} if estimate.padberg.support else {})
 
 
 def save_charts(estimate: Estimate, path: Path) -> None:
     kind = path.suffix[1:].lower()
     if kind not in _FORMATS:
         raise InputError(f"--plot: end the file's name with one of: .{', .'.join(_FORMATS)}")
-    drawings = [_posterior, _likelihood, *([_grid] if estimate.inspection.findings else [])]
+    drawings = [*_drawings(estimate).values(), *([_grid] if estimate.inspection.findings else [])]
     figure = Figure(figsize=(7.2, 3.2 * len(drawings)), layout="constrained")
-    for axes, draw in zip(figure.subplots(len(drawings)), drawings, strict=True):
+    for axes, draw in zip(
+        figure.subplots(len(drawings), squeeze=False).flat, drawings, strict=True
+    ):
         draw(axes, estimate)
     write_atomically(path, image(figure, kind), overwrite=True)
 
@@ -56,7 +67,9 @@ def _posterior(axes: Axes, estimate: Estimate) -> None:
     axes.stairs(chances, edges, fill=True, color=MUTED, alpha=0.4)
     inside = chances[low : high + 1], edges[low : high + 2]
     axes.stairs(*inside, fill=True, color=COLORS[0], label=f"{level * 100:g}% interval")
-    axes.set(title="Bayesian posterior", xlabel="Defects left to find", ylabel="Chance")
+    axes.set(
+        title="What the Bayesian model expects", xlabel="Defects left to find", ylabel="Chance"
+    )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(frameon=False)
@@ -66,10 +79,6 @@ def _likelihood(axes: Axes, estimate: Estimate) -> None:
     padberg = estimate.padberg
     title = "Padberg's likelihood" + (" (estimate discarded)" if padberg.reason else "")
     axes.set(title=title, xlabel="All defects, found or not", ylabel="Past inspections in support")
-    if not padberg.support:
-        axes.set(title="Padberg's likelihood", xticks=[], yticks=[])
-        axes.text(0.5, 0.5, "No past inspection supports any total", ha="center")
-        return
     last = max(index for index, step in enumerate(padberg.likelihood) if step.support)
     steps = padberg.likelihood[: last + 1]
     end = steps[-1].last or 2 * steps[-1].first

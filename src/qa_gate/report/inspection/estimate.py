@@ -96,7 +96,8 @@ def explanation(estimate: Estimate, markdown: bool = False) -> Iterator[str]:
             + (", and by its upper bound" if estimate.rests_on_overlap else "")
             + f": then the estimate is {blind.estimate} ({blind.low}–{blind.high})."
         )
-    yield _padberg(estimate)
+    if settings.headline == "padberg":
+        yield _padberg(estimate)
     yield " ".join(_basis(estimate))
 
 
@@ -130,8 +131,21 @@ def _basis(estimate: Estimate) -> Iterator[str]:
         yield f"The estimate does not use the {counted(inspection.escapes, 'escape')} on record."
 
 
+def deciding_method(estimate: Estimate) -> str:
+    name = "The Bayesian model" if estimate.settings.headline == "bayes" else "Padberg's method"
+    return f"{name} decides. The other methods are only for comparison."
+
+
+def comparison(estimate: Estimate) -> list[str]:
+    """What goes above the table of methods."""
+    return [_padberg(estimate)] if estimate.settings.headline == "bayes" else []
+
+
 def methods_table(estimate: Estimate) -> Table:
-    rows = [_method_row(name, total, estimate) for name, total in estimate.methods.items()]
+    """The one that decides comes first."""
+    names = sorted(estimate.methods, key=lambda name: name != estimate.settings.headline)
+    rows = [_method_row(name, estimate.methods[name], estimate) for name in names]
+    rows[0][-1] = "; ".join(filter(None, ("decides", rows[0][-1])))
     return Table("All defects, found or not", ["Method", "Total", "Interval", "Note"], rows)
 
 
@@ -176,7 +190,7 @@ def _mark(member: str, finding: Finding) -> str:
 def render(estimate: Estimate, markdown: bool = False) -> str:
     verdict = f"**{decision(estimate)}**" if markdown else decision(estimate)
     blocks: list[Block] = [f"{verdict} {summary_line(estimate)}", *explanation(estimate, markdown)]
-    blocks.append(methods_table(estimate))
+    blocks += [*comparison(estimate), methods_table(estimate)]
     if estimate.inspection.findings and estimate.inspection.team_size <= _MOST_GRID_COLUMNS:
         blocks.append(grid(estimate.inspection, markdown, _MOST_GRID_ROWS))
     return lay_out(blocks, markdown)
