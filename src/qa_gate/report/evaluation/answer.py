@@ -1,4 +1,4 @@
-"""What a backtest means, in plain words: one answer, what to do, and where qa-gate does not help."""
+"""What a backtest means, in plain words: one answer, what to do, and where it does not help."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,6 +20,8 @@ READS_FIRST = {
     "dd": "what the paper's density forest picks",
     OPTIMAL: "the defects, with hindsight",
 }
+_NOTABLE = 0.05
+"""As a share of all defects."""
 _TOLERANCE = 1.25
 """Expected defects that are off by less than this factor are good enough to plan with."""
 
@@ -39,12 +41,12 @@ class Limit(NamedTuple):
 def answer(backtest: Backtest) -> Answer:
     if not (contest := backtest.headline):
         return _no_answer(backtest)
-    each = f"each {backtest.subject}'s" if backtest.is_judged_inside else "their"
+    each = f"each {backtest.subject}'s" if backtest.is_judged_inside else "the"
     evidence = (
-        f"In {_judged(backtest)}, the {backtest.budget * 100:g}% of {each} code that it would "
-        f"have had you read first held {percent(contest.ours.value)} of the defects that were "
-        f"fixed later ({round(backtest.defects):,} in all). The best other order, "
-        f'"{contest.rival}", found {percent(contest.theirs.value)}: it starts with '
+        f"In {_judged(backtest)}, reading {backtest.budget * 100:g}% of {each} code in its order "
+        f"would have covered {percent(contest.ours.value)} of the {round(backtest.defects):,} "
+        "defects that were fixed later. The best other order, "
+        f'"{contest.rival}", covered {percent(contest.theirs.value)}: it starts with '
         f"{READS_FIRST[contest.rival]}."
     )
     headline, advice = _standing(contest, backtest)
@@ -105,7 +107,7 @@ def _inside_a_change(backtest: Backtest) -> Iterator[Limit]:
 
 def _whole_files(backtest: Backtest) -> Iterator[Limit]:
     files, contest = backtest.whole_files, backtest.headline
-    if files and contest and round(files.value, 2) < round(contest.ours.value, 2):
+    if files and contest and files.value < contest.ours.value - _NOTABLE:
         yield Limit(
             "Reading whole files finds less.",
             f"As much code from the top of the list of files held {percent(files.value)}. Read "
@@ -117,7 +119,9 @@ def _risk_against_size(backtest: Backtest) -> Iterator[Limit]:
     if backtest.risk_lead and backtest.risk_lead.low <= 0:
         risk, size = (backtest.gating[name].top_quarter.value for name in ("risk", "added lines"))
         yield Limit(
-            f"Risk picks changes {_no(risk, size)} better than their size does.",
+            "Risk does not clearly pick changes better than size."
+            if _looks_higher(risk, size)
+            else "Risk picks changes no better than size.",
             f"The riskiest quarter of changes held {percent(risk)} of the defects, and the largest "
             f"quarter {percent(size)}. A limit on added lines would serve as well as "
             "`inspect_above`.",
@@ -128,16 +132,17 @@ def _flags(backtest: Backtest) -> Iterator[Limit]:
     if (flagged := backtest.flagged) and not needed_more_fixes(flagged):
         fixed, usual = flagged.fixed or 0, flagged.peers_fixed or 0
         yield Limit(
-            f"Flagged changes needed {_no(fixed, usual)} more fixes than others.",
+            "Flagged changes did not clearly need more fixes."
+            if _looks_higher(fixed, usual)
+            else "Flagged changes needed no more fixes than others.",
             f"Of {counted(flagged.fired, 'flagged change')}, {percent(fixed)} needed one, against "
             f"{percent(usual)} of others of their size. Take a flag as a fact to check, and not "
             "as a forecast.",
         )
 
 
-def _no(value: float, other: float) -> str:
-    """For a lead that chance could explain, or none."""
-    return "not clearly" if round(value, 2) > round(other, 2) else "no"
+def _looks_higher(share: float, other: float) -> bool:
+    return round(share, 2) > round(other, 2)
 
 
 def _level(backtest: Backtest) -> Iterator[Limit]:

@@ -8,7 +8,7 @@ from qa_gate.evaluation.backtest.replay import ScoredUnit
 from qa_gate.evaluation.backtest.results import Backtest, Figure, Reading
 from qa_gate.report.evaluation.answer import answer, limits
 from qa_gate.report.evaluation.tables import sections
-from qa_gate.report.formats.layout import Block, Table, lay_out
+from qa_gate.report.formats.layout import Block, Point, Table, lay_out
 from qa_gate.text import counted, csv_text, json_text, percent
 
 _LONGEST_BAR = 40
@@ -45,8 +45,8 @@ def _opening(backtest: Backtest, markdown: bool) -> Iterator[Block]:
         yield Table(title, ["Order", "Found", ""], rows)
     yield advice
     if found := limits(backtest):
-        yield bold.format("Where it does not help here:")
-        yield from (f"- {bold.format(limit.claim)} {limit.evidence}" for limit in found)
+        points = [f"{bold.format(limit.claim)} {limit.evidence}" for limit in found]
+        yield Point(bold.format("Where it does not help here:"), points)
 
 
 def _tables(backtest: Backtest, markdown: bool, details: bool) -> Iterator[Block]:

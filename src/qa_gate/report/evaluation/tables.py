@@ -37,7 +37,7 @@ def _orders(backtest: Backtest) -> Section:
     subject, header = backtest.subject, ["Order", "All together"]
     rows = [[method.name, _share(method.found)] for method in backtest.methods]
     text = (
-        f"The share of later defects that each order finds before {backtest.budget * 100:g}% of the "
+        f"The share of later defects that each order finds before {_budget(backtest)} of the "
         "lines or of the effort is spent. Effort is cyclomatic complexity, and a place's cost "
         f'counts both. "All together" gives one budget to all {subject}s, so a risky one gets more.'
     )
@@ -90,7 +90,7 @@ def _gating(backtest: Backtest) -> Section:
     return Section(
         Table("Whether risk picks changes better than size", header, rows),
         'Whole changes are put in order. "Risk" is what `inspect_above` goes by. AUC is the chance '
-        "that a change which later needed a fix comes before one which did not: 0.5 is a coin toss.",
+        "that a change that later needed a fix comes before one that did not: 0.5 is a coin toss.",
     )
 
 
@@ -108,10 +108,10 @@ def flag_section(records: Sequence[KindRecord]) -> Section:
 
 
 def _calibration(backtest: Backtest) -> Section:
-    names = ["lowest", *["higher"] * (len(backtest.bins) - 2), "highest"]
+    names = [*("lowest", "low", "middle", "high")[: len(backtest.bins) - 1], "highest"]
     rows = [
         [name, f"{group.units:,}", f"{group.expected:.1f}", f"{group.observed:.1f}"]
-        for name, group in zip(names, backtest.bins, strict=False)
+        for name, group in zip(names, backtest.bins, strict=True)
     ]
     header = ["Risk of a place", "Places", "Expected", "Revealed"]
     return Section(
@@ -130,7 +130,7 @@ def _papers_measures(backtest: Backtest) -> Iterator[Section]:
     yield Section(
         Table("The paper's measures", ["Order", "ddr", "Lines that ddr reads", "Popt"], rows),
         "Mende and Koschke's paper, on which the ranking builds, counts complexity as the only "
-        f"cost. Its ddr (defect detection rate) is the share of defects in {backtest.budget * 100:g}% "
+        f"cost. Its ddr (defect detection rate) is the share of defects in {_budget(backtest)} "
         "of the complexity. That often looks better than the answer above, because it may read far "
         "more of the lines. Popt scores a whole order, from 0 for the worst to 1 for the best.",
     )
@@ -142,6 +142,10 @@ def _papers_measures(backtest: Backtest) -> Iterator[Section]:
         "The share of all places that ddr opens, and how many are read in vain before the first "
         "that holds a defect.",
     )
+
+
+def _budget(backtest: Backtest) -> str:
+    return f"{backtest.budget * 100:g}%"
 
 
 def _share(figure: Figure | None) -> str:
