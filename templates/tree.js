@@ -3,6 +3,7 @@ function startTree(tree) {
   const $ = (selector) => document.querySelector(selector);
   const [form, list, more] = [$("#view"), $("#files"), $("#show-more")];
   const files = [...list.children];
+  const places = [...list.querySelectorAll("li")];
   const boxes = [...list.querySelectorAll("input")];
   const number = (count) => count.toLocaleString("en");
   const page = Number(tree.dataset.rows);
@@ -22,8 +23,9 @@ function startTree(tree) {
 
   function show() {
     const { path = "", order, person } = Object.fromEntries(new FormData(form));
-    for (const box of boxes) box.parentNode.hidden = Boolean(person) && box.parentNode.dataset.person !== person;
-    const isTheirs = (file) => !person || file.querySelector(`[data-person="${person}"]`);
+    const theirs = person ? `li[data-readers~="${person}"]` : "li";
+    for (const place of places) place.hidden = !place.matches(theirs);
+    const isTheirs = (file) => file.querySelector(theirs);
     const chosen = files.filter((file) => matches(file.dataset.path, path.trim()) && isTheirs(file));
     const shown = chosen.sort(ORDERS[order] ?? (() => 0)).slice(0, limit);
     list.replaceChildren(...shown);
@@ -90,8 +92,8 @@ function startTree(tree) {
     restoreTicks();
   }
   addEventListener("storage", restoreTicks);
-  // Browsers put back a form's old state after the scripts and `popstate` have run.
   addEventListener("hashchange", restore);
+  // Browsers put back a form's old state after the scripts have run.
   addEventListener("pageshow", restore);
   restore();
   form.hidden = false;

@@ -1,10 +1,17 @@
 import csv
+import re
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from qa_gate import api
+from qa_gate.evaluation.backtest.flags import KindRecord
 from qa_gate.evaluation.backtest.found import Order, auc
+from qa_gate.evaluation.backtest.results import Figure
+from qa_gate.evaluation.backtest.summary import summarise
+from qa_gate.report.evaluation.answer import answer, limits
 from tests.samples import fixes, function, long_history, module, ranked, units
 from tests.support import Repo
 
@@ -119,9 +126,9 @@ def test_the_first_sentence_admits_a_loss(repo):
         for message, tag in (("feat: add", 0), ("fix: wrong limit", 1)):
             repo.commit(message, {f"f{number}.py": f"LIMIT_{number} = {tag}\n" + rest})
     repo.commit("Much later", days=400)
-    assert "behind the baseline" in repo.run("backtest", "--no-forests").out.split("\n\n")[
-        0
-    ].replace("\n", " ")
+    text = " ".join(repo.run("backtest", "--no-forests").out.split())
+    assert text.startswith("qa-gate does not help here: another order finds defects sooner.")
+    assert "Do not let its order decide" in text
 
 
 def test_the_whole_tree(old):
@@ -135,15 +142,90 @@ def test_the_whole_tree(old):
     last = [row for row in rows if row["commit"] == commit]
     assert scores == {(row["path"], row["name"]): float(row["density"]) for row in last}
     assert result["defects"] > 0
+    files = defaultdict(lambda: np.zeros(4))
+    for row in rows:
+        columns = ("expected_defects", "effort", "lines", "defects")
+        files[row["commit"], row["path"]] += [float(row[name]) for name in columns]
+    sums = np.cumsum([np.zeros(4), *sorted(files.values(), key=lambda file: -file[0])], axis=0)
+    _, effort, lines, defects = (sums / sums[-1]).T
+    found = min(np.interp(0.2, cost, defects) for cost in (effort, lines))
+    assert result["whole_files"]["value"] == pytest.approx(found)
 
 
-def test_a_young_repository_and_the_other_formats(repo, old):
+def test_a_young_repository(repo):
     repo.commit("Start", {"a.py": module("a")})
     for output in ("text", "markdown", "html", "json"):
         assert "too little history" in repo.run("backtest", "--format", output).out
-    page = old.run("backtest", "--no-forests", "--format=html").out
-    assert "<svg" in page
-    assert "smallest first" in page
+
+
+@pytest.fixture(scope="module")
+def judged(old):
+    return api.backtest(api.Project.open(old.path), forests=False)
+
+
+@pytest.mark.parametrize("releases", [False, True])
+def test_the_chart_shows_the_measure_of_the_answer(judged, releases):
+    trials = judged.trials[-70:]
+    tags = {trial.change.commit: "v1" for trial in trials} if releases else None
+    result = summarise(trials, 0.15, False, tags)
+    contest, ours = result.headline, result.methods[0]
+    assert contest.ours == (ours.found_within if releases else ours.found)
+    assert {name: (curve[0], curve[0.15], curve[1]) for name, curve in result.curves.items()} == {
+        "qa-gate": pytest.approx((0, contest.ours.value, 1)),
+        contest.rival: pytest.approx((0, contest.theirs.value, 1)),
+    }
+    lead, chart = re.search(
+        r'(?s)class="lead">(.*?)<.*?(<svg.*</svg>)', api.render_backtest(result, "html")
+    ).groups()
+    for figure in (contest.ours, contest.theirs):
+        assert f"covered {figure.value:.0%}" in lead and f">{figure.value:.0%}<" in chart
+
+
+def test_the_tables_are_folded_and_explained(judged):
+    text, details = (api.render_backtest(judged, "text", each) for each in (False, True))
+    page, markdown = (api.render_backtest(judged, form) for form in ("html", "markdown"))
+    assert "█" in text and "--details" in text and max(map(len, details.splitlines())) <= 80
+    for term in ("ddr", "Popt", "AUC", "All together"):
+        assert term not in text and term in details
+        for folded in (page, markdown):
+            assert term not in re.sub("(?s)<details>.*?</details>", "", folded)
+            assert folded.count(term) > 1
+
+
+def test_it_says_where_it_does_not_help_and_only_there(judged):
+    def claims(**values):
+        return " ".join(limit.claim for limit in limits(replace(judged, **values)))
+
+    def flagged(fired, fixed):
+        return claims(flags=[KindRecord("any", fired, 0.1, fixed, 0.2)])
+
+    assert "Flagged changes needed no more fixes" in flagged(30, 0.2)
+    assert "Flagged changes did not clearly need more" in flagged(10, 0.3)
+    assert "Flagged" not in flagged(100, 0.3) + claims()
+    alike = dict.fromkeys(judged.gating, judged.gating["risk"])
+    assert "no better than size" in claims(gating=alike, risk_lead=Figure(0, -0.1, 0.1))
+    assert "size" not in claims(risk_lead=Figure(0.2, 0.1, 0.3))
+    risk, size = (judged.gating[name].top_quarter.value for name in ("risk", "added lines"))
+    assert judged.risk_lead.value == pytest.approx(risk - size)
+    assert "too many" in claims(calibration=Figure(2, 1.5, 2.5))
+    assert "too few" in claims(calibration=Figure(0.5, 0.4, 0.6))
+    assert "expects" not in claims(calibration=Figure(2, 0.9, 3))
+    assert "whole files" in claims(whole_files=Figure(0.01, 0, 0.1))
+    level = [replace(each, found_within_lead=Figure(0, -0.1, 0.1)) for each in judged.methods]
+    assert "Inside one change, it has no clear lead" in claims(methods=level)
+    for form in ("text", "markdown", "html", "json"):
+        miscounted = replace(judged, calibration=Figure(2, 1.5, 2.5))
+        assert "It expects too many defects." in api.render_backtest(miscounted, form)
+
+
+@pytest.mark.parametrize(
+    ("low", "lead_low", "words"),
+    [(0.3, 0.1, "helps here"), (0.3, -0.1, "beats chance here"), (0.1, -0.1, "not clearly beat")],
+)
+def test_the_answer_claims_only_what_the_intervals_show(judged, low, lead_low, words):
+    found, lead = Figure(0.4, low, 0.5), Figure(0.15, lead_low, 0.2)
+    methods = [replace(each, found=found, found_lead=lead) for each in judged.methods]
+    assert words in answer(replace(judged, methods=methods)).headline
 
 
 def test_reading_stops_at_either_limit_inside_a_unit():

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -158,6 +159,24 @@ def test_padbergs_interval_with_no_upper_end(folder):
     assert result["methods"]["padberg"]["ranges"] == [[50, None]]
     assert (result["remaining"]["high"], result["decision"]) == (None, "review again")
     assert "50 or more" in folder.run("estimate", "now", "--plot", "p.svg").out
+
+
+def test_the_page_says_which_method_decides_and_draws_no_empty_plot(folder):
+    def page():
+        return folder.run("estimate", "now", "--format=html").out.split("<details>")
+
+    folder.record("now", "abc", TYPICAL)
+    shown, folded = page()
+    assert "The Bayesian model decides." in shown and "Padberg" not in shown
+    assert (shown.count("<svg"), folded.count("<svg")) == (1, 0)
+    text = folder.run("estimate", "now", "--plot=p.svg").out
+    assert re.findall(r"(?m)^\| (\w+).* decides", text) == ["Bayesian"]
+    assert "Padberg" not in (folder.path / "p.svg").read_text()
+    folder.configure("{headline: padberg}")
+    add_history(folder, 10, runs=3)
+    shown, folded = page()
+    assert "s method decides." in shown and "s likelihood" in shown
+    assert "What the Bayesian model expects" in folded
 
 
 def test_validate_tunes_the_discarding_and_needs_enough_records(folder):

@@ -119,7 +119,8 @@ def test_fine_shares():
     assert " ".join(map(fine_percent, shares)) == "100% >99% 13.8% 1.0% 0.94% 0.012% <0.001% 0%"
 
 
-def test_the_page(tree, tmp_path):
+def test_the_page(project, tmp_path):
+    tree = api.rank(api.Project.open(project.path), whole_tree=True, assign=["ana", "ben"])
     html = api.render_ranking(tree, "html")
     with opened(tmp_path, html, viewport={"width": 1200, "height": 800}) as page:
         path = page.get_by_label("Filter by path")
@@ -149,6 +150,12 @@ def test_the_page(tree, tmp_path):
         page.get_by_text("Show more").click()
         assert listed() == sorted(tree.by_path)
         page.get_by_label("Order").select_option("")
+
+        page.get_by_label("Whose places").select_option(label="ben")
+        his = {unit.path for unit in tree.assigned_to("ben")}
+        assert listed() == [file.path for file in tree.riskiest_files if file.path in his][:10]
+        assert f"0 of {len(tree.assigned_to('ben'))} done" in page.inner_text("#ticked")
+        page.get_by_label("Whose places").select_option("")
 
         def ticks():
             return page.locator("#files :checked").count()
