@@ -28,7 +28,8 @@ def test_each_colour_of_a_chart_is_light_on_a_dark_page(project, tmp_path, name)
         const marks = [...document.querySelectorAll(".chart :is(text, use, g > path)")];
         const styles = marks.map((mark) => getComputedStyle(mark));
         const paints = styles.flatMap((style) => [style.fill, style.stroke]);
-        const colours = [...new Set(paints)].filter((paint) => paint != "none");
+        const blank = ["none", getComputedStyle(document.body).backgroundColor];
+        const colours = [...new Set(paints)].filter((paint) => !blank.includes(paint));
         return [document.images.length, colours.map((colour) => colour.match(/\\d+/g).map(Number))];
     """
     page = project.run(*COMMANDS[name], "--format=html").out

@@ -79,6 +79,8 @@ def test_the_terminal_leads_with_the_riskiest_files_on_one_screen(project, tree)
     text = project.run("rank", "--all").out
     lines = text.splitlines()
     assert len(lines) < 24 and max(map(len, lines)) <= 80
+    assert "rates.py:1" in (alone := project.run("rank", "--all", "rates.py").out)
+    assert "the whole file: 90 lines, 2 fixes in the past year" in alone
     assert lines[0] == "The next defects are likeliest in these 5 files."
     files = sorted(tree.files, key=lambda file: -file.risk_share)[:5]
     assert re.findall(r"(?m)^(\S+):(\d+) +(\d+) +([\d.]+)%\n  (\w+):", text) == [

@@ -55,7 +55,7 @@ def answer(backtest: Backtest) -> Answer:
 
 def _standing(contest: Contest, backtest: Backtest) -> tuple[str, str]:
     use = {
-        "change": "When there is more to review than time, follow `qa-gate rank`.",
+        "change": "With more changes to review than time, follow `qa-gate rank`.",
         "release": "Before a release, read what `qa-gate rank` lists.",
         "tree": "Review or test the places that `qa-gate rank --all` marks.",
     }[backtest.subject]

@@ -37,10 +37,10 @@ def as_text(ranking: Ranking, width: int, color: bool) -> str:
         *(line for text in sums for line in screen.text(text)),
         *(line for text in notes for line in screen.text(text, DIM)),
     )
-    return paragraphs((opening, _table(screen, files), closing))
+    return paragraphs((opening, _table(screen, files, ranking), closing))
 
 
-def _table(screen: Screen, files: Sequence[RankedFile]) -> Iterator[str]:
+def _table(screen: Screen, files: Sequence[RankedFile], ranking: Ranking) -> Iterator[str]:
     if files:
         title = "File, and the function to read or test first"
         yield from screen.row(title, ("Past defects", "Risk"), BOLD, _RISK_WIDTH)
@@ -49,7 +49,8 @@ def _table(screen: Screen, files: Sequence[RankedFile]) -> Iterator[str]:
         unit, figures = file.riskiest, (f"{file.past_defects:,}", fine_percent(file.risk_share))
         # Terminals and editors open path:line.
         yield from screen.row(f"{file.path}:{unit.first_line}", figures, CYAN, _RISK_WIDTH)
-        yield from screen.text(f"{words.unit_name(unit)}: {tree_words.facts(unit)}", indent=2)
+        name = tree_words.name(unit, ranking)
+        yield from screen.text(f"{name}: {tree_words.facts(unit)}", indent=2)
 
 
 def as_markdown(ranking: Ranking) -> str:
@@ -69,7 +70,7 @@ def as_markdown(ranking: Ranking) -> str:
 def _row(file: RankedFile, ranking: Ranking) -> list[str]:
     unit = file.riskiest
     url = ranking.links.file(ranking.head, file.path) if ranking.links else None
-    name = link(code(words.unit_name(unit)), words.unit_url(unit, ranking))
+    name = link(code(tree_words.name(unit, ranking)), words.unit_url(unit, ranking))
     return [
         link(code(file.path), url),
         f"{file.past_defects:,}",

@@ -46,6 +46,11 @@ def selection(ranking: Ranking, where: str = "on the page") -> str:
     )
 
 
+def name(unit: RankedUnit, ranking: Ranking) -> str:
+    is_all = not unit.name and len(ranking.by_path[unit.path].units) == 1
+    return "the whole file" if is_all else words.unit_name(unit)
+
+
 def facts(unit: RankedUnit) -> str:
     """Its size and its past, in less than a line."""
     fixes = counted(unit.recent_fixes, "fix", "fixes")
@@ -62,5 +67,5 @@ def _unranked(ranking: Ranking) -> str:
     if not (groups := words.unranked(ranking, True) | words.unranked(ranking, False)):
         return ""
     reasons = sorted(groups, key=lambda reason: -len(groups[reason]))
-    named = "; ".join(reasons[:2]) + ("; …" if reasons[2:] else "")
+    named = "; ".join(reasons[:2]) + ("; ..." if reasons[2:] else "")
     return f"Not ranked: {counted(len(ranking.skipped), 'file')} ({named})."
