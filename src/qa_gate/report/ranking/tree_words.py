@@ -37,7 +37,7 @@ def basis(ranking: Ranking) -> str:
 
 
 def selection(ranking: Ranking, where: str = "on the page") -> str:
-    """For as many lines, these hold more defects than whole files do."""
+    """For as many lines, these usually hold more defects than whole files do."""
     if ranking.small or not (units := ranking.to_read):
         return ""
     budget = f"{ranking.budget * 100:g}%"
