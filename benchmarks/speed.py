@@ -1,14 +1,18 @@
 """Time whole commands beside their peers, and print the figures of docs/speed.md.
 
     python benchmarks/speed.py CLONES [--only CASE...] [--gitfault PROGRAM] [--repowise PROGRAM]
+        [--checkwash PROGRAM] [--earlier PROGRAM]
 
 The clones are only read: each is timed in a copy. Run it on an idle Linux machine. To time another
-version, name its program in QA_GATE.
+version, name its program in QA_GATE. `--earlier` is the version to hold a release check and a
+backtest against. Peers run with no network.
 """
 
 import argparse
 import json
 import shutil
+import statistics
+import sys
 import tempfile
 from pathlib import Path
 
@@ -16,6 +20,8 @@ from generated import growth, start_up
 from timing import PYTHON, QA_GATE, mean_of, output, report, run, sum_up
 
 PULL_REQUESTS = 3
+COMMITS = 50
+RELEASE = ("HEAD~300", "HEAD")
 PYDRILLER_SAMPLE = 50
 FORMATS = ("text", "json", "csv", "markdown", "diff", "html")
 API = "from qa_gate import api; import sys; api.rank(api.Project.open('.'), *sys.argv[1:])"
@@ -64,6 +70,10 @@ class Clone:
     def qa_gate(self, *words, **options):
         return run(QA_GATE, *words, cwd=self.path, **options)
 
+    def peer(self, *command, **options):
+        # Repowise sends usage data unless it is told not to.
+        return run("unshare", "-n", *command, cwd=self.path, env={"DO_NOT_TRACK": "1"}, **options)
+
     def rank(self, base, head, *words, **options):
         return self.qa_gate("rank", f"--base={base}", f"--head={head}", *words, **options)
 
@@ -82,7 +92,7 @@ def first_run(clone, arguments):
     runs = [clone.rank(base, head, before=clone.forget) for base, head, _ in clone.changes[1:]]
     peers = []
     if arguments.gitfault:
-        peers.append(("gitfault", run(arguments.gitfault, "hotspots", cwd=clone.path).seconds))
+        peers.append(("gitfault", clone.peer(arguments.gitfault, "hotspots").seconds))
     report(clone.name, "first rank", mean_of(runs), *peers)
     report(clone.name, "first rank, the slowest", max(runs), *peers)
     if arguments.pydriller:
@@ -102,16 +112,48 @@ def later_run(clone, arguments):
             clone.rank(base, clone.pushed_again(head, path), before=clone.kept(), repeats=3)
         )
         if arguments.repowise:
-            # It sends usage data unless it is told not to.
-            command = ("unshare", "-n", arguments.repowise, "risk", f"{base}..{head}")
-            runs = [
-                run(*command, cwd=clone.path, env={"DO_NOT_TRACK": "1"})
-                for _ in range(1 if theirs else 2)
-            ]
+            command = (arguments.repowise, "risk", f"{base}..{head}")
+            runs = [clone.peer(*command) for _ in range(1 if theirs else 2)]
             theirs.append(runs[-1])
     peers = [("Repowise", mean_of(theirs).seconds)] if theirs else []
     report(clone.name, "a new pull request", mean_of(new), *peers)
     report(clone.name, "a push to it", mean_of(again), *peers)
+
+
+def commit_hook(clone, arguments):
+    """Each of the latest changes is staged in turn, and meets the cache that the others left."""
+    start, said = clone.git("branch", "--show-current"), clone.scratch / "hook.txt"
+    ours, theirs = [], []
+    clone.forget()
+    for commit in clone.git("rev-list", "--first-parent", f"-n{COMMITS + 1}", "HEAD").split()[::-1]:
+        clone.git("checkout", "-qf", "--detach", commit)
+        clone.git("reset", "-q", "--soft", f"{commit}~")
+        with said.open("w") as stdout:
+            ours.append(clone.qa_gate("hook", "commit", stdout=stdout))
+        # The hook exits with 0 whatever happens, and checkwash with 1 when it would block.
+        if "qa-gate did not check" in said.read_text():
+            sys.exit(said.read_text())
+        if arguments.checkwash:
+            theirs.append(clone.peer(arguments.checkwash, "check", statuses=(0, 1)))
+    clone.git("checkout", "-qf", start)
+    # The first change only fills the caches.
+    peers = [("checkwash", statistics.median_low(theirs[1:]).seconds)] if theirs else []
+    report(clone.name, "the commit hook, median", statistics.median_low(ours[1:]), *peers)
+    report(clone.name, "the commit hook, the slowest", max(ours[1:]))
+
+
+def first_release(clone, arguments):
+    words = ("rank", f"--base={RELEASE[0]}", f"--head={RELEASE[1]}")
+    against_earlier(clone, arguments, "first release", words)
+
+
+def against_earlier(clone, arguments, case, words):
+    """Both start with an empty cache, and ours is left."""
+    peers = []
+    if arguments.earlier:
+        theirs = run(arguments.earlier, *words, cwd=clone.path, before=clone.forget)
+        peers.append(("the earlier qa-gate", theirs.seconds))
+    report(clone.name, case, clone.qa_gate(*words, before=clone.forget), *peers)
 
 
 def whole_tree(clone, _):
@@ -125,16 +167,16 @@ def whole_tree(clone, _):
     report(clone.name, "rank --all again", clone.qa_gate("rank", "--all"), ("lizard", lizard))
 
 
-def backtest(clone, _):
-    for case, before in (("first backtest", clone.forget), ("backtest again", None)):
-        report(clone.name, case, clone.qa_gate("backtest", "--no-forests", before=before))
+def backtest(clone, arguments):
+    words = ("backtest", "--no-forests")
+    against_earlier(clone, arguments, "first backtest", words)
+    report(clone.name, "backtest again", clone.qa_gate(*words))
 
 
 def commands(clone, _):
-    """A first release of the last 300 changes. Then that and a pull request, all cached."""
+    """A pull request and a release, with everything cached."""
     base, head, path = clone.changes[-1]
-    ranges = {"pull request": (base, head), "release": ("HEAD~300", "HEAD")}
-    report(clone.name, "first release", clone.rank(*ranges["release"], before=clone.forget))
+    ranges = {"pull request": (base, head), "release": RELEASE}
     for name, ends in ranges.items():
         clone.qa_gate("fixes")
         clone.rank(*ends)
@@ -154,15 +196,15 @@ def commands(clone, _):
 
 
 def main():
-    on_clones = {
-        case.__name__: case for case in (first_run, later_run, whole_tree, backtest, commands)
-    }
+    cases = (first_run, later_run, commit_hook, first_release, whole_tree, backtest, commands)
+    on_clones = {case.__name__: case for case in cases}
     alone = {case.__name__: case for case in (start_up, growth)}
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("clones", type=Path)
     options.add_argument("--only", nargs="+", choices=[*on_clones, *alone])
-    for peer in ("gitfault", "repowise"):
+    for peer in ("gitfault", "repowise", "checkwash"):
         options.add_argument(f"--{peer}", default=shutil.which(peer), help="its program")
+    options.add_argument("--earlier", help="the program of another qa-gate")
     options.add_argument("--pydriller", action="store_true", help="also time a plain script")
     arguments = options.parse_args()
     wanted = arguments.only or [*on_clones, *alone]

@@ -25,16 +25,14 @@ class Run(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def run(*command, cwd, repeats=1, before=None, env=None, statuses=(0,)):
+def run(*command, cwd, repeats=1, before=None, env=None, statuses=(0,), stdout=subprocess.DEVNULL):
     """The median of the repeats. A program that fails may have done only part of its work."""
     runs = []
     for _ in range(repeats):
         if before:
             before()
         start = time.perf_counter()
-        process = subprocess.Popen(
-            command, cwd=cwd, env=env and os.environ | env, stdout=subprocess.DEVNULL
-        )
+        process = subprocess.Popen(command, cwd=cwd, env=env and os.environ | env, stdout=stdout)
         _, status, usage = os.wait4(process.pid, 0)
         runs.append(Run(time.perf_counter() - start, usage.ru_maxrss / 1024))
         process.returncode = os.waitstatus_to_exitcode(status)
