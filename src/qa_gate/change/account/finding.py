@@ -241,7 +241,8 @@ class Finder:
                 # Its place may be its value, as in an enumeration.
                 is_entry = not whole.is_run(new) and self._partner(old.parent) is new.parent
                 message = f"{whole.some([new])} changes its place in the list"
-                swap = Swap("", "", message, "order", Weight.USUAL if is_entry else Weight.NONE)
+                weight = Weight.USUAL if is_entry and not new.has("import") else Weight.NONE
+                swap = Swap("", "", message, "order", weight)
                 yield Found(pair, "shifted", [swap], [pair])
         for (other, is_ahead, is_block), pairs in together.items():
             what = whole.some([pair.statement for pair in pairs])
@@ -296,6 +297,8 @@ def _is_recast(old: Statement, new: Statement) -> bool:
 def _slips(pairs: Sequence[Pair], block: Statement, hunks: Sequence[Hunk]) -> bool:
     """Whether statements cross the edge of a block in a way that is easy to miss."""
     first = pairs[0].statement
+    if any(old and new and old.key != new.key for old, new, _ in pairs[:1]):
+        return False  # then it is read anyway, and may be another statement
     is_clause = first.has("else", "handler") or first.tokens[:1] in ((b"elif",), (b"elseif",))
     if is_clause or not any(each.callees for pair in pairs for each in pair.statement.walk()):
         return False

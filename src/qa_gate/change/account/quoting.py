@@ -6,7 +6,7 @@ from qa_gate.patterns import regex
 from qa_gate.source.statements import Phrase, Statement
 from qa_gate.text import quoted
 
-_WRAPPING = regex(rb"(?<=[(\[])\s*\n\s*|,?[ \t\r]*\n\s*(?=[)\].])")
+_WRAPPING = regex(rb"(?<=[(\[])\s*\n\s*|,?(?<!\s)[ \t\r]*+\n\s*+(?=[)\].])")
 _OPENERS, _CLOSERS = frozenset(b"( [ {".split()), frozenset(b") ] }".split())
 
 

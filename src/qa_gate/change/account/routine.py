@@ -5,7 +5,7 @@ from qa_gate.patterns import regex
 from qa_gate.source.statements import Statement
 
 _ARITHMETIC = frozenset(b"+ - * / % | &".split())
-_NUMBER = regex(rb"\W*v?\d[\w.+-]*\W*")
+_NUMBER = regex(rb"\d")
 _OF_A_VERSION = regex(rb"(?i)version|copyright|AC_INIT")
 _ENGLISH = regex(
     rb"(?i)\b(?:the|an|to|be|are|was|will|can|cannot|could|should|must|you|your|that|has|have)\b"

@@ -147,11 +147,14 @@ def _is_same_block(block: Statement, partner: Partner) -> bool:
 
 
 def _blocks_around(statement: Statement) -> list[Statement]:
-    blocks, function = [], statement.function
+    """A `try` does not protect its own handlers and clean-ups."""
+    blocks, function, inner = [], statement.function, statement
     for outer in statement.ancestors():
         if outer is function:
             break
-        blocks.append(outer)
+        if inner is statement or not inner.has("handler", "cleanup"):
+            blocks.append(outer)
+        inner = outer
     return list(filter(is_block, blocks))
 
 

@@ -16,8 +16,6 @@ _FEWEST_LINES = 10
 _MOSTLY = 0.75
 _CLOSE = 6
 """In lines."""
-_WELL_COVERED = 4
-"""In lines. Among fewer that are as before, only the swap of a single token is missed."""
 
 
 def hidden_edits(changed: Changed) -> Iterator[Flag]:
@@ -51,17 +49,25 @@ def _is_crowded(difference: Difference, account: Account) -> bool:
 
 
 def _in_moves(account: Account) -> Iterator[Hidden]:
+    """A larger edit catches the eye, or is what the move is for. The rows tell of those."""
     for each in (each for each in account.real if each.disguise):
         swaps = slips(each, account)
-        if each.verb == "deleted" and each.swaps[0].weight >= Weight.HIGH and each.is_moved_far:
-            is_clean = sum(other.sameness == each.sameness for other in account.real) <= FEW_EDITS
-            swaps = list(each.swaps) if is_clean else []
         hidden = Hidden(each, f"{each.disguise}, but {told(swaps)}", *Hidden.sides(swaps))
-        is_small = hidden.is_one_token and not is_text(hidden.old + hidden.new)
-        is_small &= each.cover > 0 or each.is_moved_far
-        is_buried = each.is_moved_far and each.cover >= _WELL_COVERED and not each.is_routine
-        if swaps and (is_small or is_buried):
+        if hidden.is_a_slip and (each.cover > 0 or each.is_moved_far):
             yield hidden
+        elif _is_lost_on_the_way(each, account):
+            yield Hidden(each, f"{each.disguise}, but {told(each.swaps)}")
+
+
+def _is_lost_on_the_way(difference: Difference, account: Account) -> bool:
+    """Whether it is a call or a guard that an otherwise clean move leaves out."""
+    swap = difference.swaps[0]
+    is_lost = difference.verb == "deleted" and difference.is_moved_far
+    if not is_lost or swap.weight < Weight.HIGH or "=" in swap.old.split():
+        return False
+    if swap.aspect != "exit" and not swap.old:  # a whole block
+        return False
+    return sum(other.sameness == difference.sameness for other in account.real) <= FEW_EDITS
 
 
 def _alone(account: Account) -> Iterator[Hidden]:
@@ -69,9 +75,12 @@ def _alone(account: Account) -> Iterator[Hidden]:
     if len(account.real) != 1 or account.unread:
         return
     (each,) = account.real
-    swaps = [s for s in account.own_swaps(each) if s.weight >= Weight.USUAL and not s.is_forced]
+    swaps = [s for s in account.own_swaps(each) if s.weight >= Weight.HIGH and not s.is_forced]
     is_buried = account.mechanical_lines >= max(_FEWEST_LINES, _MOSTLY * account.lines)
     is_wrapper = each.verb == "added" and each.swaps[0].aspect == "block"
-    if swaps and is_buried and not (each.is_routine or is_wrapper):
-        message = f"is the only edit that is not mechanical: {told(swaps)}"
-        yield Hidden(each, message, *Hidden.sides(swaps))
+    old, new = Hidden.sides(swaps)
+    is_wording = each.is_paired and is_text(old) and is_text(new)
+    if swaps and is_buried and not (each.is_routine or is_wrapper or is_wording):
+        yield Hidden(
+            each, f"is the only edit to code that is not mechanical: {told(swaps)}", old, new
+        )

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from qa_gate.change.account import Account
-from qa_gate.change.account.records import Difference, Swap, Weight
+from qa_gate.change.account.records import Difference, Swap
 from qa_gate.patterns import regex
 from qa_gate.source.lexing.words import is_name
 
 FEW_EDITS = 2
 _LITERALS = ("true", "false", "null", "nil", "none")
-_MOST_TOKENS = 6
-"""On both sides together. A larger edit catches the eye."""
 _TOKEN = regex(r"""\w*"(?:\\.|[^"\\])*"(?= |$)|'.*?'(?= |$)|\S+""")
 
 Tokens = tuple[str, ...]
@@ -46,6 +44,15 @@ class Hidden(NamedTuple):
         """Whether a value takes the place of a value, or an operator that of another."""
         return len(self.old) == 1 == len(self.new) and _is_value(*self.old) == _is_value(*self.new)
 
+    @property
+    def is_a_slip(self) -> bool:
+        """A name that holds the other, as `ptype` does `type`, is another word for the same."""
+        if not self.is_one_token or is_text(self.old + self.new):
+            return False
+        shorter, longer = sorted((self.old[0].lower(), self.new[0].lower()), key=len)
+        is_respelt = is_name(longer.encode()) and shorter.strip("_") in longer
+        return not is_respelt or any(map(str.isdigit, longer))
+
     def conspicuity(self, account: Account) -> tuple[object, ...]:
         """An edit is meant if the change does more with its names, and seen if it is long."""
         lost, gained = (
@@ -57,16 +64,10 @@ class Hidden(NamedTuple):
 
 
 def slips(difference: Difference, account: Account) -> list[Swap]:
-    """Its small edits that the rest of the change does not call for."""
+    """Its only edit, if the rest of the change does not call for that."""
     own = [swap for swap in account.own_swaps(difference) if not swap.is_forced]
-    if difference.verb != "edited" or len(own) > FEW_EDITS:
-        return []
-    return [
-        swap
-        for swap in own
-        if swap.weight >= Weight.PLAIN and len(tokens(f"{swap.old} {swap.new}")) <= _MOST_TOKENS
-        if is_uncalled_for(swap, account)
-    ]
+    is_alone = difference.verb == "edited" and len(own) == 1
+    return own if is_alone and own[0].weight and is_uncalled_for(own[0], account) else []
 
 
 def is_uncalled_for(swap: Swap, account: Account) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from qa_gate.change.account import Account
 from qa_gate.change.account.records import Difference, Swap
-from qa_gate.flags.hidden_edit.hidden import Hidden, Tokens, is_text, is_uncalled_for, tokens
+from qa_gate.flags.hidden_edit.hidden import Hidden, Tokens, is_uncalled_for, tokens
 from qa_gate.text import contrast, counted, quoted
 
 _FEWEST_PLACES = 4
@@ -37,7 +37,10 @@ def departures(account: Account) -> Iterator[Hidden]:
         near = [pattern for word in words for pattern in by_word.get(word, ())]
         shared = [patterns[swap.old, swap.new] for swap in each.swaps if swap[:2] in patterns]
         if hidden := _departure(each, own[0], near, shared):
-            fresh = tuple(name for name in own[0].fresh if name in hidden.new)
+            # A name that the change gives up everywhere must go here too.
+            given_up = (name for name in own[0].fresh if name in hidden.old and name in words)
+            swept = {word for pattern in near for word in pattern.old}
+            fresh = (*(n for n in own[0].fresh if n in hidden.new), *set(given_up) - swept)
             is_odd = is_uncalled_for(own[0]._replace(fresh=fresh), account)
             if is_odd and not _is_made_up_for(hidden, account):
                 yield hidden
@@ -88,15 +91,17 @@ def _astray(
     place: Difference, swap: Swap, pattern: _Pattern, old: Tokens, new: Tokens
 ) -> Hidden | None:
     """It makes the sweep's edit with one token wrong."""
-    if old != pattern.old or len(new) != len(pattern.new) or len(old + new) < 2:
+    # What is only added is often whatever each place has at hand.
+    if not old or old != pattern.old or len(new) != len(pattern.new):
         return None
     differing = [(usual, own) for usual, own in zip(pattern.new, new, strict=True) if usual != own]
-    if len(differing) != 1 or is_text(differing[0]):
+    if len(differing) != 1:
         return None
     own, usual = contrast(swap.spelt[1], pattern.spelt)
-    verb = f"changes {quoted(swap.spelt[0])} to" if old else "adds"
-    message = f"{verb} {own}, where {counted(pattern.places, 'other place')} get {usual}"
-    return Hidden(place, message, differing[0][:1], differing[0][1:])
+    others = counted(pattern.places, "other place")
+    message = f"changes {quoted(swap.spelt[0])} to {own}, where {others} get {usual}"
+    hidden = Hidden(place, message, differing[0][:1], differing[0][1:])
+    return hidden if hidden.is_a_slip else None
 
 
 def _less(run: Tokens, part: Tokens) -> Tokens | None:
@@ -112,7 +117,7 @@ def _less(run: Tokens, part: Tokens) -> Tokens | None:
 
 def _also(place: Difference, old: Tokens, new: Tokens, others: int) -> Hidden | None:
     same = f"gets the same edit as {counted(others, 'other place')}, but also"
-    if len(old) == 1 == len(new) and not is_text(old + new):
+    if Hidden(place, same, old, new).is_a_slip:
         return Hidden(place, f"{same} changes {quoted(old[0])} to {quoted(new[0])}", old, new)
     if old + new in _TURNS:
         return Hidden(place, f"{same} {'adds' if new else 'drops'} {quoted((old + new)[0])}")

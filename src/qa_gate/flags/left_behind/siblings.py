@@ -133,13 +133,19 @@ class NewMembers:
 
     def _lists(self, path: str, document: Document) -> Iterator[Group]:
         is_repeated = len(self.joined) > 1 and document.language.measured
-        for group in members.groups_holding(document, self.siblings[:_NEIGHBOURS]):
+        groups = list(members.groups_holding(document, self.siblings[:_NEIGHBOURS]))
+        outside = [each for each in groups if not _functions_around(document, each.lines)]
+        # A file with its own type of like members fills that type, and not the changed one.
+        has_own_type = bool(outside) and all(each.path != path for each in self.joined)
+        for group in groups:
+            if has_own_type and group.form is Form.COPIES:
+                continue
             held = len(self._held_by(group))
             # A copy leaves out a few fields, such as an id, and is still meant to be whole.
             is_nearly_whole = group.form is Form.COPIES and held >= _MIRRORED * len(self.siblings)
             if held < len(self.siblings) and not is_nearly_whole:
                 continue
-            if group.form not in _MIRRORS and not (is_repeated and group.form is Form.VALUES):
+            if group.form not in _MIRRORS:
                 continue
             is_mirror = held >= _MIRRORED * len(group.names)
             if (is_repeated or is_mirror) and not self._is_a_variant(path, document, group):

@@ -78,6 +78,8 @@ def _skips(file: PairedFile, duty: Duty, outcomes: Outcomes) -> Iterator[tuple[S
     """The exits that still hold it, unless one did so before: then there is no such rule."""
     holding = [each for each, ends in outcomes.early.items() if ends == {Status.HELD}]
     holding = [each for each in holding if not _follows_a_handover(each, duty)]
+    if b"begin" in duty.acquired:  # an error gives up on what was begun, such as a document
+        holding = [each for each in holding if not each.has("raise")]
     releasing = [each for each, ends in outcomes.early.items() if Status.RELEASED in ends]
     if not holding:
         return

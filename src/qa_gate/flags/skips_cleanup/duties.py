@@ -36,7 +36,7 @@ _SIGN = regex(
     rb"disconnect|shutdown|recycle|delete|un[a-z]{3}|end|leave|exit|pop|done|restore|resume|"
     rb"enable|commit|put|false|--|-="
 )
-_CALL_LINE = regex(rb"(?m)^\s*([\w$@.:>-]+\(.*)$")
+_CALL_LINE = regex(rb"(?m)^[ \t]*([\w$@.:>-]+\(.*)$")
 _EXITS_TO_LEARN_FROM = 2
 _MOST_DUTIES = 40
 
