@@ -113,3 +113,13 @@ def test_a_row_outside_functions_points_past_its_imports(repo):
     ranking = api.rank(api.Project.open(repo.path), "HEAD~")
     (unit,) = ranking.units
     assert (unit.first_line, unit.reasons[0]) == (5, "adds `WAIT = 2 * retries()`")
+
+
+@pytest.mark.parametrize("filler", ["a", "1", " "])
+def test_a_very_long_run_of_one_letter_is_ranked(repo, filler):
+    """A pattern that tries each start of it would take minutes."""
+    run = filler * 300_000
+    repo.commit("Start", {"app.py": work("go(a.size)"), "CHANGELOG.md": "# Changes\n"})
+    content = work(f"go(a.size, x{run}.size)  # {run}.", "go(b)")
+    repo.commit("Embed", {"app.py": content, "CHANGELOG.md": f"# Changes\n\n- {run}x\n"})
+    assert ("app.py", "work") in units(ranked(repo, "--base=HEAD~"))

@@ -12,7 +12,7 @@ from qa_gate.patterns import regex
 _OPENER = regex(
     rb"(?:<!--|\{\#|\{\{!-*|<\#|\(\*|\{-|(?://[/!]|\#:)(?=\s|$)|/\*\*?|//|--|=begin|[\#;%'!*]+(?![!\w])|[\#;%*])"
 )
-_CLOSER = regex(rb"\s*(?:-->|\*/|\#\}|-*\}\}|\#>|\*\)|-\}|=end)\s*\Z")
+_CLOSER = regex(rb"(?<!\s)\s*(?:-->|\*/|\#\}|-*\}\}|\#>|\*\)|-\}|=end)\s*\Z")
 _RULE = regex(rb"\W*")
 _LABEL = regex(
     rb"(?i)(?:todo|fixme|xxx|hack|note|nb|see|refs?|examples?|warning|source|from|default|returns?"

@@ -34,7 +34,7 @@ _CHOOSES = regex(
     rb"|\b(?:const|let|var|import|return)\b[\w :]*[({])"
     rb"[^][(){}]*$"
 )
-_FIELD = regex(rb"(\w+)(?:\.|->)(?=(\w+)\b(?!\())")
+_FIELD = regex(rb"\b(\w+)(?:\.|->)(?=(\w+)\b(?!\())")
 
 
 class Form(Enum):

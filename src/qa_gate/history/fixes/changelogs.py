@@ -31,7 +31,7 @@ _UNDERLINE = regex(r"([-=~^+*#'\"`.])\1{2,}")
 _BULLET = regex(r"\s*(?:[-*+•o]|\d+\.)\s+(.*)")
 _LABEL = regex(r"[*_\[]*([A-Za-z][A-Za-z ]{1,20}?)(?:\([^)]*\))?[*_!]*[:\]]")
 _NO_ENTRY = regex(r"(?i)\[[^]]+\]: *\S+$|\.\. |<!--|```|\W*(?:none|nothing\b.{0,12}|n/a|tbd)?\W*$")
-_VERSION = regex(r"\d+\.\d+|(?i:unreleased)")
+_VERSION = regex(r"\d\.\d|(?i:unreleased)")
 _RELEASE_HEADING = regex(rb"(?m)^(?![-*+ \t])[^\n]{0,30}?\d+\.\d+[^\n]{0,100}\n")
 # Of what precedes a change only the headings matter, so these are not read one by one.
 _LONG_ENTRIES = regex(rb"(?:\n[-*+] .{40,}(?:\n +[^-*+ \n].*)*)+")

@@ -30,7 +30,9 @@ _IN_FOLDER_OF_FRAGMENTS = regex(
 _TOWNCRIER = regex(rf"(?:.*/)?(?P<name>[^/]+?)\.(?P<type>[a-z_-]+?)(?:\.\d+)?{_PROSE}")
 _TYPE_FIRST = regex(r"(?:.*/)?(?P<type>fix|fixed|bugfix|new|feature|added)[-_/].*\.(?:md|rst|txt)")
 _TYPE_INSIDE = regex(r".*\.(?:md|rst|txt|ya?ml|json)")
-_TYPE_FIELD = regex(r"""(?im)^[\s:`"]*(?:(?:change_)?type|kind|tags|release-note)"?: *["']?(\w+)""")
+_TYPE_FIELD = regex(
+    r"""(?im)^[ \t:`"]*(?:(?:change_)?type|kind|tags|release-note)"?: *["']?(\w+)"""
+)
 _NOT_THE_PROJECTS = (Kind.TEST, Kind.EXAMPLE, Kind.VENDORED)
 _MOST_ENTRIES = 5
 """A change with more writes up the work of others, as before a release."""

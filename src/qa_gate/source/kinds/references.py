@@ -30,7 +30,7 @@ _CHECKS = regex(
     r"|nox|mypy|pyproject|setup\.cfg|tsconfig|lock|\.sln|workspace|attributes|owners|label|bench"
     r"|\bci\b|workflows/(?!.*(?:deploy|release|publish))"
 )
-_PATH_WITH_SLASH = regex(r"\S*/\S*")
+_PATH_WITH_SLASH = regex(r"(?<!\S)[^\s/]*/\S*")
 _COMMENT = regex(r"\s*(?:\#(?!\s*include)|//|/?\*|--\s|<!--|\{\#)|.*\bdoc *= *include")
 _IMPORT = regex(
     r"\s*(?:(?:global )?(?:import|export|from|use|using|\#\s*include)\b|\} from\b"

@@ -20,8 +20,8 @@ _TYPE = regex(
     r"(?:class|trait|object|struct|enum|extension|interface|contract) ++(\w+)"
 )
 _OPENER = regex(r"\b(?:function|func|fun|sub)\b")
-_ASSIGNED = regex(r"(\w+)\s*(?:<-|[:=])\s*$")
-_CALLED = regex(r"(\w+)(?:<[^()]*>)?\((?:[^()]|\([^()]*\))*$")
+_ASSIGNED = regex(r"\b(\w+)\s*(?:<-|[:=])\s*$")
+_CALLED = regex(r"\b(\w+)(?:<[^()]*>)?\((?:[^()]|\([^()]*\))*$")
 
 
 def complete(found: list[Function], code: list[str], language: Language) -> list[Function]:

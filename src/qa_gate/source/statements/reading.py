@@ -19,7 +19,7 @@ _SET_APART = frozenset(("comment", "block", "statement", "annotation", "else", "
 _ENDS_A_LIST = (b",", b")", b"]", b"}", b">")
 _TOKEN = regex(rb'"[^"]*"|\w+|[-+*/%<>=!&|^~?]+|\S')
 _QUOTED = regex(rb'([fb]?)"(?!"")(.*)"')
-_BREAK = regex(rb"\s*\n\s*")
+_BREAK = regex(rb"(?<!\s)[^\S\n]*\n\s*")
 
 
 class Lines(Protocol):
