@@ -19,13 +19,13 @@ def release_page(story, tmp_path_factory):
     return path
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     with chromium() as launched:
         yield launched
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def profile(browser, release_page):
     with in_new_profile(browser, release_page, viewport={"width": 1000, "height": 500}) as opened:
         yield opened
