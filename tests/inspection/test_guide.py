@@ -25,6 +25,7 @@ def test_the_guides_commands_run_as_written_and_print_what_it_shows(tmp_path):
         assert done.returncode == 0, done.stderr
         assert " ".join(shown.split()) in " ".join(done.stdout.decode().split())
     assert "What the Bayesian model expects" in (tmp_path / "pool.html").read_text()
+    assert f"<title>{tmp_path.name}: " in (tmp_path / "pool.html").read_text()
 
 
 def test_the_guide_lists_every_key():

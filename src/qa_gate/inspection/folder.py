@@ -30,7 +30,7 @@ def estimate_file(
     """
     if not file.exists() and (named := record_path(find_root(Path()), str(file))).exists():
         file = named
-    root = _root_of(file.parent)
+    root = root_of(file.parent)
     records = read_records([file])
     if records[str(file)].is_draft:
         raise InputError(f"{file}: `reviewers` is empty; fill in who reviewed and what they found")
@@ -50,7 +50,7 @@ def estimate_file(
 def validate_folder(
     history: Path | None = None, split_by: Sequence[Split] | None = None
 ) -> Validation:
-    root = _root_of(history or Path())
+    root = root_of(history or Path())
     inspections = pool_files(read_records(_paths(root, history)))
     complete = [each for each in inspections if each.true_total is not None]
     if len(complete) < 2:
@@ -62,7 +62,7 @@ def validate_folder(
     return validate(complete, _settings(root, split_by))
 
 
-def _root_of(folder: Path) -> Path:
+def root_of(folder: Path) -> Path:
     folder = folder.resolve()
     return folder.parent.parent if folder.match(RECORDS_FOLDER) else find_root(Path())
 

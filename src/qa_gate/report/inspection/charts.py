@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from qa_gate.errors import InputError
 from qa_gate.files import write_atomically
 from qa_gate.inspection.estimators.estimate import Estimate
+from qa_gate.inspection.folder import root_of
 from qa_gate.inspection.records.rounds import record_name
 from qa_gate.report.formats.charts import COLORS, MUTED, image, inline_svg, new_chart
 from qa_gate.report.formats.html import render_page
@@ -28,6 +29,7 @@ def estimate_page(estimate: Estimate) -> str:
         charts[method] = inline_svg(figure, axes.get_title())
     return render_page(
         "inspection.html.j2",
+        root_of(Path(estimate.inspection.name).parent).name,
         names=[record_name(name) for name in estimate.inspection.names],
         decision=words.decision(estimate),
         summary=words.summary_line(estimate),

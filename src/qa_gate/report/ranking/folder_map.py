@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
 
 from qa_gate.ranking.result import RankedFile, Ranking
 
@@ -31,16 +30,8 @@ class _Tile:
         return f"…/{name}/" if parents and self.risk_share < 0.06 else self.folder
 
 
-class FolderMap(NamedTuple):
-    tiles: list[_Tile]
-    folder_of: dict[str, str]
-    """For each path, the folder of the tile that holds it."""
-
-
-def map_of(ranking: Ranking) -> FolderMap:
-    folders = _folders(ranking.files)
-    folder_of = {file.path: name for name, files in folders.items() for file in files}
-    return FolderMap(_tiles(folders, ranking.effort), folder_of)
+def map_of(ranking: Ranking) -> list[_Tile]:
+    return _tiles(_folders(ranking.files), ranking.effort)
 
 
 def _risk(files: Sequence[RankedFile]) -> float:

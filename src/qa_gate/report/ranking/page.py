@@ -30,7 +30,7 @@ def render(ranking: Ranking) -> str:
         tasks=tasks,
         is_shared=bool(tasks and (release or ranking.team)),
         narrowable=[each for each in tabled if release_words.why_look_again(each, ranking)],
-        folder_map=map_of(ranking),
+        tiles=map_of(ranking),
         lift=_lift(ranking) if ranking.expected_defects and not ranking.small else None,
     )
 

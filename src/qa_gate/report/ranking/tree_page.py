@@ -36,7 +36,7 @@ def render(ranking: Ranking) -> str:
         to_read=to_read,
         key=key,
         code=dict(zip(excerpts, listings(list(excerpts.values())), strict=True)),
-        folder_map=map_of(ranking),
+        tiles=map_of(ranking),
         words=words,
         tree_words=tree_words,
         share_of=release_words.share_of,
