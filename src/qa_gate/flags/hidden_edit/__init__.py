@@ -40,6 +40,8 @@ def hidden_edits(changed: Changed) -> Iterator[Flag]:
 
 def _is_crowded(difference: Difference, account: Account) -> bool:
     """Code with many edits close together does not look the same, and is read anyway."""
+    if difference.cover > FEW_EDITS:  # most lines around it are as before, even so
+        return False
     near = (
         each
         for each in account.real
