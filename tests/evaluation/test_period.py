@@ -81,7 +81,10 @@ def test_each_fix_says_what_qa_gate_made_of_its_cause(story):
     assert by_answer["missed"]["name"] == story.missed
     assert by_answer["flagged"]["flag"] == "removes-guard"
     assert (result["pointing"]["defects"], result["pointing"]["pointed_at"]) == (2, 1)
-    assert "pointed at 1 of 2 defects: too few to judge" in words(story)
+    text = words(story)
+    assert "pointed at 1 of 2 defects: too few to judge" in text
+    assert "Flags had pointed at 1 of 4 defects in recent code." in text
+    assert "No file stands out" in text
 
 
 def test_the_period_before_counts_only_the_fixes_that_it_had_seen(story):

@@ -13,6 +13,8 @@ _LONGER = "For more to go on, give `--since` an earlier day."
 _SHORTER = "For a comparison, give `--since` a later day."
 _JUDGE = "Run `qa-gate backtest` to judge it on more changes."
 _RISING_NAMED = 3
+_FIXES_OF_A_HOTSPOT = 3
+"""In a year. Among many files, chance alone gives some of them two."""
 
 
 class Finding(NamedTuple):
@@ -96,11 +98,12 @@ def _hotspot(report: Report, quote: Quote) -> Finding | None:
     if not files:
         return None
     first = files[0]
-    if max(each.fixes_in_a_year for each in files) == 1:
-        return Finding("hotspots", "No file stands out.", "None needed two fixes in the last year.")
+    if (most := max(each.fixes_in_a_year for each in files)) < _FIXES_OF_A_HOTSPOT:
+        evidence = f"None needed more than {_fixes(most)} in the last year."
+        return Finding("hotspots", "No file stands out for its defects.", evidence)
     evidence = (
-        f"It needed {_fixes(first.fixes_in_a_year)} in the last year, {first.fixes:,} in this "
-        f"period, and about {first.expected_defects:.1f} more are expected in the next year."
+        f"It needed {_fixes(first.fixes_in_a_year)} in the last year, and {first.fixes:,} in this "
+        "period."
     )
     if rising := [quote(each.path) for each in files if each.trend == "rising"]:
         more = len(rising) - _RISING_NAMED
@@ -129,6 +132,8 @@ def _policy(report: Report) -> Finding:
         return Finding("policies", "Risk does not single out the faulty changes.", evidence, advice)
     if shown is not today:
         evidence += f" {_setting(shown)} {_asks(shown)}"
+    if shown.lines_share > 2 * shown.changes_share:
+        evidence += " Those changes are few, but large."
     size = shown.size_limit
     assert size, "each threshold has one"
     limit = f"changes that add over {counted(size.added_lines, 'line')}"
@@ -141,9 +146,9 @@ def _policy(report: Report) -> Finding:
     if not suggested:
         advice = "Every setting lets half of the defects pass, or more, so review every change."
     elif suggested.current:
-        advice = "Keep today's setting: no cheaper one has most defects inspected."
+        advice = "Keep today's setting: no cheaper one lets under half of the defects pass."
     else:
-        advice = f"Set {_setting(suggested)}, the cheapest that has most defects inspected."
+        advice = f"Set {_setting(suggested)}, the cheapest that lets under half pass."
     if shown.against_size < 0:
         advice = f"Prefer a rule of your own for {limit}."
     return Finding("policies", answer, evidence, advice)
@@ -166,12 +171,15 @@ def _flags(report: Report) -> Finding | None:
     if not now.flags:
         return None
     hits = sum(each.pointed == "flagged" for each in report.escapes)
-    answer = f"Flags had pointed at {hits or 'none'} of the defects that were fixed."
+    recent = sum(each.name is not None for each in report.escapes)
+    answer = f"Flags had pointed at {hits or 'none'} of {counted(recent, 'defect')} in recent code."
     evidence = (
         f"The period raised {counted(now.flags, 'flag')} on "
         f"{counted(now.flagged_changes, 'change')}, and commits accepted "
         f"{now.accepted_flags or 'none'}. A flag says what a change does, not that it is wrong."
     )
+    if not recent:
+        answer = "There is no recent defect to judge the flags by."
     advice = "Check that the flagged edits were meant." if now.accepted_flags < now.flags else ""
     return Finding("flags", answer, evidence, advice)
 

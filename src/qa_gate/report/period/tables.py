@@ -21,8 +21,9 @@ POINTED: dict[Pointed, tuple[str, str]] = {
 """Each answer's name and meaning, in the order in which escapes are shown."""
 
 HOTSPOTS = (
-    "They are ordered by the last year's fixes plus the defects expected in the next. The trend "
-    "sets this period against the three before it. A folder stands for the files directly in it."
+    "They are ordered by the last year's fixes plus the defects that the next is expected to find "
+    "in today's code. The trend sets this period against the three before it. A folder stands for "
+    "the files directly in it."
 )
 ESCAPES = (
     "Each fix, the change that it traces to, and what qa-gate says of that change from what was "
