@@ -9,6 +9,7 @@ import argparse
 import json
 import resource
 from datetime import date
+from math import inf
 from pathlib import Path
 
 from timing import QA_GATE, output
@@ -142,9 +143,9 @@ def main():
     rows = [row for clone in clones for row in measure(clone, options.cache.resolve() / clone.name)]
     for share in SHARES:
         errors = sorted(
-            (abs(stated - shown) / shown, name, threshold, stated, shown)
+            (abs(stated - shown) / shown if shown else inf, name, threshold, stated, shown)
             for name, own, threshold, stated, shown in rows
-            if own == share and stated is not None and shown
+            if own == share and None not in (stated, shown)
         )
         print(f"{share}: {sum(each[0] <= 0.2 for each in errors)} of {len(errors)} within a fifth")
         for error, name, threshold, stated, shown in (each for each in errors if each[0] > 0.2):

@@ -173,6 +173,19 @@ def test_its_counts_are_those_of_git_and_of_fixes(busy):
     assert report(busy, f"--since={since}", "--cache-dir=../cold") == result
 
 
+@pytest.mark.parametrize("budget", ["20%", "100%"])
+def test_the_list_earns_nothing_by_being_long(busy, budget):
+    busy.write({CONFIG: f"budget: {budget}"})
+    pointing, text = (
+        report(busy, "--since=2020-01-01")["pointing"],
+        words(busy, "--since=2020-01-01"),
+    )
+    busy.write({CONFIG: None})
+    assert (pointing["by_chance"] == pointing["defects"]) == (budget == "100%")
+    assert pointing["direction"] == 0
+    assert "better than chance" not in text.replace("not clearly better", "")
+
+
 def test_a_past_percentile_is_the_one_that_the_gate_gave(busy):
     escapes = report(busy, "--since=2020-01-01")["escapes"]
     percentiles = {each["change"]: each["risk_percentile"] for each in escapes}

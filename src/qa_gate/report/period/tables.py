@@ -77,8 +77,8 @@ def about_policies(report: Report) -> str:
         "The setting is the risk percentile from which a change needs an inspection. With each is "
         "the limit on added lines that inspects about as many changes. They were tried on "
         f"{counted(basis.changes, 'change')} to code, from {basis.since} to {basis.until}, in "
-        f"which fixes have found {counted(round(basis.defects), 'defect')}. The fewer those "
-        "are, the more the share that passes will differ next year."
+        f"which fixes have found {counted(round(basis.defects), 'defect')}. Take the shares "
+        "as a rough guide: next year's can differ widely."
     )
 
 
