@@ -148,7 +148,9 @@ def _policy(report: Report) -> Finding:
     elif suggested.current:
         advice = "Keep today's setting: no cheaper one lets under half of the defects pass."
     else:
-        advice = f"Set {_setting(suggested)}, the cheapest that lets under half pass."
+        advice = (
+            f"Set {_setting(suggested)}, the cheapest that lets under half of the defects pass."
+        )
     if shown.against_size < 0:
         advice = f"Prefer a rule of your own for {limit}."
     return Finding("policies", answer, evidence, advice)
