@@ -130,16 +130,21 @@ def commit_hook(clone, arguments):
         clone.git("reset", "-q", "--soft", f"{commit}~")
         with said.open("w") as stdout:
             ours.append(clone.qa_gate("hook", "commit", stdout=stdout))
-        # The hook exits with 0 whatever happens, and checkwash with 1 when it would block.
+        # The hook exits with 0 whatever happens.
         if "qa-gate did not check" in said.read_text():
             sys.exit(said.read_text())
         if arguments.checkwash:
-            theirs.append(clone.peer(arguments.checkwash, "check", statuses=(0, 1)))
+            # With 1 it would block. With 2 it gave up, as it does at a stand-in.
+            theirs.append(clone.peer(arguments.checkwash, "check", statuses=(0, 1, 2)))
+            if theirs[-1].status == 2:
+                print(f"{clone.name}: {commit} is left out for both, since checkwash failed")
+                del ours[-1], theirs[-1]
     clone.git("checkout", "-qf", start)
     # The first change only fills the caches.
-    peers = [("checkwash", statistics.median_low(theirs[1:]).seconds)] if theirs else []
-    report(clone.name, "the commit hook, median", statistics.median_low(ours[1:]), *peers)
-    report(clone.name, "the commit hook, the slowest", max(ours[1:]))
+    if ours[1:]:
+        peers = [("checkwash", statistics.median_low(theirs[1:]).seconds)] if theirs else []
+        report(clone.name, "the commit hook, median", statistics.median_low(ours[1:]), *peers)
+        report(clone.name, "the commit hook, the slowest", max(ours[1:]))
 
 
 def first_release(clone, arguments):

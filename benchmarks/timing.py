@@ -20,6 +20,7 @@ ratios = defaultdict(dict)
 class Run(NamedTuple):
     seconds: float
     megabytes: float
+    status: int = 0
 
     def __str__(self):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
@@ -34,15 +35,15 @@ def run(*command, cwd, repeats=1, before=None, env=None, statuses=(0,), stdout=s
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=cwd, env=env and os.environ | env, stdout=stdout)
         _, status, usage = os.wait4(process.pid, 0)
-        runs.append(Run(time.perf_counter() - start, usage.ru_maxrss / 1024))
         process.returncode = os.waitstatus_to_exitcode(status)
+        runs.append(Run(time.perf_counter() - start, usage.ru_maxrss / 1024, process.returncode))
         if process.returncode not in statuses:
             sys.exit(f"{command} failed")
     return statistics.median_low(runs)
 
 
 def mean_of(runs):
-    seconds, megabytes = zip(*runs, strict=True)
+    seconds, megabytes, _ = zip(*runs, strict=True)
     return Run(statistics.geometric_mean(seconds), max(megabytes))
 
 
