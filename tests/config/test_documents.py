@@ -42,6 +42,11 @@ def test_an_empty_file_gives_the_defaults(content):
     assert parse(content) == Config()
 
 
+def test_an_unknown_key_is_told_just_the_keys_of_its_section():
+    with pytest.raises(InputError, match=r"use one of: include, exclude, critical$"):
+        parse("paths:\n  zz: a")
+
+
 @pytest.mark.parametrize("text", ["no", "on", "0123456", "12e4567", "1.10", "@main", "2027-01-01"])
 def test_text_stays_text(text):
     assert parse(f"default_branch: {text}").default_branch == text

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from types import UnionType
-from typing import Annotated, Any, ClassVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, Union, get_args, get_origin
 
 from qa_gate.errors import suggest
 
@@ -74,7 +74,7 @@ class Settings:
     def __get_pydantic_core_schema__(cls, source: type, handler: Any) -> object:
         from pydantic_core.core_schema import no_info_before_validator_function
 
-        tidied = partial(as_people_write, get_type_hints(cls))
+        tidied = partial(as_people_write, cls.__annotations__)
         return no_info_before_validator_function(tidied, handler(source))
 
 
