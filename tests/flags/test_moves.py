@@ -52,3 +52,16 @@ def test_any_run_of_tokens_is_some_claim():
         tokens = tuple(chance.choices(pool.split(), k=chance.randrange(9)))
         for claim in (claim_of(tokens), claim_that(tokens)):
             assert set(claim.tokens) <= {*tokens, b"{", b"}"}
+
+
+def test_an_expected_failure_with_only_a_reason_is_not_called_conditional(repo):
+    base = repo.commit("Start", {"test_a.py": TEST})
+    repo.commit("Update", {"test_a.py": f'@pytest.mark.xfail(reason="slow")\n{TEST}'})
+    assert told(flags_since(repo, base)) == ["weakens-test:1 now expects `test_total` to fail"]
+
+
+@pytest.mark.parametrize(("title", "count"), [("Round up", 1), ('Revert "Round up"', 0)])
+def test_a_revert_takes_its_tests_along(repo, title, count):
+    base = repo.commit("Start", {"test_a.py": TEST, "cart.py": "STEP = 1\n"})
+    repo.commit(title, {"test_a.py": None, "cart.py": "STEP = 2\n"})
+    assert len(flags_since(repo, base)) == count

@@ -130,3 +130,70 @@ def test_a_release_number_that_comes_back_undoes_nothing(repo):
     base = repo.commit("Fix the crash, and release", {"version.h": header(1)})
     repo.commit("Start the next version", {"version.h": header(0)})
     assert flags_since(repo, base) == []
+
+
+# Each file at the start, after a fix, and after a change that does not undo that fix.
+LOOK_ALIKES = {
+    "keyword.js": (
+        "const folder = nearest(path);\nstart();\nmake(folder);\n",
+        "let folder = nearest(path);\nstart();\ntry {\n  make(folder);\n} catch (e) {\n"
+        "  folder = null;\n}\n",
+        "const folder = nearest(path);\nstart();\ntry {\n  make(folder);\n} catch (e) {\n"
+        "  temporary = null;\n}\n",
+    ),
+    "braces.c": (
+        "void set(void)\n{\n  if(value)\n    all[KEY] = value;\n}\n",
+        "void set(void)\n{\n  if(value) {\n    drop(all[KEY]);\n    all[KEY] = value;\n  }\n}\n",
+        "void set(void)\n{\n  if(value)\n    result = STORE(KEY, value);\n}\n",
+    ),
+    "wrapped.js": (
+        "import {\n  combine,\n  frame,\n  other,\n} from './utils'\n",
+        "import { combine, frame } from './utils'\n",
+        "import {\n  combine,\n  frame,\n  start,\n} from './utils'\n",
+    ),
+    "field.py": (
+        "def reset(state):\n    state.clear()\ndef push(state):\n    state.previous = 1\n",
+        "def reset(state):\n    state.clear()\n    state.previous = None\n"
+        "def push(state):\n    state.previous = 1\n",
+        "def reset(state):\n    state.clear()\ndef push(state):\n    state.add(1)\n",
+    ),
+    "stopgap.py": (
+        "mail = read()\nsend(mail)\n",
+        "mail = read()\n# FIXME: until it can be parsed\nmail.attachment = None\nsend(mail)\n",
+        "mail = read()\nsend(mail)\n",
+    ),
+    "Silenced.java": ("class A {}\n", '@SuppressWarnings("unused")\nclass A {}\n', "class A {}\n"),
+    "assertion.c": (
+        "void wait(long ms)\n{\n  start(ms);\n}\n",
+        "void wait(long ms)\n{\n  DEBUGASSERT(ms <= MOST);\n  if(ms > MOST)\n    ms = MOST;\n"
+        "  start(ms);\n}\n",
+        "void wait(long ms)\n{\n  if(ms > MOST)\n    ms = MOST;\n  start(ms);\n}\n",
+    ),
+}
+
+
+def test_look_alikes_undo_no_fix(repo):
+    repo.commit("Start", {path: versions[0] for path, versions in LOOK_ALIKES.items()})
+    for path, versions in LOOK_ALIKES.items():
+        base = repo.commit(f"Fix the crash in {path}", {path: versions[1]})
+    repo.commit("Update", {path: versions[2] for path, versions in LOOK_ALIKES.items()})
+    assert told(flags_since(repo, base)) == []
+
+
+def test_what_was_reverted_may_land_again(repo):
+    repo.commit("Use the workspace", {"a.py": "modules = join(workspace_root, NAME)\n"})
+    base = repo.commit('fix: revert "Use the workspace"', {"a.py": "modules = join(cwd, NAME)\n"})
+    repo.commit('Reapply "Use the workspace"', {"a.py": "modules = join(workspace_root, NAME)\n"})
+    assert flags_since(repo, base) == []
+
+
+def test_a_check_that_stays_is_not_said_to_be_removed(repo):
+    code = "def add(names):\n    for name in names:\n        if not known(name):\n            {}\n"
+    code += "        keep(name)\n"
+    repo.commit("Start", {"a.py": code.format("raise Unknown()")})
+    base = repo.commit("Fix the lost name", {"a.py": code.format("raise Unknown(name)")})
+    repo.commit("Update", {"a.py": code.format("continue")})
+    assert told(flags_since(repo, base)) == [
+        "undoes-fix:4 the check `if not known(name)` led to `raise Unknown(name)`, and now to "
+        f"`continue`; `{base[:7]}` wrote that line: `Fix the lost name`"
+    ]

@@ -3,7 +3,7 @@
 History knows a fix by the lines of its hunks, so this compares lines too.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -20,7 +20,7 @@ from qa_gate.patterns import regex
 from qa_gate.source.declarations import is_import
 from qa_gate.source.document import Document
 from qa_gate.source.lexing import count_decisions
-from qa_gate.source.lexing.words import is_distinct, says_something, squeezed, subjects
+from qa_gate.source.lexing.words import is_distinct, says_something, squeezed, subjects, words_in
 
 _MOST = 0.6
 """The share of a fix that must go for the fix as a whole to be undone."""
@@ -36,6 +36,11 @@ _REMOVES = "removes {}, which {} added: {}"
 _WORD = regex(rb"\w+")
 _VERSION = regex(rb'(?i)(?<!min_)(?<!min)version\w*(?:\s+|\s*[:=]\s*)(?:\d+|"\w*")[;,\s]*$')
 _ACTS = regex(rb"[(=]|\breturn\b")
+_TOKEN = regex(rb"\w+|[^\s{},;]")
+_DECLARES = (b"let", b"const", b"var", b"val", b"mut", b"final")
+_FOR_PROGRAMMERS = regex(rb"(?i)\s*(?:debug_?)?assert\b")
+_SILENCES = regex(rb"\s*(?:@Suppress|#!?\[(?:allow|expect)\(|\[SuppressMessage|#pragma warning)")
+_STOPGAP = regex(rb"\b(?:TODO|FIXME)\b")
 
 
 class _EditedFile(Comparison):
@@ -73,6 +78,24 @@ class _Undoing:
     def size(self) -> int:
         return len(self.removed) + len(self.restored)
 
+    @property
+    def news(self) -> tuple[list[int], list[int]]:
+        """`removed` and `restored`, without a statement that is on both sides in another form."""
+        old = {line: self.file.old.code[line].strip() for line in self.removed}
+        new = {line: self.file.new.code[line].strip() for line in self.restored}
+        return _not_among(old, set(new.values())), _not_among(new, set(old.values()))
+
+
+def _not_among(lines: dict[int, bytes], others: set[bytes]) -> list[int]:
+    """Of a line that is there to the letter, the change alters the depth, which counts."""
+    forms = set(map(_form, others))
+    return [line for line, code in lines.items() if code in others or _form(code) not in forms]
+
+
+def _form(code: bytes) -> tuple[bytes, ...]:
+    """Its tokens, without braces and the words that only declare."""
+    return tuple(token for token in _TOKEN.findall(code) if token not in _DECLARES)
+
 
 def undone_fixes(changed: Changed) -> Iterator[Flag]:
     by_fix: dict[Change, list[_Undoing]] = defaultdict(list)
@@ -93,7 +116,7 @@ def _undoing(file: _EditedFile, trace: FixTrace, traces: FixTraces) -> _Undoing 
     restored = sorted(
         {line for removal in trace.removals for line in _restored(file, trace, removal, traces)}
     )
-    if not restored and not trace.written:
+    if not (restored or trace.written) or _only_grows(file, trace, restored):
         return None
     edit, hunk = file.edit, [trace.hunk]
     taken = [line for line in file.deleted_by(hunk) if says_something(edit.deleted[line])]
@@ -107,7 +130,18 @@ def _undoing(file: _EditedFile, trace: FixTrace, traces: FixTraces) -> _Undoing 
         is_clean = len(fresh) <= len(restored) + len(taken) - own
     else:
         is_clean = len(taken) <= 2 * own + 1 and not _reworks(file, trace.written, taken, fresh)
-    return _Undoing(file, trace, restored, is_clean, len(fresh))
+    undoing = _Undoing(file, trace, restored, is_clean, len(fresh))
+    return (
+        replace(undoing, is_clean=False) if fresh and restored and not undoing.news[1] else undoing
+    )
+
+
+def _only_grows(file: _EditedFile, trace: FixTrace, restored: list[int]) -> bool:
+    """Whether the hunk keeps all that it had, and only its new layout looks like the old code."""
+    old = Counter(_form(file.old.text(old_lines(trace.hunk))))
+    new = Counter(_form(file.new.text(new_lines(trace.hunk))))
+    is_new = (new - old).keys().isdisjoint(_form(file.new.text(restored)))
+    return bool(restored and trace.written) and old < new and is_new
 
 
 def _restored(file: _EditedFile, trace: FixTrace, removal: Removal, traces: FixTraces) -> list[int]:
@@ -173,6 +207,8 @@ def _flag(fix: Change, undoings: list[_Undoing], changed: Changed) -> Flag | Non
         clean = [each for each in clean if size <= _SMALL_FIX and _is_telling(each)]
     if not any(each.file.file.file.blob for each in clean) or _turns_up(clean, changed):
         return None
+    if _lands_again(fix, changed) or _goes_with_its_subject(clean, undoings, changed):
+        return None
     best = max(clean, key=lambda each: (_is_telling(each), each.size))
     told = frozenset(line for each in clean if each.file is best.file for line in each.removed)
     flag = replace(_worded(best, fix), base_lines=told)
@@ -185,10 +221,12 @@ def _is_product(undoing: _Undoing) -> bool:
 
 
 def _is_upkeep(undoing: _Undoing) -> bool:
-    """A release's number goes back and forth, and an import comes and goes with its uses."""
+    """A release's number, a suppression and a stopgap come and go, as does an unused import."""
     old, new = undoing.file.old, undoing.file.new
     lines = [*(old.code[at] for at in undoing.removed), *(new.code[at] for at in undoing.restored)]
-    if all(map(_VERSION.search, lines)):
+    if all(map(_VERSION.search, lines)) or all(map(_SILENCES.match, lines)):
+        return True
+    if not undoing.restored and _STOPGAP.search(undoing.trace.hunk.old_text):
         return True
     if not all(map(is_import, lines)):
         return False
@@ -199,20 +237,36 @@ def _is_upkeep(undoing: _Undoing) -> bool:
 def _is_telling(undoing: _Undoing) -> bool:
     """Whether one hunk is evidence enough, though the rest of the fix stands."""
     file = undoing.file
-    side, lines = (file.new, undoing.restored) if undoing.restored else (file.old, undoing.removed)
-    code = side.text(lines)
-    if undoing.fresh or not is_distinct(code) or is_import(code) or not _ACTS.search(code):
+    removed, restored = undoing.news
+    code = file.new.text(restored) if restored else file.old.text(removed)
+    if undoing.fresh or not is_distinct(code) or not _ACTS.search(code):
+        return False
+    if is_import(code) or _FOR_PROGRAMMERS.match(code):
         return False
     if undoing.restored and undoing.removed:
         return True
     # A line that only comes or goes is often swept along by other work on the same code.
     hunk = undoing.trace.hunk
     near = file.hunks_over(range(hunk.old_start - _NEARBY, hunk.old_start + _NEARBY))
-    if len(file.deleted_by(near)) + len(file.added_by(near)) > undoing.size:
-        return False
-    others = (file.edit.deleted[line] for line in file.edit.deleted if line not in undoing.removed)
-    lost = b"\n".join(others)
-    return not any(name in lost and name not in file.new.stripped for name in subjects(code))
+    return len(file.deleted_by(near)) + len(file.added_by(near)) <= undoing.size
+
+
+def _lands_again(fix: Change, changed: Changed) -> bool:
+    """Whether the fix was a revert, and the change has the title of what that took back."""
+    reverted = reverted_title(fix.title)
+    return bool(reverted and reverted in changed.title)
+
+
+def _goes_with_its_subject(
+    clean: Sequence[_Undoing], undoings: Sequence[_Undoing], changed: Changed
+) -> bool:
+    """Whether the fix's code names something that the change retires, with its other uses."""
+    names = {name for each in clean for name in words_in([each.file.old.text(each.removed)])}
+    own = {(each.file.path, line) for each in undoings for line in each.removed}
+    files = [_EditedFile(each.file) for each in changed.product]
+    lost = (f.old.code[at] for f in files for at in f.edit.deleted if (f.path, at) not in own)
+    names &= subjects(b"\n".join(lost))
+    return any(all(name not in file.new.stripped for file in files) for name in names)
 
 
 def _turns_up(undoings: Sequence[_Undoing], changed: Changed) -> bool:
@@ -233,13 +287,14 @@ def _turns_up(undoings: Sequence[_Undoing], changed: Changed) -> bool:
 
 def _worded(undoing: _Undoing, fix: Change) -> Flag:
     file = undoing.file
-    if any(says_something(file.new.keys[line]) for line in undoing.restored) or not undoing.removed:
-        line, code = _most_telling(file.new, undoing.restored)
+    removed, restored = undoing.news if any(undoing.news) else (undoing.removed, undoing.restored)
+    if any(says_something(file.new.keys[line]) for line in restored) or not removed:
+        line, code = _most_telling(file.new, restored)
         sentence = (
             "restores {}, which {} " + ("replaced" if undoing.removed else "took out") + ": {}"
         )
     else:
-        old_line, code = _most_telling(file.old, undoing.removed)
+        old_line, code = _most_telling(file.old, removed)
         line, sentence = file.place_of(old_line), _REMOVES
     return Flag("undoes-fix", file.path, line, sentence, (excerpt(code), *_cited(fix)), fix.commit)
 
@@ -271,8 +326,11 @@ def with_fix_cited(guard: Flag, changed: Changed) -> Flag:
     fix = FixTraces(file.file).fix_of(min(guard.base_lines))
     if not fix:
         return guard
-    quoted = (guard.quoted[0], *_cited(fix))
-    flag = replace(guard, kind="undoes-fix", sentence=_REMOVES, quoted=quoted, commit=fix.commit)
+    sentence, code = f"{guard.sentence}; {{}} wrote that line: {{}}", guard.quoted
+    if guard.sentence.startswith("removes the "):  # all of it, and not a part
+        sentence, code = _REMOVES, code[:1]
+    quoted = (*code, *_cited(fix))
+    flag = replace(guard, kind="undoes-fix", sentence=sentence, quoted=quoted, commit=fix.commit)
     return _weighed(flag, Strength.STRONG, changed)
 
 

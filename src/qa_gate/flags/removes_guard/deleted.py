@@ -19,8 +19,13 @@ from qa_gate.flags.removes_guard.guards import (
     reports_an_error,
 )
 from qa_gate.flags.removes_guard.protections import Protection, applied_by
-from qa_gate.flags.statements import gives_a_default, only_asks_if_set, other_edits
-from qa_gate.flags.tokens import is_string
+from qa_gate.flags.statements import (
+    gives_a_default,
+    only_asks_if_set,
+    other_edits,
+    replacements,
+)
+from qa_gate.flags.tokens import NOT, Tokens, is_string
 from qa_gate.patterns import regex
 from qa_gate.source.lexing.words import is_distinct, is_name
 from qa_gate.source.statements import Statement
@@ -123,6 +128,8 @@ class DeletedGuards:
 
     def _subject_stays(self, guard: Guard) -> bool:
         """A check goes with the call whose result it checks, and a clean-up with what it frees."""
+        if not guard.is_about_access and _subject_of(guard) in self._no_longer_made:
+            return False
         if guard.role is Role.CLEAN_UP:
             return not self._frees_what_is_gone(guard)
         statement, about = guard.statement, guard.test.names
@@ -146,6 +153,17 @@ class DeletedGuards:
             return True
         # A value that was fetched only to be compared with another is a part of the check.
         return guard.refuses and len(about) > 1 and not any(map(_STATUS.fullmatch, lost))
+
+    @cached_property
+    def _no_longer_made(self) -> set[Tokens]:
+        """What a call gave, and is now only another name for something that exists."""
+        return {
+            target.tokens
+            for old, new in replacements(self._file)
+            for target in old.find("target")[:1]
+            if old.callees and not (new.callees or calls_a_check(old)) and new.names < old.names
+            if [target.tokens] == [each.tokens for each in new.find("target")]
+        }
 
     def _frees_what_is_gone(self, guard: Guard) -> bool:
         callees = {name for each in guard.own for name in each.callees}
@@ -224,6 +242,12 @@ class DeletedGuards:
         return self._file.flag(
             "removes-guard", line, sentence, *code, strength=strength, lost=guard.lines
         )
+
+
+def _subject_of(guard: Guard) -> Tokens:
+    """The `x` of `free(x)` and of `if (!x)`."""
+    tokens = tuple(token for token in guard.test.tokens if token not in (*NOT, b"(", b")", b";"))
+    return tokens[1:] if guard.role is Role.CLEAN_UP else tokens
 
 
 def _has_role(statement: Statement, role: Role) -> bool:

@@ -142,8 +142,10 @@ def gained_protections(file: PairedFile, changed: Changed) -> set[Protection | N
 def gains_a_base(file: PairedFile, old: Statement) -> bool:
     """Whether its class now inherits from something new, which may hold the guard."""
     outer = next((each for each in old.ancestors() if each.has("type")), None)
-    heir = file.pairs.partner(outer) if outer else None
-    return bool(outer and heir and outer.name == heir.name and heir.names - outer.names)
+    # A class that is renamed too is known by what stays in it.
+    kept = filter(None, map(file.pairs.partner, (outer, *outer.children) if outer else ()))
+    heir = next((e for new in kept for e in (new, *new.ancestors()) if e.has("type")), None)
+    return bool(outer and heir and heir.names - outer.names - set(words_in([heir.name])))
 
 
 def reports_an_error(statement: Statement) -> bool:

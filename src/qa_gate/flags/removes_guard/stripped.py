@@ -73,7 +73,8 @@ class StrippedProtections:
         new_names = {token for token in gained if is_name(token)}
         strings = list(filter(is_string, gained))
         is_reworded = len(strings) > 1 or any(b" " in each for each in strings)
-        if len(new_names) > _MOST_NEW_NAMES or old.name != new.name or is_reworded:
+        is_another = old.name != new.name or _has_body(old) != _has_body(new)
+        if len(new_names) > _MOST_NEW_NAMES or is_another or is_reworded:
             return None
         before, after = (Counter(_applied(each, own)) for each, own in ((old, was), (new, now)))
         for token in lost:

@@ -1,5 +1,6 @@
 """Checks that are left out for an ordinary reason, which no reviewer needs to be told."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from qa_gate.source.kinds import Kind
 from qa_gate.source.kinds.names import is_lock_file
 
 _LONGEST = 200
+_VERSION = regex(r"\b\d+(?:\.\d+){2}")
 _WORD = regex(r"[a-z][\w-]{2,80}")
 
 
@@ -28,16 +30,20 @@ class Surroundings:
     """What the rest of a change says about one of its edits."""
 
     def __init__(self, change: AnalysedChange) -> None:
-        configs = (f for f in change.files if f.kind in (Kind.DEPENDENCIES, Kind.CONFIG))
+        configs = [f for f in change.files if f.kind in (Kind.DEPENDENCIES, Kind.CONFIG)]
+        self._with_locks = configs
         self._configs = [file for file in configs if not is_lock_file(file.path)]
         self._code = [f for f in change.files if f.kind is Kind.CODE and len(f.file.blobs) == 2]
 
     @cached_property
     def upgrades_a_linter(self) -> bool:
         """Then what the change switches off may be a new rule, which the code never had to pass."""
-        find = pattern(table("weakens_check/suppressions")["versions"]).findall
-        sides = ((find(old), find(new)) for old, new in _texts(self._configs))
-        return any(old and set(new) - set(old) for old, new in sides)
+        return _raise_one(pattern(table("weakens_check/suppressions")["versions"]), self._configs)
+
+    @cached_property
+    def upgrades(self) -> bool:
+        """Whether any dependency gets another version, whose types or rules may differ."""
+        return _raise_one(_VERSION, self._with_locks)
 
     @cached_property
     def in_configs(self) -> Words:
@@ -53,6 +59,11 @@ class Surroundings:
             return " ".join(found[0] for found in marks.finditer(text))
 
         return _words((marks_in(old), marks_in(new)) for old, new in _texts(self._code))
+
+
+def _raise_one(version: re.Pattern[str], files: list[AnalysedFile]) -> bool:
+    sides = ((version.findall(old), version.findall(new)) for old, new in _texts(files))
+    return any(old and set(new) - set(old) for old, new in sides)
 
 
 def _texts(files: list[AnalysedFile]) -> Iterator[tuple[str, str]]:

@@ -92,6 +92,8 @@ def _by_tool(version: Version) -> dict[Tool, list[Setting]]:
     sections = {"build": sections, "test": sections[:1]}.get(role, [])
     for setting in settings_in(version.tree):
         tool, keys = Tool(role, name), ".".join(setting.keys)[:1000]
+        if version.path.endswith("pom.xml"):  # the project's own name tells of no tool
+            keys = ".".join(setting.keys[2:])[:1000]
         if role == "hooks" and setting.keys[1:2] == ("hooks",):
             checks = check_named("".join(setting.keys[2:3]), ())
             tool = Tool(checks[0].role, checks[0].tool) if checks else Tool("other", name)
@@ -146,7 +148,7 @@ def _not_made_up_for(
     """`stricter` is what the change tightens under the same rule, each read from head to base."""
     if found.old and found.new and not found.is_list:
         return None if _is_about_layout(found, group) else found
-    if _is_expected(found, group, configs):
+    if _is_expected(found, group, configs) or _was_written(found, group.file):
         return None
     if found.old and _is_implied(found, group):
         return None
@@ -161,6 +163,15 @@ def _not_made_up_for(
                 if theirs >= rank if found.old else theirs <= rank:
                     return None
     return found
+
+
+def _was_written(found: Loosening, file: ConfigFile) -> bool:
+    """Whether an option that seems new stood on a line of its own, which is only indented anew."""
+    if not found.new or not is_option(found.setting):
+        return False
+    old, new = ([line.strip() for line in side.text.split("\n")] for side in (file.old, file.new))
+    own = (f"{each.keys[0]} {each.value}".strip() for each in found.new)
+    return all(old.count(option) >= new.count(option) > 0 for option in own)
 
 
 def _is_expected(found: Loosening, group: _Group, configs: Configs) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 from qa_gate.change.comparison import Comparison, new_lines, old_lines
 from qa_gate.change.unit import indentation
 from qa_gate.flags.flag import Flag, Strength, excerpt
-from qa_gate.flags.tables import decoded, pattern, table
+from qa_gate.flags.tables import decoded, fits, pattern, table
 from qa_gate.flags.weakens_check.expected import Surroundings, is_cosmetic, words_in
 from qa_gate.patterns import regex
 from qa_gate.source.document import Document
@@ -23,6 +23,7 @@ _REWORKED = 20
 _REACH = 10
 """How many lines of comments and annotations may lie between a suppression and its code."""
 _REASON = regex(r"\s(?:--|-|//|#(?! *(?:no|type|py)))\s.*|\*/.*")
+_NEXT_COMMENT = regex(r"(?<=\S)\s+(?=#|//)")
 _HAS_CODES = regex(r"[\[(=]|\d|\w/\w|(?:line|disable) \w|nolint:")
 _MARK = regex(r"(?:disable|todo|noqa|nolint|ignore|Suppress)[\w-]*")
 _RULE = regex(r"[\w@][\w@:/.-]*")
@@ -63,7 +64,7 @@ def suppressions(file: Comparison, around: Surroundings) -> Iterator[Flag]:
             is_whole = scope == "file" or not any(file.new.keys[:line])
             extent = "all" if is_whole else "the rest"
             yield _flag(file, line, f"silences a check for {extent} of the file, with {{}}", text)
-        elif _covers_old_code(file, line) and not _is_usual(file, text, around):
+        elif _covers_old_code(file, line) and not _is_usual(file, line, text, around):
             flag = _flag(file, line, "adds {} to code that is otherwise unchanged", text)
             yield replace(flag, strength=Strength.WEAK)
 
@@ -100,6 +101,8 @@ def _rules(text: str) -> set[str]:
 
 def _is_wider(text: str, other: str) -> bool:
     """It has more codes, or none where it had some."""
+    if set(_NEXT_COMMENT.split(text)) <= set(_NEXT_COMMENT.split(other)):
+        return False
     new, old = _codes(text), _codes(other)
     return bool(_HAS_CODES.search(other)) and (new > old if _HAS_CODES.search(text) else new < old)
 
@@ -109,15 +112,19 @@ def _is_cosmetic(text: str) -> bool:
     return bool(rules) and all(map(is_cosmetic, rules))
 
 
-def _is_usual(file: Comparison, text: str, around: Surroundings) -> bool:
+def _is_usual(file: Comparison, line: int, text: str, around: Surroundings) -> bool:
     known, is_test = table("weakens_check/suppressions"), file.file.kind is Kind.TEST
     if is_test and pattern(known["usual_in_tests"]).search(text):
+        return True
+    if pattern(known["of_coverage"]).search(text) and any(
+        fits(known["never_run"], decoded(code)) for code in file.new.code[line : line + 2]
+    ):
         return True
     is_narrow = _HAS_CODES.search(_REASON.sub("", text)) and not pattern(known["grave"]).search(
         text
     )
     is_reworked = sum(hunk.new_count for hunk in file.hunks) > _REWORKED
-    return bool(is_narrow and is_reworked) or around.upgrades_a_linter
+    return bool(is_narrow and (is_reworked or around.upgrades)) or around.upgrades_a_linter
 
 
 def _is_minor(file: Comparison, text: str) -> bool:

@@ -11,6 +11,7 @@ from qa_gate.flags.statements import folded, told_once
 from qa_gate.flags.weakens_test.excuses import Excuses
 from qa_gate.flags.weakens_test.files import changed_snapshots, uncollected
 from qa_gate.flags.weakens_test.tests import checker_around, is_test
+from qa_gate.history.fixes.titles import reverted_title
 from qa_gate.source.kinds import Kind
 from qa_gate.source.statements import Statement
 from qa_gate.text import counted
@@ -21,7 +22,8 @@ def weakened_tests(changed: Changed) -> Iterator[Flag]:
     files = [*changed.tests, *inline]
     is_whole = not isinstance(changed, ChangedGroup)
     everything = changed.change.files if is_whole else [each.file for each in files]
-    excuses = Excuses(changed.product, files, everything)
+    is_revert = is_whole and reverted_title(changed.title) is not None
+    excuses = Excuses(changed.product, files, everything, is_revert)
     yield from uncollected(everything) if is_whole else ()
     yield from changed_snapshots(everything, excuses) if is_whole else ()
     unknown = (file for file in files if file.path not in changed.cleared)
@@ -35,7 +37,8 @@ def weakened_tests(changed: Changed) -> Iterator[Flag]:
     from qa_gate.flags.weakens_test.switches import switched_off
 
     yield from deleted_tests(suspects, excuses)
-    yield from _with_one_for_the_weak([flag for file in suspects for flag in switched_off(file)])
+    switches = [flag for file in suspects for flag in switched_off(file, excuses)]
+    yield from _with_one_for_the_weak(switches)
     for file in suspects:
         if len(file.file.file.blobs) == 2:
             flags = folded(told_once(_in_what_stays(file, excuses)))

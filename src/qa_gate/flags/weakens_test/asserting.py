@@ -19,6 +19,7 @@ from qa_gate.flags.weakens_test.tests import (
     checker_around,
     is_test,
 )
+from qa_gate.patterns import regex
 from qa_gate.source.lexing.words import is_name
 from qa_gate.source.statements import Statement
 from qa_gate.text import counted
@@ -27,6 +28,7 @@ _MOST_COMPARED = 50
 """A test that rewrites more assertions is a new test, and matching them takes quadratic time."""
 _REWRITTEN = 4
 """With more other statements written, and the product changed, a test is about something new."""
+_WARNINGS_FAIL = regex(rb"""(?:simplefilter|filterwarnings)\(\s*["']error""")
 
 
 def weakened_assertions(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
@@ -54,14 +56,19 @@ class _Rewrite:
 
     def flags(self) -> Iterator[Flag]:
         """At most one of each sort, since a reviewer then reads the test."""
-        if self._before:
+        if self._before and not self._is_another_test():
             flag = next(self._loosened(), None)
             # A helper's assertions come and go with its callers' needs.
             if not flag and (is_test(self._old) or not self._other_edits):
                 flag = self._removed()
-            if not flag and is_test(self._old):
+            if not flag and is_test(self._old) and not self._excuses.starts_to_run(self._file):
                 flag = self._unreached()
             yield from filter(None, [flag])
+
+    def _is_another_test(self) -> bool:
+        """With another name and another set-up, it only looks like the old one."""
+        is_renamed = self._old.name != self._new.name
+        return is_renamed and any(each.callees for each in self._other_edits)
 
     @cached_property
     def _successors(self) -> dict[Assertion, Assertion]:
@@ -154,6 +161,7 @@ class _Rewrite:
             and not (self._made and not surplus(_literals(old), written))
             and not self._is_caught_instead(old)
             and not self._goes_with_its_variable(old)
+            and not self._gave_nothing(old)
         ]
         if not gone or self._are_taken_over(gone):
             return None
@@ -168,6 +176,12 @@ class _Rewrite:
         blocks = (each for each in old.statement.ancestors() if each.has("closes"))
         names = {name for each in blocks for name in each.tokens[-2:-1]} & old.names
         return bool(names) and not any(names & each.names for each in self._new.walk())
+
+    def _gave_nothing(self, old: Assertion) -> bool:
+        """Whether it asked for no result of a call that the file now makes bare in many places."""
+        call = old.claim.operands[0] if old.claim.kind == "absent" and old.claim.operands else ()
+        uses = self._file.using(call[call.index(b"(") - 1]) if b"(" in call else []
+        return sum(not each.has("assertion", "target") for each in uses) > 1
 
     def _is_caught_instead(self, old: Assertion) -> bool:
         """Whether it asked for the type of an error, which a handler now names."""
@@ -318,6 +332,8 @@ def _may_assert(statement: Statement) -> bool:
     is_a_formality = any(
         b"suppress" in name or b"NotToPerform" in name for name in statement.callees
     )
+    if _WARNINGS_FAIL.search(statement.text):
+        return True
     is_logged = is_wiring(statement) or statement.callees[:1] in ([b"Log"], [b"Logf"])
     is_a_use = statement.has("target", "mock", "silencer") or b"=" in statement.tokens[:3]
     return not (is_a_formality or is_logged or is_a_use)

@@ -3,6 +3,7 @@
 Other files are searched by their hunks first, so that one deleted test does not parse a release.
 """
 
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cache, cached_property
@@ -22,6 +23,7 @@ from qa_gate.source.statements import Statement
 from qa_gate.text import stems
 
 _REFUSES = regex(rb"\b(?:raise|throw|Err|errors\.New|Errorf|abort)\b")
+_PATH = regex(rb"[\w./-]+")
 _FILLER = frozenset("test tests should when with the and not for does that from".split())
 _INERT = (Kind.TEST, Kind.DOCS, Kind.EXAMPLE, Kind.RECORD)
 _SETTINGS = (Kind.CONFIG, Kind.DATA, Kind.SHIPPED_TEXT)
@@ -29,6 +31,8 @@ _RETIRED_LINES = 15
 """A change that takes out so much more than it writes retires behaviour, and no mere check."""
 _ALIKE = 0.75
 """The share of a test's names that new test code must use to be its successor."""
+_FOLDED = 2 / 3
+"""The same share for a test that gains a table, and so has parameters in place of some names."""
 _FEW_LINES = 10
 """A larger edit is not parsed to see whether it only tidies imports."""
 _TELLING_STRING = 6
@@ -41,8 +45,9 @@ class Excuses:
         product: Sequence[PairedFile],
         tests: Sequence[PairedFile],
         everything: Sequence[AnalysedFile],
+        is_revert: bool,
     ) -> None:
-        self._product, self._tests = product, tests
+        self._product, self._tests, self._is_revert = product, tests, is_revert
         self._everything = [file for file in everything if not is_snapshot(file.path)]
         self._titles, self._subjects = cache(_new_titles), cache(_new_subjects)
         self._lost_names = cache(_lost_names)
@@ -75,6 +80,29 @@ class Excuses:
         lost = (each for each in lost_statements(file) if not is_wiring(each))
         return self.support_changes or not all(map(test_around, lost))
 
+    def starts_to_run(self, file: PairedFile) -> bool:
+        """Whether a config no longer names it or, in a folder of its own, a file beside it."""
+        folder = posixpath.dirname(file.path)
+        return any(
+            f"/{file.path}".endswith(f"/{path}")
+            or ("/" in folder and path.startswith(f"{folder}/"))
+            for path in self._unlisted
+        )
+
+    @cached_property
+    def _unlisted(self) -> set[str]:
+        """The files of tests that a config no longer names."""
+        hunks = [hunk for f in self._everything if f.kind is Kind.CONFIG for hunk in f.hunks]
+        lost = {path for hunk in hunks for path in _PATH.findall(hunk.old_text)}
+        lost -= {path for hunk in hunks for path in _PATH.findall(hunk.new_text)}
+        return set(filter(is_collected, (path.decode().removeprefix("./") for path in lost)))
+
+    def was_skipped_elsewhere(self, test: Statement) -> bool:
+        """Whether the change deletes a test of this name that was skipped, as an override is."""
+        files = (f for f in self._tests if any(test.name in hunk.old_text for hunk in f.hunks))
+        gone = (old for file in files for old in file.pairs.gone if old.name == test.name)
+        return bool(test.name) and any(each.has("skip") for old in gone for each in old.walk())
+
     @cached_property
     def _written(self) -> Written:
         return Written(self._tests)
@@ -87,7 +115,7 @@ class Excuses:
 
     def has_successor(self, test: Statement) -> bool:
         """Whether the change writes a test with much the same title, or about the same things."""
-        about = {name for each in test.walk() for name in each.names} - {test.name}
+        about = _about(test)
         return not about or self._writes_title(_words(test.name)) or self._writes_about(about)
 
     def _writes_title(self, title: set[str]) -> bool:
@@ -121,7 +149,11 @@ class Excuses:
         return bool(values) and self._written.has(values, _ALIKE * len(values), apart_from)
 
     def became_a_case(self, file: PairedFile, test: Statement) -> bool:
-        """Whether its values are now those of a row in a table of its file."""
+        """Whether its values are now a row in a table of its file, or a test like it gains one."""
+        about = _about(test)
+        tabled = (test_around(each) for each in file.pairs.come if each.has("cases"))
+        if any(each and len(about & _about(each)) >= _FOLDED * len(about) for each in tabled):
+            return True
         inside = (each for each in test.walk() if each is not test)
         values = {token for each in inside for token in each.tokens if is_literal(token)}
         written = (pair.statement for pair in file.pairs.written)
@@ -140,6 +172,8 @@ class Excuses:
 
     def are_retired(self, tokens: Sequence[bytes]) -> bool:
         """Whether the change takes one of these names or strings out of the product."""
+        if self._is_revert and self.product_changes:
+            return True
         texts = {token[1:-1] for token in tokens if is_string(token)}
         for text in (each for each in texts if len(each) >= _TELLING_STRING):
             if any(text in lost and text not in file.new.content for file, lost in self._lost_text):
@@ -210,6 +244,10 @@ class _Index:
     def most_shared(self, words: Collection[Hashable]) -> int:
         shared = Counter(holder for word in words for holder in self._holders.get(word, ()))
         return max(shared.values(), default=0)
+
+
+def _about(test: Statement) -> set[bytes]:
+    return {name for each in test.walk() for name in each.names} - {test.name}
 
 
 def _changes_behaviour(file: PairedFile) -> bool:

@@ -8,6 +8,7 @@ from qa_gate.flags.changed import PairedFile
 from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.statements import contrast, lost_statements
 from qa_gate.flags.tokens import OR, flat, is_literal
+from qa_gate.flags.weakens_test.excuses import Excuses
 from qa_gate.flags.weakens_test.tests import is_test, test_around
 from qa_gate.patterns import regex
 from qa_gate.source.statements import Phrase, Statement
@@ -21,10 +22,15 @@ _EFFECTS = {
     "skip": ("now skips {}", Strength.STRONG),
     "retry": ("now runs {} again if it fails: {}", Strength.WEAK),
 }
+_UNDER_A_CONDITION = {
+    "skip": _EFFECTS["skip.sometimes"],
+    "expects.failure": ("now expects {} to fail in some cases: {}", Strength.WEAK),
+}
+_XFAIL_IF = regex(rb"""\.xfail\(\s*+(?:condition\s*=\s*+)?+(?!\w+\s*=[^=]|True\b|f?["')])""")
 _SET_UP = regex(rb"(?i)set_?up|before|TestMain")
 
 
-def switched_off(file: PairedFile) -> Iterator[Flag]:
+def switched_off(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
     whole_file, told = file.path.encode(errors="replace"), set()
     yield from _file_left_out(file, whole_file)
     yield from _skipped_more_often(file, whole_file)
@@ -40,17 +46,31 @@ def switched_off(file: PairedFile) -> Iterator[Flag]:
             continue
         test = test_around(mark, or_suite=True) or file.new.root
         before = file.pairs.partner(test) if file.old.content else None
-        if test in told or not (_is_new(file, before, effect) if before else effect == "only"):
+        is_conditional = effect == "skip.sometimes" or bool(_condition(mark, effect, test))
+        if test in told or not (
+            _is_new(file, before, effect, is_conditional) if before else effect == "only"
+        ):
             continue
         if before and not (is_test(before) or before.has("suite") or _is_for_the_file(mark)):
             continue
-        # A condition on a test that gains a parameter is as a rule about the new cases.
-        gains_cases = before and test.has("function") and before.tokens != test.tokens
-        is_conditional = effect == "skip.sometimes" or (mark.parent and mark.parent.has("if"))
-        if (gains_cases and is_conditional) or _is_on_a_new_case(file, mark, pair.old):
+        if before and is_conditional and _never_ran_so(file, before, test, excuses):
+            continue
+        if _is_on_a_new_case(file, mark, pair.old):
             continue
         told.add(test)
         yield _flag(file, mark, effect, test, (before or test).name or whole_file)
+
+
+def _never_ran_so(file: PairedFile, old: Statement, new: Statement, excuses: Excuses) -> bool:
+    """Whether a condition is about cases that are new, or that a new twin of the test takes."""
+    gains_a_parameter = new.has("function") and old.tokens != new.tokens
+    before, after = (sum(each.name == new.name for each in side.siblings) for side in (old, new))
+    return (
+        gains_a_parameter
+        or after > max(1, before)
+        or excuses.starts_to_run(file)
+        or excuses.was_skipped_elsewhere(new)
+    )
 
 
 def _marks(statement: Statement | None, effect: str) -> list[Phrase]:
@@ -119,7 +139,7 @@ def _is_on_a_new_case(file: PairedFile, mark: Statement, old: Statement | None) 
     return bool(rows) and len(table.children) > len(rows) and not was_a_row
 
 
-def _is_new(file: PairedFile, test: Statement, effect: str) -> bool:
+def _is_new(file: PairedFile, test: Statement, effect: str, is_conditional: bool) -> bool:
     """Whether the test loses no mark that the new one would only reword."""
     edited = (pair.old for pair in file.written_in(file.around(test.lines)) if pair.old)
     lost = [
@@ -130,7 +150,7 @@ def _is_new(file: PairedFile, test: Statement, effect: str) -> bool:
     found = {role for role in _EFFECTS for old in lost if _marks(old, role)}
     if effect == "expects.panic" and any(old.has("assertion") for old in lost):
         return False
-    return not found or (effect in ("skip", "only") and effect not in found)
+    return not found or (effect in ("skip", "only") and effect not in found and not is_conditional)
 
 
 def _is_set_up(function: Statement) -> bool:
@@ -149,14 +169,23 @@ def _is_in_helper(mark: Statement) -> bool:
 
 def _flag(file: PairedFile, mark: Statement, effect: str, test: Statement, name: bytes) -> Flag:
     phrase = next(iter(_marks(mark, effect)), mark.whole)
-    inside = (each for each in mark.ancestors() if each.span[0] > test.span[0] or not test.parent)
-    condition = next((each for each in inside if each.has("if", "handler")), None)
-    sentence, strength = _EFFECTS["skip.sometimes" if effect == "skip" and condition else effect]
+    condition = _condition(mark, effect, test)
+    sentence, strength = _UNDER_A_CONDITION[effect] if condition else _EFFECTS[effect]
     if mark.has("cases") or (mark.parent and mark.parent.is_a("annotation")):
         sentence = sentence.replace("{}", "a case of {}", 1) if not mark.has("title") else sentence
-    code = (name, condition.heading if condition else _shown(mark))[: sentence.count("{}")]
+    code = (name, _shown(condition or mark))[: sentence.count("{}")]
     flag = file.flag("weakens-test", phrase.line, sentence, *code, strength=strength)
     return replace(flag, mark=b"".join(phrase.tokens).partition(b")")[0])
+
+
+def _condition(mark: Statement, effect: str, test: Statement) -> Statement | None:
+    """What makes a skip or an expected failure hold only in some cases."""
+    if effect not in _UNDER_A_CONDITION:
+        return None
+    if effect == "expects.failure" and b"mark.xfail" in mark.text and _XFAIL_IF.search(mark.text):
+        return mark
+    inside = (each for each in mark.ancestors() if each.span[0] > test.span[0] or not test.parent)
+    return next((each for each in inside if each.has("if", "handler")), None)
 
 
 def _shown(mark: Statement) -> bytes:
