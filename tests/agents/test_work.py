@@ -59,6 +59,15 @@ def test_a_merge_is_not_blamed_for_what_it_brings_in(repo):
     assert repo.run("hook", "commit").out == ""
 
 
+def test_a_hook_mines_nothing_for_work_that_edits_no_code(repo):
+    with_a_fix(repo, files={"tests/test_pay.py": TEST})
+    repo.write({"tests/test_pay.py": "@pytest.mark.skip\n" + TEST, "new.py": module("new")})
+    repo.git("add", "--all")
+    said = repo.run("hook", "commit").out
+    assert not list(repo.path.glob(".git/qa-gate/history-*"))
+    assert "weakens-test" in said and said in repo.run(*BRIEF, "--staged").out
+
+
 def test_the_commit_hook_never_fails(repo):
     with_a_fix(repo, files={".qa-gate/config.yml": "budgte: 1%\n"})
     result = repo.run("hook", "commit")

@@ -2,10 +2,11 @@
 
 import gc
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import Self
 
+from qa_gate.cache.databases import Cache
 from qa_gate.change.analysed import AnalysedChange
 from qa_gate.change.analysed_file import AnalysedFile, Contents, Sources
 from qa_gate.change.harmless import Evidence
@@ -29,7 +30,7 @@ from qa_gate.history.mining.duplicates import counted_once
 from qa_gate.history.mining.placing import PlacedEdit, place_change, place_edit
 from qa_gate.history.mining.rules import MiningRules
 from qa_gate.history.project import Project
-from qa_gate.history.store.history import History
+from qa_gate.history.store.history import TABLES, History
 from qa_gate.history.store.records import Change
 from qa_gate.progress import no_progress
 from qa_gate.source.kinds import Kind
@@ -56,15 +57,22 @@ class Analyser:
         return replace(self, rules=replace(self.rules, paths=rules.with_evidence(proven)))
 
     def change(
-        self, step: Step, paths: Sequence[PathChange], provenance: Provenance | None = None
+        self,
+        step: Step,
+        paths: Sequence[PathChange],
+        provenance: Provenance | None = None,
+        base: str | None = None,
     ) -> AnalysedChange:
-        """A change on top of history or, with its provenance, a release."""
+        """A change on top of history or, with its provenance, a release.
+
+        A blank history cannot tell the commit that is its `base`.
+        """
         diff = diff_to_rank(self.parser.objects, self.rules.paths, paths)
         placed = place_change(step, digest_of(diff), self.history, self.rules)
         record = counted_once(placed, self.history, self.rules).change
         (parsed,) = self.parser.changes([diff.files])
         diff.skipped = self._with_renames(diff)
-        base = self.history.change(self.history.position).commit
+        base = base or self.history.change(self.history.position).commit
         sources = self._sources(Contents(self.parser.objects, [diff]), base)
         files = _files(diff, placed.edits, parsed, sources)
         # Nearly everyone who knows the code has a hand in a release.
@@ -171,6 +179,15 @@ def _skipped(diff: Diff, sources: Sources) -> list[AnalysedFile]:
         AnalysedFile(file, ParsedFile([], kind), sources, sources.rules.language(file.path))
         for file, kind in diff.skipped
     ]
+
+
+@contextmanager
+def open_blank_analyser(project: Project, rules: MiningRules) -> Iterator[Analyser]:
+    """One that knows no history, and so waits for no mining."""
+    objects = project.repository.objects
+    with closing(project.cache), closing(Cache(None).database("history", "", TABLES)) as database:
+        parser = Parser(objects, project.cache, rules.paths, project.progress)
+        yield Analyser(History(database, objects, rules.key, 0), rules, parser)
 
 
 @contextmanager

@@ -64,7 +64,7 @@ class Scope(Extent):
         if self.range.base is None:
             return self._proving.tree(self.paths)
         step = self.range.step(self.repository)
-        return self._proving.change(step, self.paths, self.provenance)
+        return self._proving.change(step, self.paths, self.provenance, self.range.base)
 
     @property
     def is_one_change(self) -> bool:

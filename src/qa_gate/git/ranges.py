@@ -33,13 +33,16 @@ class Range:
     def paths(self, repository: Repository) -> list[PathChange]:
         if self.base is None:
             return tree_paths(repository.objects, self.head)
-        (committed,) = changed_paths(repository.objects, [[self.head, self.base]])
+        committed: list[PathChange] = []
+        if self.head != self.base:
+            (committed,) = changed_paths(repository.objects, [[self.head, self.base]])
         return self.work_tree.on_top_of(committed, self.base) if self.work_tree else committed
 
     def step(self, repository: Repository) -> Step:
         """The range as the one change that merging it would make."""
         objects = repository.objects
-        commits = read_commits(objects, self.head, f"^{self.base or self.head}")
+        has_commits = self.base not in (None, self.head)
+        commits = read_commits(objects, self.head, f"^{self.base}") if has_commits else {}
         if not commits:
             head = read_commits(objects, self.head, "--max-count=1")[self.head]
             return Step(
