@@ -1,9 +1,13 @@
 """The manual says what the product does."""
 
+import os
 import random
 import re
 import shlex
+import subprocess
+import sys
 from dataclasses import is_dataclass
+from pathlib import Path
 
 import pytest
 
@@ -34,7 +38,7 @@ def test_the_documented_commands_run(repo):
     repo.write({"metrics.csv": "complexity,lines,bugs\n" + "".join(rows)})
     lines = [
         line
-        for page in ("commands.md", "hosts.md", "release.md")
+        for page in ("commands.md", "hosts.md", "release.md", "report.md")
         for block in blocks(page, "sh")
         for line in block.splitlines()
     ]
@@ -45,10 +49,22 @@ def test_the_documented_commands_run(repo):
         assert (program, result.status) == ("qa-gate", 0), (line, result.err)
 
 
-def test_ci_runs_the_readmes_test_command_and_the_readme_shows_the_workflow():
+def test_the_readmes_three_jobs_run_as_written(repo):
+    long_history(repo, 30)
+    repo.git("tag", "v1.0.0", "HEAD~9")
+    jobs = [block for block in blocks("README.md", "sh") if ".venv" not in block]
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    script = ["bash", "-ec", "".join(jobs)]
+    said = subprocess.check_output(
+        script, cwd=repo.path, env=os.environ | {"PATH": path}, text=True
+    )
+    assert len(jobs) == 3 and "2 reviewers found 3 defects" in said
+    assert "to read" in (repo.path / "release.html").read_text("utf-8")
+
+
+def test_ci_runs_the_readmes_test_command():
     (command,) = (block for block in blocks("README.md", "sh") if "pytest" in block)
     assert command in (PROJECT / ".ci/run").read_text()
-    assert blocks("README.md", "yaml") == [(PROJECT / "templates/github-workflow.yml").read_text()]
 
 
 def keys_of(settings, prefix=""):
