@@ -60,8 +60,8 @@ def test_an_expected_failure_with_only_a_reason_is_not_called_conditional(repo):
     assert told(flags_since(repo, base)) == ["weakens-test:1 now expects `test_total` to fail"]
 
 
-@pytest.mark.parametrize(("title", "count"), [("Round up", 1), ('Revert "Round up"', 0)])
-def test_a_revert_takes_its_tests_along(repo, title, count):
+@pytest.mark.parametrize("title", ["Round up", 'Revert "Round up"'])
+def test_no_title_excuses_a_deleted_test(repo, title):
     base = repo.commit("Start", {"test_a.py": TEST, "cart.py": "STEP = 1\n"})
     repo.commit(title, {"test_a.py": None, "cart.py": "STEP = 2\n"})
-    assert len(flags_since(repo, base)) == count
+    assert len(flags_since(repo, base)) == 1

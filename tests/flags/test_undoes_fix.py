@@ -180,11 +180,11 @@ def test_look_alikes_undo_no_fix(repo):
     assert told(flags_since(repo, base)) == []
 
 
-def test_what_was_reverted_may_land_again(repo):
+def test_no_title_excuses_what_a_fix_had_reverted(repo):
     repo.commit("Use the workspace", {"a.py": "modules = join(workspace_root, NAME)\n"})
     base = repo.commit('fix: revert "Use the workspace"', {"a.py": "modules = join(cwd, NAME)\n"})
     repo.commit('Reapply "Use the workspace"', {"a.py": "modules = join(workspace_root, NAME)\n"})
-    assert flags_since(repo, base) == []
+    assert [flag["kind"] for flag in flags_since(repo, base)] == ["undoes-fix"]
 
 
 def test_a_check_that_stays_is_not_said_to_be_removed(repo):

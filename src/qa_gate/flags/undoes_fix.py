@@ -207,7 +207,7 @@ def _flag(fix: Change, undoings: list[_Undoing], changed: Changed) -> Flag | Non
         clean = [each for each in clean if size <= _SMALL_FIX and _is_telling(each)]
     if not any(each.file.file.file.blob for each in clean) or _turns_up(clean, changed):
         return None
-    if _lands_again(fix, changed) or _goes_with_its_subject(clean, undoings, changed):
+    if _goes_with_its_subject(clean, undoings, changed):
         return None
     best = max(clean, key=lambda each: (_is_telling(each), each.size))
     told = frozenset(line for each in clean if each.file is best.file for line in each.removed)
@@ -249,12 +249,6 @@ def _is_telling(undoing: _Undoing) -> bool:
     hunk = undoing.trace.hunk
     near = file.hunks_over(range(hunk.old_start - _NEARBY, hunk.old_start + _NEARBY))
     return len(file.deleted_by(near)) + len(file.added_by(near)) <= undoing.size
-
-
-def _lands_again(fix: Change, changed: Changed) -> bool:
-    """Whether the fix was a revert, and the change has the title of what that took back."""
-    reverted = reverted_title(fix.title)
-    return bool(reverted and reverted in changed.title)
 
 
 def _goes_with_its_subject(

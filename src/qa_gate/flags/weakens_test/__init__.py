@@ -11,7 +11,6 @@ from qa_gate.flags.statements import folded, told_once
 from qa_gate.flags.weakens_test.excuses import Excuses
 from qa_gate.flags.weakens_test.files import changed_snapshots, uncollected
 from qa_gate.flags.weakens_test.tests import checker_around, is_test
-from qa_gate.history.fixes.titles import reverted_title
 from qa_gate.source.kinds import Kind
 from qa_gate.source.statements import Statement
 from qa_gate.text import counted
@@ -22,8 +21,7 @@ def weakened_tests(changed: Changed) -> Iterator[Flag]:
     files = [*changed.tests, *inline]
     is_whole = not isinstance(changed, ChangedGroup)
     everything = changed.change.files if is_whole else [each.file for each in files]
-    is_revert = is_whole and reverted_title(changed.title) is not None
-    excuses = Excuses(changed.product, files, everything, is_revert)
+    excuses = Excuses(changed.product, files, everything)
     yield from uncollected(everything) if is_whole else ()
     yield from changed_snapshots(everything, excuses) if is_whole else ()
     unknown = (file for file in files if file.path not in changed.cleared)

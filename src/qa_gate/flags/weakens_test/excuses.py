@@ -45,9 +45,8 @@ class Excuses:
         product: Sequence[PairedFile],
         tests: Sequence[PairedFile],
         everything: Sequence[AnalysedFile],
-        is_revert: bool,
     ) -> None:
-        self._product, self._tests, self._is_revert = product, tests, is_revert
+        self._product, self._tests = product, tests
         self._everything = [file for file in everything if not is_snapshot(file.path)]
         self._titles, self._subjects = cache(_new_titles), cache(_new_subjects)
         self._lost_names = cache(_lost_names)
@@ -172,8 +171,6 @@ class Excuses:
 
     def are_retired(self, tokens: Sequence[bytes]) -> bool:
         """Whether the change takes one of these names or strings out of the product."""
-        if self._is_revert and self.product_changes:
-            return True
         texts = {token[1:-1] for token in tokens if is_string(token)}
         for text in (each for each in texts if len(each) >= _TELLING_STRING):
             if any(text in lost and text not in file.new.content for file, lost in self._lost_text):

@@ -65,7 +65,7 @@ def _standing(contest: Contest, backtest: Backtest) -> tuple[str, str]:
     if contest.lead.high < 0:
         return "qa-gate does not help here: another order finds defects sooner.", distrust
     if contest.ours.low > backtest.budget:
-        return "qa-gate beats chance here, but not clearly the best other order.", use
+        return "qa-gate beats chance here, but a simpler order may do as well.", use
     return "qa-gate does not clearly beat chance here.", distrust
 
 

@@ -35,13 +35,14 @@ def summary_line(estimate: Estimate) -> str:
     if estimate.remaining.estimate is None:
         reason = estimate.methods["padberg"].reason
         return f"{opening} Padberg's method gives no estimate: {reason}."
-    return f"{opening} {_remaining(estimate.remaining)}"
+    return f"{opening} {_remaining(estimate.remaining, bool(inspection.found))}"
 
 
-def _remaining(remaining: Remaining) -> str:
+def _remaining(remaining: Remaining, has_findings: bool) -> str:
     kind = "Padberg's" if remaining.level is None else f"{remaining.level * 100:g}%"
-    amount = {0: "Probably none remains", 1: "About 1 remains"}.get(
-        remaining.estimate or 0, f"About {remaining.estimate:,} remain"
+    more = " more" if has_findings else ""
+    amount = {0: "Probably none remains", 1: f"About 1{more} remains"}.get(
+        remaining.estimate or 0, f"About {remaining.estimate:,}{more} remain"
     )
     return f"{amount} ({kind} interval {ranges_text([(remaining.low or 0, remaining.high)])})."
 
@@ -80,9 +81,9 @@ def explanation(estimate: Estimate, markdown: bool = False) -> Iterator[str]:
     chance = "over 99%" if bayes.chance_of_any > 0.99 else f"{max(bayes.chance_of_any, 0.01):.0%}"
     number = "upper bound" if upper else "estimate"
     yield (
-        f"The chance that any defect is left to find is {chance}. One more reviewer would be "
-        f"expected to find {bayes.next_reviewer:.1f}. To pass, the {number} must be at most "
-        f"{settings.max_remaining:g}."
+        f"To pass, the {number} of defects left to find must be at most "
+        f"{settings.max_remaining:g}. The chance that there is any is {chance}, and each further "
+        f"reviewer should find about {bayes.next_reviewer:.1f} or fewer."
     )
     if (deciding := estimate.deciding_number(upper)) != estimate.own_number(upper):
         yield (
@@ -120,7 +121,7 @@ def _basis(estimate: Estimate) -> Iterator[str]:
         some = f"the latest {REMEMBERED} of " if estimate.past > REMEMBERED else ""
         yield f"The model learned from {some}{counted(estimate.past, 'past inspection')}."
     else:
-        yield "The model rests on its starting prior: no comparable inspection has a `true_total`."
+        yield "This rests on other teams' reviews, until records of your own have a `true_total`."
     if measure_for(inspection) not in (BY_RISK, BY_SIZE) and not estimate.past:
         yield "Add `changed_lines` to the record to say how large the change is."
     if not inspection.independent:

@@ -26,11 +26,12 @@ class Finding(NamedTuple):
 
 
 def findings(report: Report, quote: Quote) -> list[Finding]:
+    """What a lead can act on comes first."""
     found = (
-        _trend(report),
-        _pointing(report),
         _hotspot(report, quote),
         _policy(report),
+        _trend(report),
+        _pointing(report),
         _flags(report),
         _inspections(report),
     )
@@ -85,7 +86,7 @@ def _pointing(report: Report) -> Finding:
     if others:
         evidence += f" Its list cannot help with the other defects fixed: {others}."
     if pointing.defects < ENOUGH_DEFECTS:
-        return Finding("escapes", f"{found}: too few to judge it by.", evidence, _JUDGE)
+        return Finding("escapes", f"{found}: too few to judge it by.", f"{evidence} {_JUDGE}")
     if pointing.direction > 0:
         advice = "In a large change, read the places that it lists first."
         return Finding("escapes", f"{found}: better than chance.", evidence, advice)
@@ -132,8 +133,6 @@ def _policy(report: Report) -> Finding:
         return Finding("policies", "Risk does not single out the faulty changes.", evidence, advice)
     if shown is not today:
         evidence += f" {_setting(shown)} {_asks(shown)}"
-    if shown.lines_share > 2 * shown.changes_share:
-        evidence += " Those changes are few, but large."
     size = shown.size_limit
     assert size, "each threshold has one"
     limit = f"changes that add over {counted(size.added_lines, 'line')}"
@@ -149,7 +148,8 @@ def _policy(report: Report) -> Finding:
         advice = "Keep today's setting: no cheaper one lets under half of the defects pass."
     else:
         advice = (
-            f"Set {_setting(suggested)}, the cheapest that lets under half of the defects pass."
+            f"Inspect the riskiest {percent(suggested.changes_share)} of changes: set "
+            f"{_setting(suggested)}. It is the cheapest that lets under half of the defects pass."
         )
     if shown.against_size < 0:
         advice = f"Prefer a rule of your own for {limit}."
@@ -177,12 +177,13 @@ def _flags(report: Report) -> Finding | None:
     answer = f"Flags had pointed at {hits or 'none'} of {counted(recent, 'defect')} in recent code."
     evidence = (
         f"The period raised {counted(now.flags, 'flag')} on "
-        f"{counted(now.flagged_changes, 'change')}, and commits accepted "
+        f"{counted(now.flagged_changes, 'change')}. Their authors gave a reason for "
         f"{now.accepted_flags or 'none'}. A flag says what a change does, not that it is wrong."
     )
     if not recent:
         answer = "There is no recent defect to judge the flags by."
-    advice = "Check that the flagged edits were meant." if now.accepted_flags < now.flags else ""
+    is_open = now.accepted_flags < now.flags
+    advice = "Check that the flagged edits, listed below, were meant." if is_open else ""
     return Finding("flags", answer, evidence, advice)
 
 
