@@ -1,3 +1,3 @@
 """A pre-merge quality gate. Programs call `qa_gate.api`."""
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"

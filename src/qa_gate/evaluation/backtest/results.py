@@ -42,8 +42,15 @@ class MethodResult:
     found_within: Figure | None
     """The same inside changes of three or more units, each with a budget of its own."""
     found_within_lead: Figure | None
+    selected: Reading
+    """Each change's own budget, filled by the rule that `rank` uses."""
+    within: Figure | None
+    """ddr inside those changes: effort is the only limit."""
+    within_lead: Figure | None
     pooled: dict[str, Figure]
     """The paper's measures over all units together, and the share of `lines` that its ddr reads."""
+    pooled_lead: Figure
+    """qa-gate's pooled ddr less this method's."""
 
 
 class Contest(NamedTuple):
@@ -76,8 +83,6 @@ class Backtest:
     trials: list[Trial]
     told: Reading | None = None
     """All that `rank` said to read: small changes whole, and risks beyond the budget too."""
-    selected: Reading | None = None
-    """Only what fitted each change's own budget."""
     methods: tuple[MethodResult, ...] = ()
     """Empty when no defect was traced to the changes."""
     curves: Mapping[str, Mapping[float, float]] = field(default_factory=dict)

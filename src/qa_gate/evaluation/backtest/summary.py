@@ -1,7 +1,7 @@
 """Run a backtest, and sum up its trials."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from typing import Any
 
@@ -30,7 +30,7 @@ LONGEST_UNIT = 2000
 _RESAMPLES = 200
 _CALIBRATION_BINS = 5
 _STEPS = 50
-_PAPERS_MEASURES = ("ddr", "popt", "opened", "false_alarms")
+_PAPERS_MEASURES = tuple(field.name for field in fields(Measures))
 
 
 class _Bootstrap:
@@ -86,8 +86,7 @@ def summarise(
         budget,
         trials,
         told=pool.reading(lambda trial: trial.told),
-        selected=pool.reading(lambda t: select(t.priorities[OURS], t.costs, budget)),
-        methods=tuple(_result(name, samples[name], samples[OURS]) for name in names),
+        methods=tuple(pool.result(name, samples[name], samples[OURS]) for name in names),
         whole_files=pool.whole_files() if whole_tree else None,
         calibration=_figure(pool.bootstrap.ratio(pool.expected, pool.defects)),
         bins=_bins(pool.expected, pool.defects),
@@ -156,7 +155,33 @@ class _Pool:
             "lines": self.bootstrap.each(partial(self._pooled, by_density, self._lines, budget)),
             "found": self._found(self._order(name)),
             "found_within": self._found_within(name, [budget])[0],
+            "within": self._ddr_within(name),
         }
+
+    def _ddr_within(self, name: str) -> Floats:
+        def read(trial: Trial) -> Floats:
+            if not trial.defects.any():
+                return trial.defects
+            return Order(trial.densities[name], trial.costs.effort).share_read(self._budget)
+
+        return self.bootstrap.ratio(self._joined(read) * self._ordered, self._ordered)
+
+    def result(self, name: str, own: dict[str, Floats], ours: dict[str, Floats]) -> MethodResult:
+        def with_lead(key: str) -> tuple[Figure | None, Figure | None]:
+            if np.isnan(own[key][0]):
+                return None, None
+            return _figure(own[key]), _figure(ours[key] - own[key])
+
+        return MethodResult(
+            name,
+            _figure(own["found"]),
+            _figure(ours["found"] - own["found"]),
+            *with_lead("found_within"),
+            self.reading(lambda trial: select(trial.priorities[name], trial.costs, self._budget)),
+            *with_lead("within"),
+            pooled={key: _figure(own[key]) for key in (*_PAPERS_MEASURES, "lines")},
+            pooled_lead=_figure(ours["ddr"] - own["ddr"]),
+        )
 
     def curve(self, name: str, inside: bool) -> dict[float, float]:
         """The headline measure at each budget."""
@@ -174,18 +199,6 @@ class _Pool:
         _, file, units = np.unique(places, return_inverse=True, return_counts=True)
         costs = ((np.bincount(file, cost) / units)[file] for cost in (self._effort, self._lines))
         return _figure(self._found(Order(np.bincount(file, self.expected)[file], *costs)))
-
-
-def _result(name: str, own: dict[str, Floats], ours: dict[str, Floats]) -> MethodResult:
-    within, is_known = own["found_within"], not np.isnan(own["found_within"][0])
-    return MethodResult(
-        name,
-        _figure(own["found"]),
-        _figure(ours["found"] - own["found"]),
-        _figure(within) if is_known else None,
-        _figure(ours["found_within"] - within) if is_known else None,
-        pooled={key: _figure(own[key]) for key in (*_PAPERS_MEASURES, "lines")},
-    )
 
 
 def _gating(trials: list[Trial]) -> tuple[dict[str, Gating], Figure | None]:

@@ -117,8 +117,6 @@ def _as_json(backtest: Backtest) -> dict[str, Any]:
         method.name: {name: value for name, value in vars(method).items() if name != "name"}
         for method in backtest.methods
     }
-    if methods:
-        methods[OURS]["selected"] = backtest.selected
     return {
         "schema": 1,
         "verdict": f"{headline} {evidence}",

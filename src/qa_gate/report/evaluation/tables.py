@@ -22,8 +22,8 @@ def sections(backtest: Backtest, markdown: bool = False) -> Iterator[Section]:
         yield _orders(backtest)
         if backtest.releases:
             yield _releases(backtest, backtest.releases, markdown)
-        if backtest.selected and backtest.told and not backtest.whole_tree:
-            yield _lists(backtest.subject, backtest.selected, backtest.told)
+        if backtest.methods and backtest.told and not backtest.whole_tree:
+            yield _lists(backtest.subject, backtest.methods[0].selected, backtest.told)
         if backtest.gating:
             yield _gating(backtest)
     if backtest.flags:
