@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.15"] # the oldest and the newest that qa-gate supports
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -29,4 +29,6 @@ jobs:
           init-shell: none
       - name: Allow the network namespace in which act runs
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Make .ci/run use this Python
+        run: python -m venv .venv
       - run: .ci/run
