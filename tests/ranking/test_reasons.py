@@ -44,7 +44,7 @@ EDITS = [
             "now also passes `1` to `load`",
         ],
     ),
-    (["go(size(a) + 1)"], ["n = size(a)", "go(n + 1)"], ["reworked"]),
+    (["go(size(a) + 1)"], ["n = size(a)", "go(n + 1)"], ["edited"]),
     ([], ["go(a)  # why"], ["adds `go(a)`"]),
     ([], [f"step_{n}(a)" for n in range(5)], ["only adds code"]),
     # Long texts are cut to where they differ.

@@ -11,7 +11,7 @@ from qa_gate.ranking.features.subjects import ChangedUnit, UnitState
 from qa_gate.ranking.result import UnitEdit
 from qa_gate.text import counted, quoted
 
-_EDITS_IN_A_ROW = 3
+_EDITS_IN_A_ROW, _EDITS_IN_A_STATEMENT = 3, 2
 _MOST_EDITS = 20
 _FEW_EDITS = 3
 """In a function with no more, plain additions are told too. More would only restate the diff."""
@@ -72,18 +72,29 @@ def reasons_for(subject: UnitState, account: Account) -> Reasons:
 
 
 def _told(subject: ChangedUnit, account: Account) -> Iterator[_Told]:
+    """A part of what differs in a statement can mean the opposite of the whole, so it tells all."""
+    is_alone = len(subject.account.differences) == 1
     for each in (each for each in subject.account.differences if not each.is_new_function):
-        swaps = [
-            swap
-            for swap in account.own_swaps(each)
-            if swap.weight and not (swap.is_forced and each.is_moved_far)
-        ]
-        weights = {swap.message: Weight.PLAIN if each.is_routine else swap.weight for swap in swaps}
-        for message, weight in (
-            {each.surprise: Weight.SUBTLE} if each.surprise else weights
-        ).items():
-            fix = _fix_behind(subject, each.base_lines) if weight >= Weight.HIGH else None
-            yield _Told(weight, each, message, fix)
+        swaps = [s for s in account.own_swaps(each) if not (s.is_forced and each.is_moved_far)]
+        messages = list(dict.fromkeys(swap.message for swap in swaps))
+        if each.surprise:
+            messages, weight = [each.surprise], int(Weight.SUBTLE)
+        elif swaps and all(swap.weight for swap in swaps) and _is_readable(messages, is_alone):
+            weights = sorted(swap.weight for swap in swaps)
+            weight = weights[-1] if len(messages) == 1 else min(weights[-1], Weight.HIGH)
+            weight = Weight.PLAIN if each.is_routine else weight
+        else:
+            continue
+        fix = _fix_behind(subject, each.base_lines) if weight >= Weight.HIGH else None
+        yield _Told(weight, each, " and ".join(messages), fix)
+
+
+def _is_readable(messages: list[str], is_alone: bool) -> bool:
+    """Quotes that are both cut are hard to compare, and are told only if there is no more."""
+    cuts = sum(message.count("…") for message in messages)
+    if len(messages) == 1:
+        return cuts <= 1 or is_alone
+    return len(messages) <= _EDITS_IN_A_STATEMENT and not cuts
 
 
 def _what_differs(
@@ -96,16 +107,21 @@ def _what_differs(
         edited = [each for each in telling if each.difference.verb == "edited"]
         own = [t for t in edited if t.weight > Weight.PLAIN and t.difference.cover >= _WELL_COVERED]
         return [heading.swaps[0].message], _first(own)
-    if unit.name and unit.edit.is_new and any(each.is_moved_far for each in differences):
-        return [f"new, from code that moves here with {counted(len(differences), 'edit')}"], []
+    if subject.file.file.old_blob and not subject.file.file.blob:
+        return ["deleted"], []
+    moved = sum(each.is_moved_far and each.is_paired for each in differences)
+    if unit.edit.is_new and unit.start_line in lines_in(unit.added_spans):
+        is_extracted = 2 * moved > len(differences)
+        return ["new, from code that moves here with edits" if is_extracted else "new"], []
     is_all_new = all(each.verb == "added" for each in differences) and not unit.edit.deleted
     is_unread = subject.file.path in account.unread
     if (is_all_new and not subject.file.file.old_blob) or (unit.edit.is_new and is_unread):
         return ["new"], []
     if len(differences) > _MANY_EDITS:
-        # What it seems to lose may well be there in other words.
-        kept = (each for each in telling if each.difference.is_paired or not each.fix)
-        row = _first([each for each in kept if each.fix or each.weight == Weight.SUBTLE])
+        # Among so many, two statements that look alike may well do different jobs.
+        sure = (each for each in telling if each.difference.verb != "edited")
+        row = _first([each for each in telling if each.difference.surprise])
+        row = row or _first([each for each in sure if each.weight == Weight.SUBTLE])
     else:
         least = Weight.PLAIN if len(differences) <= _FEW_EDITS else Weight.USUAL
         row = _first([each for each in telling if each.weight >= least])
@@ -113,20 +129,21 @@ def _what_differs(
         messages = {each.message for each in row}
         is_all = {t.difference for t in telling if t.message in messages}.issuperset(differences)
         return [] if is_all else [counted(len(differences), "edit")], row
-    if differences and all(each.is_moved_far and each.is_paired for each in differences):
+    if differences and moved == len(differences):
         return [f"moved, with {counted(len(differences), 'edit')}"], []
     if is_all_new:
         return ["only adds code"], []
-    return ["reworked" if unit.edit.added else "only deletes code"], []
+    if not unit.edit.added:
+        return ["only deletes code"], []
+    return ["reworked" if len(differences) > _MANY_EDITS else "edited"], []
 
 
 def _first(worthy: list[_Told]) -> list[_Told]:
-    """One for each statement, and none twice."""
-    row: list[_Told] = []
+    """None twice."""
+    row: dict[str, _Told] = {}
     for each in worthy:
-        if all(each.message != t.message and each.difference != t.difference for t in row):
-            row.append(each)
-    return row[:_EDITS_IN_A_ROW]
+        row.setdefault(each.message, each)
+    return list(row.values())[:_EDITS_IN_A_ROW]
 
 
 def _fix_behind(subject: ChangedUnit, base_lines: Iterable[int]) -> Change | None:

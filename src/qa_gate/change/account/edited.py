@@ -107,8 +107,7 @@ class _Edit:
         is_type = len(_without_hints(self._new.whole)) <= 1
         if not is_type and _without_hints(self._lost) == _without_hints(self._gained):
             return said._replace(weight=Weight.NONE)
-        # Two quotes that are both cut cannot be compared without the diff.
-        if said.message.count("…") > 1 or self._is_wording():
+        if self._is_wording():
             said = said._replace(weight=Weight.PLAIN)
         if all(map(_is_subtle, self._lost.tokens + self._gained.tokens)):
             return said._replace(weight=Weight.SUBTLE)

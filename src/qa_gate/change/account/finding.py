@@ -127,10 +127,19 @@ class Finder:
         return (
             is_guess
             or _is_recast(old, new)
+            or not (_is_alike(old, new) or self._is_anchored(old, new))
             or self._is_other_branch(old, new)
             or self._survival.only_names(old, new)
             or self._survival.is_kept_elsewhere(swap, new)
         )
+
+    def _is_anchored(self, old: Statement, new: Statement) -> bool:
+        """Whether it stands between the same statements as before."""
+        before, after = (
+            [side.siblings[at].key for at in (side.index - 1, side.index + 1) if _holds(side, at)]
+            for side in (old, new)
+        )
+        return before == after and self._partner(old.parent or old) is new.parent
 
     def _has_like(self, old: Statement) -> bool:
         """Whether its function has another statement that starts in the same way."""
@@ -270,7 +279,9 @@ class Finder:
                     swap = each.swaps[0]
                     if swap.aspect == "exit" and swap.weight >= Weight.USUAL:
                         message = swap.message  # it quotes the statement, with its condition
-                    each.swaps[0] = swap._replace(message=message, weight=Weight.SUBTLE)
+                    each.swaps = [
+                        s._replace(message=message, weight=Weight.SUBTLE) for s in each.swaps
+                    ]
 
     def _add_surprises(self, found: Sequence[Found]) -> None:
         owners = {p.new: each for each in found if each.verb != "shifted" for p in each.parts}
@@ -283,6 +294,17 @@ class Finder:
         for old, new in filter(all, sides.values()):
             for statement, message in rewritten_checks(old, new):
                 owners[statement].surprise = message
+
+
+def _holds(statement: Statement, sibling: int) -> bool:
+    return 0 <= sibling < len(statement.siblings)
+
+
+def _is_alike(old: Statement, new: Statement) -> bool:
+    """Whether they share half of their names, or set or define the same one."""
+    if (target(old) and target(old) == target(new)) or (old.name and new.name):
+        return True
+    return 2 * len(old.names & new.names) >= max(len(old.names), len(new.names))
 
 
 def _is_recast(old: Statement, new: Statement) -> bool:

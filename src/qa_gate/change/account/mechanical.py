@@ -11,7 +11,7 @@ from qa_gate.text import counted, quoted
 
 Kind = Literal["rename", "move", "extraction", "layout", "annotations", "repeated"]
 
-_NAMED = 3
+_NAMED, _MOST_EXCEPTIONS = 3, 6
 _LINES_FOR_AN_EDIT = 5
 """Code with more edits for its length is written anew, wherever it came from."""
 
@@ -51,17 +51,18 @@ def _of_hints(hints: Sequence[Difference]) -> str:
 def _moves(
     samenesses: Sequence[Sameness], inside: dict[int, list[Difference]]
 ) -> Iterator[Mechanical]:
-    together: dict[tuple[object, ...], list[tuple[Sameness, int]]] = defaultdict(list)
+    together: dict[tuple[object, ...], list[tuple[Sameness, list[Difference]]]] = defaultdict(list)
     for number, each in enumerate(samenesses):
         scaffold = [one for one in inside[number] if one.verb == "scaffold"]
-        edits = sum(one.statements for one in inside[number] if one.verb != "scaffold")
+        edits = [one for one in inside[number] if one.verb != "scaffold"]
         whole = each._replace(lines=each.lines + sum(one.lines for one in scaffold))
-        if whole.lines and _is_clean(each, edits):
+        if whole.lines and _is_clean(each, sum(one.statements for one in edits)):
             key = (each.kind, each.origin, each.destination, bool(edits))
             together[_grouping(*key)].append((whole, edits))
     for group in together.values():
         lines = sum(each.lines for each, _ in group)
-        kind, message = _sentence([each for each, _ in group], lines, sum(n for _, n in group))
+        edits = [one for _, own in group for one in own]
+        kind, message = _sentence([each for each, _ in group], lines, edits)
         yield Mechanical(kind, message, lines)
 
 
@@ -84,10 +85,12 @@ def _grouping(kind: str, origin: str, destination: str, is_edited: bool) -> tupl
     return kind, origin, destination, is_edited
 
 
-def _sentence(group: Sequence[Sameness], lines: int, edits: int) -> tuple[Kind, str]:
+def _sentence(
+    group: Sequence[Sameness], lines: int, edits: Sequence[Difference]
+) -> tuple[Kind, str]:
     first = group[0]
     origin, destination = quoted(first.origin), quoted(first.destination)
-    how = f"unchanged but for {counted(edits, 'statement')}" if edits else "unchanged"
+    how = _exceptions(edits)
     if first.kind == "layout":
         return (
             "layout",
@@ -102,6 +105,16 @@ def _sentence(group: Sequence[Sameness], lines: int, edits: int) -> tuple[Kind, 
     if first.kind == "inlining":
         return "extraction", f"Code of {origin} is inlined into {destination}, {how}"
     return "move", f"Some code moved from {origin} to {destination}, unchanged"
+
+
+def _exceptions(edits: Sequence[Difference]) -> str:
+    if not edits:
+        return "unchanged"
+    *others, last = lines = [f"{line}" for line in sorted({each.line for each in edits})]
+    if len(lines) > _MOST_EXCEPTIONS:
+        return f"with edits at {len(lines)} lines"
+    where = f"lines {', '.join(others)} and {last}" if others else f"line {last}"
+    return f"with edits only at {where}"
 
 
 def _names(names: Sequence[str]) -> str:
@@ -132,7 +145,11 @@ def _swept(sweeps: Sweeps, names: Counter[str]) -> Iterator[Mechanical]:
         if mixed := sum(any(swap[:2] not in own for swap in each.swaps) for each in first.places):
             where += f", {mixed:,} with other edits too"
         message = f"{quoted(first.old)} is renamed {quoted(first.new)} in {where}"
-        if not is_renamed:
+        if not is_renamed and fresh and 2 * mixed > count:  # by itself, the swap means nothing
+            example = " and ".join(dict.fromkeys(swap.message for swap in fresh[0].swaps))
+            message = f"{counted(len(fresh), 'place has', 'places have')} only edits that recur"
+            message += f"; for example, {example}"
+        elif not is_renamed:
             message = _repetition(group, where)
         yield Mechanical("rename" if is_renamed else "repeated", message, lines)
 

@@ -57,7 +57,7 @@ def _silenced(file: PairedFile, pair: Pair) -> Flag | None:
         old
         for old in pair.old.children
         if not (does_nothing(old) or _TRACE.match(old.text) or _has_branches(old))
-        and (is_silent or _passes_it_on(old))
+        and (_passes_it_on(old) or (is_silent and not gives_a_default(old)))
         and file.pairing.pair(old).fate in (Fate.DELETED, Fate.EDITED)
     ]
     # What it did before it passed the error on may stay, but nothing new may take that over.

@@ -33,6 +33,10 @@ def departures(account: Account) -> Iterator[Hidden]:
         own = [swap for swap in account.own_swaps(each) if swap[:2] not in patterns and swap.weight]
         if each.verb != "edited" or len(own) != 1:
             continue
+        # Where one thing becomes several others, each place gets what it needs.
+        ways = {new for old, new in account.sweeps.places if old and old == own[0].old}
+        if len(ways) > 1 + any((own[0].old, new) in patterns for new in ways):
+            continue
         words = tokens(f"{own[0].old} {own[0].new}")
         near = [pattern for word in words for pattern in by_word.get(word, ())]
         shared = [patterns[swap.old, swap.new] for swap in each.swaps if swap[:2] in patterns]

@@ -233,6 +233,8 @@ def fix_rate(ranking: Ranking) -> str:
     # The rate knows nothing of flags, so a low one must not soothe beside them.
     if not rate or ranking.all_mechanical or (ranking.open_flags and rate.similar < rate.usual):
         return ""
+    if not ranking.files:  # it is learned from changes to code
+        return ""
     similar, usual = _odds(rate.similar), _odds(rate.usual)
     against = ", as usual" if similar == usual else f"; the usual is {usual}"
     return f"About {similar} changes like this one later needed a fix here{against}."
