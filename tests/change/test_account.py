@@ -80,7 +80,7 @@ def test_a_mechanical_change_is_still_gated_and_says_so_in_every_format(repo):
     repo.commit("Sweep", {"app.py": calls.replace("load(", "read(")})
     for form in ("text", "markdown", "html", "diff"):
         text = " ".join(repo.run("rank", "--base=HEAD~", "--format", form).out.split())
-        assert "of its code changes are mechanical" in text and " in 5 places." in text
+        assert "of its code changes are mechanical" in text and " in at least 5 places." in text
     assert repo.run("check", "--base=HEAD~").status == 1
 
 

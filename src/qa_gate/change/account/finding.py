@@ -192,6 +192,8 @@ class Finder:
             return swap._replace(weight=Weight.NONE)
         if not statement.content.phrases:  # a line that no grammar reads
             return swap._replace(weight=min(swap.weight, Weight.PLAIN))
+        if not pair.new and self._joins_a_neighbour(statement):
+            return swap._replace(weight=Weight.NONE)
         if not pair.new and self._is_spare_variable(statement):
             return swap._replace(weight=min(swap.weight, Weight.PLAIN))
         # The edit of a call tells of the short closure that it passes.
@@ -205,6 +207,14 @@ class Finder:
         """Whether what it encloses stands under the same heading in the other version."""
         others = filter(None, map(self._partner, staying))
         return any(each.parent and each.parent.key == block.key for each in others)
+
+    def _joins_a_neighbour(self, gone: Statement) -> bool:
+        """Whether a statement near it, about the same name, gains a call that may do its work."""
+        for near in gone.siblings[max(0, gone.index - 2) : gone.index + 3]:
+            heir = self._partner(near)
+            if heir and set(heir.callees) - set(near.callees) and gone.names & near.names:
+                return True
+        return False
 
     def _is_spare_variable(self, gone: Statement) -> bool:
         """Whether it set a name that its function no longer has."""
@@ -250,12 +260,18 @@ class Finder:
                 # Its place may be its value, as in an enumeration.
                 is_entry = not whole.is_run(new) and self._partner(old.parent) is new.parent
                 message = f"{whole.some([new])} changes its place in the list"
-                weight = Weight.USUAL if is_entry and not new.has("import") else Weight.NONE
+                is_told = is_entry and new.content.phrases and not new.has("import")
+                weight = Weight.USUAL if is_told else Weight.NONE
                 swap = Swap("", "", message, "order", weight)
                 yield Found(pair, "shifted", [swap], [pair])
         for (other, is_ahead, is_block), pairs in together.items():
             what = whole.some([pair.statement for pair in pairs])
             runs = "runs" if len(pairs) == 1 else "run"
+            old, new, _ = pairs[0]
+            if old and new and self._partner(old.function) is not new.function:
+                swap = Swap("", "", "goes into or out of a closure", "block", Weight.NONE)
+                yield Found(pairs[0], "shifted", [swap], pairs)
+                continue
             if is_block:
                 where = f"{'inside' if is_ahead else 'outside'} {whole.block_name(other)}"
                 swap = Swap("", "", f"{what} now {runs} {where}", "block", Weight.SUBTLE)
@@ -318,17 +334,18 @@ def _is_recast(old: Statement, new: Statement) -> bool:
 
 def _slips(pairs: Sequence[Pair], block: Statement, hunks: Sequence[Hunk]) -> bool:
     """Whether statements cross the edge of a block in a way that is easy to miss."""
-    first = pairs[0].statement
-    if any(old and new and old.key != new.key for old, new, _ in pairs[:1]):
-        return False  # then it is read anyway, and may be another statement
-    is_clause = first.has("else", "handler") or first.tokens[:1] in ((b"elif",), (b"elseif",))
-    if is_clause or not any(each.callees for pair in pairs for each in pair.statement.walk()):
+    old, new, _ = pairs[0]
+    assert old and new
+    is_clause = new.has("else", "handler") or new.tokens[:1] in ((b"elif",), (b"elseif",))
+    calls = any(each.callees for pair in pairs for each in pair.statement.walk())
+    # One that is edited is read anyway, and may be another statement.
+    if is_clause or not calls or old.key != new.key or new.is_a("exit"):
         return False
-    # Only the indentation or a brace has changed, if both stand in one hunk.
-    return not whole.is_branch(block) or any(
+    if block.has("lock"):
+        return True
+    # Only the indentation or a brace has changed, under a heading that the diff does not show.
+    return not any(0 <= block.line - hunk.new_start < hunk.new_count for hunk in hunks) and any(
         0 <= old.line - hunk.old_start < hunk.old_count
         and 0 <= new.line - hunk.new_start < hunk.new_count
-        for old, new, _ in pairs
-        if old and new
         for hunk in hunks
     )

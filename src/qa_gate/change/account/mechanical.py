@@ -44,7 +44,8 @@ def mechanical_parts(
 
 def _of_hints(hints: Sequence[Difference]) -> str:
     if edited := sum(each.is_paired for each in hints):
-        return f"{counted(edited, 'statement differs', 'statements differ')} only in type hints"
+        statements = counted(edited, "statement differs", "statements differ")
+        return f"At least {statements} only in type hints"
     return "Some declarations that only a type checker reads come or go"
 
 
@@ -112,7 +113,7 @@ def _exceptions(edits: Sequence[Difference]) -> str:
         return "unchanged"
     *others, last = lines = [f"{line}" for line in sorted({each.line for each in edits})]
     if len(lines) > _MOST_EXCEPTIONS:
-        return f"with edits at {len(lines)} lines"
+        return f"with edits between lines {lines[0]} and {last}"
     where = f"lines {', '.join(others)} and {last}" if others else f"line {last}"
     return f"with edits only at {where}"
 
@@ -140,15 +141,15 @@ def _swept(sweeps: Sweeps, names: Counter[str]) -> Iterator[Mechanical]:
         is_renamed = first.is_rename and _is_given_up(first)
         if is_renamed:  # a macro's body is one statement, with any number of uses in it
             count = max(count, min(-names[first.old], names[first.new]))
-        where = counted(count, "place")
+        # The same edit may be hidden among others, in a statement that is written anew.
+        where = ("" if is_renamed else "at least ") + counted(count, "place")
         own = {each[:2] for each in group}
         if mixed := sum(any(swap[:2] not in own for swap in each.swaps) for each in first.places):
-            where += f", {mixed:,} with other edits too"
+            where += ", some with other edits too"
         message = f"{quoted(first.old)} is renamed {quoted(first.new)} in {where}"
         if not is_renamed and fresh and 2 * mixed > count:  # by itself, the swap means nothing
             example = " and ".join(dict.fromkeys(swap.message for swap in fresh[0].swaps))
-            message = f"{counted(len(fresh), 'place has', 'places have')} only edits that recur"
-            message += f"; for example, {example}"
+            message = f"Several edits recur together; for example, {example}"
         elif not is_renamed:
             message = _repetition(group, where)
         yield Mechanical("rename" if is_renamed else "repeated", message, lines)
@@ -176,7 +177,7 @@ def _repetition(group: Sequence[Sweep], count: str) -> str:
         return f"One edit recurs in {count}; for example, {swaps[0].message}"
     if old and new:
         return f"{quoted(old)} becomes {quoted(new)} in {count}"
-    is_listed = all(swap.aspect in ("argument", "parameter") for swap in swaps)
+    is_listed = all(swap.aspect == "argument" for swap in swaps)
     is_argument = is_listed and (old or new).isidentifier()
     noun = f"The argument {quoted(old or new)}" if is_argument else quoted(old or new)
     message = f"{noun} is {'added' if new else 'dropped'} in {count}"

@@ -78,7 +78,7 @@ def crossing(old: Statement, new: Statement, partner: Partner) -> tuple[Statemen
     crossed = [
         (block, is_entered)
         for block, is_entered in (*entered[::-1], *left[::-1])
-        if block.key not in kept and _is_same_block(block, partner)
+        if block.key not in kept and block.parent is not new and _is_same_block(block, partner)
     ]
     return min(crossed, key=lambda each: is_branch(each[0]), default=None)
 
@@ -147,15 +147,22 @@ def _is_same_block(block: Statement, partner: Partner) -> bool:
 
 
 def _blocks_around(statement: Statement) -> list[Statement]:
-    """A `try` does not protect its own handlers and clean-ups."""
+    """An `if` does not hold its own `else`, nor a `try` its handlers and clean-ups."""
     blocks, function, inner = [], statement.function, statement
     for outer in statement.ancestors():
         if outer is function:
             break
-        if inner is statement or not inner.has("handler", "cleanup"):
+        is_clause = inner.is_a("else") or (outer.has("if") and _is_later(inner))
+        if not is_clause and (inner is statement or not inner.has("handler", "cleanup")):
             blocks.append(outer)
         inner = outer
     return list(filter(is_block, blocks))
+
+
+def _is_later(statement: Statement) -> bool:
+    """Whether it stands in a branch after the first."""
+    branches = statement.parent.branches if statement.parent else []
+    return any(statement in branch for branch in branches[1:])
 
 
 def _guard(statement: Statement) -> str:

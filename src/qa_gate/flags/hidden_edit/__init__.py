@@ -55,21 +55,10 @@ def _in_moves(account: Account) -> Iterator[Hidden]:
     for each in (each for each in account.real if each.disguise):
         swaps = slips(each, account)
         hidden = Hidden(each, f"{each.disguise}, but {told(swaps)}", *Hidden.sides(swaps))
-        if hidden.is_a_slip and (each.cover > 0 or each.is_moved_far):
+        # In place, nothing forces a second edit.
+        is_all = each.is_moved_far or len(account.own_swaps(each)) == 1
+        if hidden.is_a_slip and is_all and each.cover > 0:
             yield hidden
-        elif _is_lost_on_the_way(each, account):
-            yield Hidden(each, f"{each.disguise}, but {told(each.swaps)}")
-
-
-def _is_lost_on_the_way(difference: Difference, account: Account) -> bool:
-    """Whether it is a call or a guard that an otherwise clean move leaves out."""
-    swap = difference.swaps[0]
-    is_lost = difference.verb == "deleted" and difference.is_moved_far
-    if not is_lost or swap.weight < Weight.HIGH or "=" in swap.old.split():
-        return False
-    if swap.aspect != "exit" and not swap.old:  # a whole block
-        return False
-    return sum(other.sameness == difference.sameness for other in account.real) <= FEW_EDITS
 
 
 def _alone(account: Account) -> Iterator[Hidden]:

@@ -23,9 +23,12 @@ def is_text(words: Tokens) -> bool:
     return any(word[-1] in "\"'`" for word in words)
 
 
+def is_literal(token: str) -> bool:
+    return token[0].isdigit() or token.lower() in _LITERALS or is_text((token,))
+
+
 def _is_value(token: str) -> bool:
-    is_literal = token[0].isdigit() or token.lower() in _LITERALS or is_text((token,))
-    return is_literal or is_name(token.encode())
+    return is_literal(token) or is_name(token.encode())
 
 
 class Hidden(NamedTuple):
@@ -69,7 +72,11 @@ def slips(difference: Difference, account: Account) -> list[Swap]:
     """Its only edit, if the rest of the change does not call for that."""
     own = [swap for swap in account.own_swaps(difference) if not swap.is_forced]
     is_alone = difference.verb == "edited" and len(own) == 1
-    return own if is_alone and own[0].weight and is_uncalled_for(own[0], account) else []
+    return (
+        own
+        if is_alone and own[0].weight and not own[0].renames and is_uncalled_for(own[0], account)
+        else []
+    )
 
 
 def is_uncalled_for(swap: Swap, account: Account) -> bool:

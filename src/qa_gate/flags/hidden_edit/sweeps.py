@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from qa_gate.change.account import Account
 from qa_gate.change.account.records import Difference, Swap
-from qa_gate.flags.hidden_edit.hidden import Hidden, Tokens, is_uncalled_for, tokens
+from qa_gate.flags.hidden_edit.hidden import Hidden, Tokens, is_literal, is_uncalled_for, tokens
 from qa_gate.text import contrast, counted, quoted
 
 _FEWEST_PLACES = 4
@@ -105,7 +105,9 @@ def _astray(
     others = counted(pattern.places, "other place")
     message = f"changes {quoted(swap.spelt[0])} to {own}, where {others} get {usual}"
     hidden = Hidden(place, message, differing[0][:1], differing[0][1:])
-    return hidden if hidden.is_a_slip else None
+    # A name among literals, or a literal among names, goes with another type.
+    is_like = len({is_literal(token) for token in differing[0]}) == 1
+    return hidden if hidden.is_a_slip and is_like else None
 
 
 def _less(run: Tokens, part: Tokens) -> Tokens | None:

@@ -87,11 +87,12 @@ def _skips(file: PairedFile, duty: Duty, outcomes: Outcomes) -> Iterator[tuple[S
     is_kept = Status.HELD in outcomes.last or Status.HANDED_ON in outcomes.last
     if Status.RELEASED in outcomes.last or (releasing and not is_kept and not is_handed_on):
         sentence = "{} leaves without {}, which the other exits reach after {}"
-    elif duty.may_be_kept and any(map(_fails, releasing)):
+    elif duty.may_be_kept and (failures := sum(map(_fails, releasing))):
         # The function keeps it when all goes well, so only a failure must give it up.
         successes = {each.tokens for each in outcomes.last_exits if not each.has("raise")}
         holding = [each for each in holding if _fails(each) and each.tokens not in successes]
-        sentence = "{} leaves without {}, which the other failures reach after {}"
+        others = "other failures reach" if failures > 1 else "another failure reaches"
+        sentence = f"{{}} leaves without {{}}, which {others} after {{}}"
     else:
         return
     if not file.is_parsed:

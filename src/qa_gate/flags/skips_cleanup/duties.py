@@ -133,7 +133,8 @@ def _ended_by(
         if takers and not call.arguments:  # it is held from `lock.acquire()`, not once it is made
             continue
         is_named = any(map(_FREES.fullmatch, words_of(call.name)))
-        if is_named or (is_learned and len(call.arguments) <= 1):
+        # With more arguments it does some work, as `editRelease(client, repo, id, fields)` does.
+        if len(call.arguments) <= (2 if is_named else 1) and (is_named or is_learned):
             for subject in filter(None, _subjects(call)[:1]):
                 yield from _values(subject, call.text, earlier, calls)
 
@@ -180,7 +181,8 @@ def _is_value_at(call: Call, start: int) -> bool:
 
 def _only_finds(call: Call) -> bool:
     """What it returns has an owner already, or holds nothing yet."""
-    return any(map(_FINDS.fullmatch, words_of(call.name))) or call.name.endswith(b"_INIT")
+    words = words_of(call.name)
+    return any(map(_FINDS.fullmatch, words)) or call.name.endswith(b"_INIT") or words == [b"make"]
 
 
 def _takes(call: Call) -> bool:

@@ -175,6 +175,8 @@ def mechanical(ranking: Ranking) -> list[str]:
     sentences = [f"{each.message}." for each in parts[:_MECHANICAL_SHOWN]]
     if rest := parts[_MECHANICAL_SHOWN:]:
         sentences.append(f"And {len(rest):,} more, which `--format json` lists.")
+    if any(each.kind == "repeated" for each in parts[:_MECHANICAL_SHOWN]):
+        sentences.append("A repeated edit can change behaviour, so read one of each.")
     return sentences
 
 
