@@ -76,7 +76,7 @@ def test_one_flag_stands_for_a_sweep(tmp_path):
     diff = " def f(x):\n-    if x > {0}:\n-        raise TooMany()\n     use{0}(x)"
     found = flags_by_path(tmp_path, {f"m{number}.py": diff.format(number) for number in range(6)})
     (flag,) = (flag for flags in found.values() for flag in flags)
-    assert flag["message"].endswith("; the change does the same in 5 more places")
+    assert flag["message"].endswith("; the change has 5 more like it")
 
 
 def test_a_great_gap_hides_no_flag_and_stalls_nothing(tmp_path):
@@ -111,4 +111,4 @@ def test_very_many_strong_flags_are_folded(tmp_path):
     diff = "".join(f"+@pytest.mark.skip\n def test_{n}():\n     assert f({n})\n" for n in range(40))
     flags = flags_by_path(tmp_path, {"tests/test_a.py": diff})["tests/test_a.py"]
     assert len(flags) == 10
-    assert flags[-1]["message"] == "now skips `test_9`; the change does the same in 30 more places"
+    assert flags[-1]["message"] == "now skips `test_9`; the change has 30 more like it"

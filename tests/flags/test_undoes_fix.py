@@ -197,3 +197,21 @@ def test_a_check_that_stays_is_not_said_to_be_removed(repo):
         "undoes-fix:4 the check `if not known(name)` led to `raise Unknown(name)`, and now to "
         f"`continue`; `{base[:7]}` wrote that line: `Fix the lost name`"
     ]
+
+
+@pytest.mark.parametrize(
+    ("added", "elsewhere"),
+    [
+        ("warn(MESSAGE, DeprecationWarning)\n", ""),
+        (
+            "max_depth = small_stack if on_windows else large_stack\n",
+            "def max_depth():\n    return (large_stack, small_stack)[on_windows]\n",
+        ),
+    ],
+    ids=["deprecated", "reworked elsewhere"],
+)
+def test_code_that_is_retired_or_taken_up_undoes_nothing(repo, added, elsewhere):
+    repo.commit("Start", {"a.py": "start()\n", "b.py": "stop()\n"})
+    base = repo.commit("Fix a crash", {"a.py": "start()\n" + added})
+    repo.commit("Update", {"a.py": "start()\n", "b.py": "stop()\n" + elsewhere})
+    assert flags_since(repo, base) == []

@@ -20,7 +20,6 @@ from qa_gate.flags.skips_cleanup import skipped_cleanups
 from qa_gate.flags.undoes_fix import undone_fixes
 from qa_gate.flags.weakens_check import weakened_checks
 from qa_gate.flags.weakens_test import weakened_tests
-from qa_gate.text import counted
 
 FINDERS: dict[FlagKind, Callable[[Changed], Iterable[Flag]]] = {
     "undoes-fix": undone_fixes,
@@ -109,7 +108,7 @@ def _without_sweeps(flags: list[Flag]) -> Iterator[Flag]:
         if flag.commit or alike[move] <= most or seen[move] < shown:
             yield flag
         elif seen[move] == shown:
-            more = f"; the change does the same in {counted(alike[move] - shown, 'more place')}"
+            more = f"; the change has {alike[move] - shown} more like it"
             yield replace(flag, sentence=flag.sentence + more)
 
 

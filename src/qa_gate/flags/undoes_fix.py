@@ -31,6 +31,8 @@ _NEARBY = 40
 _NEXT_TO = 5
 _ALMOST_ALL = 0.7
 """Code next to a fix's that has this share of its names is its new form."""
+_MANY_NAMES = 4
+"""So many names do not meet in a hunk of another file by chance."""
 _SHORT_HASH = 7
 _REMOVES = "removes {}, which {} added: {}"
 _WORD = regex(rb"\w+")
@@ -38,9 +40,9 @@ _VERSION = regex(rb'(?i)(?<!min_)(?<!min)version\w*(?:\s+|\s*[:=]\s*)(?:\d+|"\w*
 _ACTS = regex(rb"[(=]|\breturn\b")
 _TOKEN = regex(rb"\w+|[^\s{},;]")
 _DECLARES = (b"let", b"const", b"var", b"val", b"mut", b"final")
-_FOR_PROGRAMMERS = regex(rb"(?i)\s*(?:debug_?)?assert\b")
+_FOR_PROGRAMMERS = regex(rb"(?i)\s*(?:(?:debug_?)?assert\b|print\(|console\.log\(|dbg!)")
 _SILENCES = regex(rb"\s*(?:@Suppress|#!?\[(?:allow|expect)\(|\[SuppressMessage|#pragma warning)")
-_STOPGAP = regex(rb"\b(?:TODO|FIXME)\b")
+_STOPGAP = regex(rb"\b(?:TODO|FIXME)\b|DeprecationWarning|@[dD]eprecated\b")
 
 
 class _EditedFile(Comparison):
@@ -207,7 +209,7 @@ def _flag(fix: Change, undoings: list[_Undoing], changed: Changed) -> Flag | Non
         clean = [each for each in clean if size <= _SMALL_FIX and _is_telling(each)]
     if not any(each.file.file.file.blob for each in clean) or _turns_up(clean, changed):
         return None
-    if _goes_with_its_subject(clean, undoings, changed):
+    if _goes_with_its_subject(clean, undoings, changed) or _is_reworked_elsewhere(clean, changed):
         return None
     best = max(clean, key=lambda each: (_is_telling(each), each.size))
     told = frozenset(line for each in clean if each.file is best.file for line in each.removed)
@@ -261,6 +263,17 @@ def _goes_with_its_subject(
     lost = (f.old.code[at] for f in files for at in f.edit.deleted if (f.path, at) not in own)
     names &= subjects(b"\n".join(lost))
     return any(all(name not in file.new.stripped for file in files) for name in names)
+
+
+def _is_reworked_elsewhere(undoings: Sequence[_Undoing], changed: Changed) -> bool:
+    """Whether one hunk of another file brings in almost all the names of the fix's code."""
+    about = {name for each in undoings for name in subjects(each.file.old.text(each.removed))}
+    if len(about) < _MANY_NAMES or any(each.restored for each in undoings):
+        return False
+    own = {each.file.path for each in undoings}
+    hunks = (hunk for file in changed.product if file.path not in own for hunk in file.hunks)
+    arrived = (about & subjects(hunk.new_text) - subjects(hunk.old_text) for hunk in hunks)
+    return any(len(names) > _ALMOST_ALL * len(about) for names in arrived)
 
 
 def _turns_up(undoings: Sequence[_Undoing], changed: Changed) -> bool:

@@ -125,7 +125,11 @@ def _constant_answers(file: PairedFile) -> Iterator[Flag]:
         if new.tokens[-1:] not in ((b"true",), (b"True",)) or new.children or new.has("item"):
             continue
         start = len(new.tokens) - 1
-        if old.tokens[:start] != new.tokens[:start] or not old.callees:
+        if (
+            old.tokens[:start] != new.tokens[:start]
+            or not old.callees
+            or new.tokens[-1] in old.tokens
+        ):
             continue
         if any(_DECIDES.fullmatch(words(name)) for name in (*old.callees, old.function.name)):
             sentence, code = (

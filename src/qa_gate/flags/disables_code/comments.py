@@ -63,7 +63,8 @@ def _runs(file: PairedFile, lines: list[int]) -> list[list[int]]:
 
 def _did_something(file: PairedFile, line: int) -> bool:
     old = file.old.root.at(line)
-    return says_something(file.old.keys[line]) and not old.has("import") and not is_log(old)
+    logs = any(is_log(each) for each in (old, *old.ancestors()) if each.parent)
+    return says_something(file.old.keys[line]) and not old.has("import") and not logs
 
 
 def _is_replaced(file: PairedFile, lines: list[int], changed: Changed) -> bool:

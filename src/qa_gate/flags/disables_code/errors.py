@@ -57,7 +57,7 @@ def _silenced(file: PairedFile, pair: Pair) -> Flag | None:
         old
         for old in pair.old.children
         if not (does_nothing(old) or _TRACE.match(old.text) or _has_branches(old))
-        and (_passes_it_on(old) or (is_silent and not gives_a_default(old)))
+        and (_passes_it_on(old) or (is_silent and not _falls_back(old)))
         and file.pairing.pair(old).fate in (Fate.DELETED, Fate.EDITED)
     ]
     # What it did before it passed the error on may stay, but nothing new may take that over.
@@ -82,6 +82,11 @@ def _is_reworked(file: PairedFile, pair: Pair) -> bool:
     written = file.written_in(pair.statement.function.lines) if before else []
     others = (each.statement for each in written if not each.statement.has("handler"))
     return bool(pair.old) or any(each.callees and not is_log(each) for each in others)
+
+
+def _falls_back(statement: Statement) -> bool:
+    """Whether it gives or works out another value, so that the error was dropped already."""
+    return gives_a_default(statement) or (statement.has("target") and bool(statement.callees))
 
 
 def _has_branches(statement: Statement) -> bool:

@@ -46,7 +46,7 @@ def _stops_raising(old: Statement, new: Statement, changed: Changed) -> bool:
     if new.has("condition", "function") or _is_looked_at(new):
         return False
     if len(lost) == 1 and lost[0] in _SAVES and gained == [lost[0][:-1]]:
-        return not new.has("exit")
+        return not new.has("exit") and all(each.has("item") for each in new.children)
     if b"check" in was and (lost, gained) in (([b"True"], [b"False"]), ([b"check", b"True"], [])):
         return was[was.index(b"check") + 2 :][:1] == (b"True",)
     names = [token for token in lost if _RAISES.fullmatch(words(token))]

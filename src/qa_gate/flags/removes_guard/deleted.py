@@ -13,6 +13,7 @@ from qa_gate.flags.removes_guard.guards import (
     Guard,
     Role,
     calls_a_check,
+    checks_called,
     gained_protections,
     gains_a_base,
     guard_of,
@@ -226,6 +227,13 @@ class DeletedGuards:
             for text in texts
         ):
             return True
+        if not guard.is_about_access and any(
+            name in pair.new_callees
+            for name in checks_called(guard.statement)
+            for file in written.files_with([name], 1)
+            for pair in file.pairs.written
+        ):
+            return True
         about = {name for name in guard.test.names if not _STATUS.fullmatch(name)}
         return any(
             statement.has("condition") if guard.outcome else _has_role(statement, guard.role)
@@ -295,4 +303,5 @@ def _was_needless(guard: Guard) -> bool:
     statement = guard.statement
     neighbours = statement.siblings[max(0, statement.index - 1) : statement.index + 2]
     is_twice = not statement.children and sum(each.key == statement.key for each in neighbours) > 1
-    return is_twice or only_asks_if_set(statement)
+    asks_for_a_type = statement.tokens[:2] == (b"assert", b"isinstance")
+    return is_twice or asks_for_a_type or only_asks_if_set(statement)

@@ -31,8 +31,8 @@ _CHECKS = regex(
     # `ensureCapacity` makes something so, where `ensureOpen` refuses if it is not.
     rb"(?!_*[eE]nsure(?=\w)(?!_?(?i:not|is|has|can)[A-Z_]|\w*(?i:valid|auth|logged|signed|admin"
     rb"|owner|permi|access|allow|safe|open|success)))"
-    rb"(?:_*(?:check|verify|validate|ensure|authorize|authenticate|require(?!_relative|_once)"
-    rb"|assert)"
+    rb"(?:_*(?:check|verify|validate|ensure|authorize|authenticate|assert"
+    rb"|require(?!_relative|_once|_environment|_dependency))"
     rb"|Check|Verify|Validate|Ensure|Authorize|ThrowIf|Against|abort_(?:if|unless)|denyAccess"
     rb"|precondition)(?:[A-Z_]\w*)?!?"
 )
@@ -153,7 +153,11 @@ def reports_an_error(statement: Statement) -> bool:
 
 
 def calls_a_check(statement: Statement) -> bool:
-    return statement.tokens[:1] == (b"assert",) or any(map(_CHECKS.fullmatch, statement.callees))
+    return statement.tokens[:1] == (b"assert",) or bool(checks_called(statement))
+
+
+def checks_called(statement: Statement) -> list[bytes]:
+    return list(filter(_CHECKS.fullmatch, statement.callees))
 
 
 def _called(statement: Statement) -> list[bytes]:

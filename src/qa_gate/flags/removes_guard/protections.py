@@ -126,7 +126,7 @@ ESCAPING = _protection(
     rb"|for)\w*"
     rb"|url ?encode|^quote(?: \w+)?$|purify|bleach|strip tags|secure filename|^(?:esc|h|e|xss)$"
     rb"|format html|text content|inner text|safe (?:load|join|loader)|literal eval|^basename$",
-    rb"%b(?:auto ?escape|escape(?: \w+)?|saniti[sz]e\w*)" % _ANY,
+    rb"%b(?:auto ?escape|saniti[sz]e\w*|(?:html|xml) escape|escape \w+)|escape" % _ANY,
     rb"mark safe|html safe|dangerously set inner html|inner html|bypass security trust \w+"
     rb"|(?:mvc )?html string|raw|markup|unsafe (?:load|loader|html)|shell|html",
     Reach.EDITS,

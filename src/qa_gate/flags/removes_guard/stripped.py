@@ -21,7 +21,7 @@ from qa_gate.flags.removes_guard.protections import (
 )
 from qa_gate.flags.removes_guard.rules import lost_in_sql, lost_rule
 from qa_gate.flags.statements import contrast, is_wiring, other_edits, replacements
-from qa_gate.flags.tokens import Tokens, flat, is_string, surplus, words
+from qa_gate.flags.tokens import Tokens, flat, is_literal, is_string, surplus, words
 from qa_gate.patterns import regex
 from qa_gate.source.lexing.words import is_name
 from qa_gate.source.statements import Statement
@@ -35,7 +35,7 @@ _QUERIES = regex(
     rb"|(?:delete|update) (?:many|one))\b.*"
 )
 _DESCRIBES = regex(
-    rb"\b(?:trusted|cache|url|name|header|field|message|error|exception|response|event)"
+    rb"\b(?:trusted|cache|url|name|header|field|message|error|exception|response|event|report)"
 )
 """In a name that speaks of a protection, and does not apply it."""
 _ROUTE_START = 7
@@ -208,12 +208,14 @@ def _counts(protection: Protection, token: bytes, old: Statement, tokens: Tokens
     if protections.set_by(token) and protections.is_off(tokens, token):
         return False
     if protection is OWNER:
-        return _is_in_a_query(old)
+        return _is_in_a_query(old) and not _is_set_to_a_literal(token, tokens)
     if old.has("function", "declaration") and not old.has("closure", "target"):
         # A parameter guards by its type, or by what it depends on.
         is_a_type = protection in (LOGIN, PRIVILEGE) and token[:1].isupper()
         return is_a_type or b"Depends" in tokens
     if protection is ESCAPING:
+        if own.startswith(b"quote") and token + b"!" in old.text:
+            return False  # a macro quotes code, and no text
         return is_called or own in protections.SINKS or (is_set and bool(protections.set_by(token)))
     if protection is VALIDATION and own.endswith(b"schema"):
         return any(name in (b"parse", b"parseAsync", b"load") for name in old.callees)
@@ -246,6 +248,12 @@ def _is_set(token: bytes, tokens: Tokens) -> bool:
     return following in ((b"=",), (b":",), (b"=>",), (b",",)) and (
         following != (b",",) or token.startswith((b"CURLOPT", b":"))
     )
+
+
+def _is_set_to_a_literal(token: bytes, tokens: Tokens) -> bool:
+    """Then it is the same for everyone, and names no owner."""
+    value = tokens[tokens.index(token) + 2 :][:1] if _is_set(token, tokens) else ()
+    return any(map(is_literal, value))
 
 
 def _falls(protection: Protection, before: int, after: int) -> bool:

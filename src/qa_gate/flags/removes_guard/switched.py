@@ -16,7 +16,7 @@ from qa_gate.flags.removes_guard.protections import (
     lifted_by,
     set_by,
 )
-from qa_gate.flags.statements import contrast, is_wiring, lost_statements, replacements
+from qa_gate.flags.statements import contrast, is_constant, is_wiring, lost_statements, replacements
 from qa_gate.flags.tokens import Tokens, flat, is_string, surplus, words
 from qa_gate.patterns import regex
 from qa_gate.source.lexing.words import is_name
@@ -62,6 +62,9 @@ def switched_off(file: PairedFile) -> Iterator[Flag]:
 
 def _only_unescapes(old: Statement | None, new: Statement) -> bool:
     """Its words are common ones, so the statement must lose no name but one that escaped."""
+    value = new.tokens[max((target.stop for target in new.find("target")), default=0) :]
+    if any(map(is_string, value)) and is_constant(tuple(t for t in value if not lifted_by(t))):
+        return False  # a literal holds no one's input
     lost = surplus(old.callees, new.callees) if old else []
     return all(applied_by(name) is protections.ESCAPING for name in lost)
 
@@ -109,7 +112,7 @@ def _takes_effect(statement: Statement, at: int, protection: Protection) -> bool
     tokens = statement.tokens
     name, value = tokens[at], _value(statement, at)
     is_key = tokens[at + 1 : at + 2] in ((b"=",), (b":",), (b"=>",), (b":=",))
-    if name in protections.ONLY_AS_AN_OPTION:
+    if name in protections.ONLY_AS_AN_OPTION or words(name) == b"shell":
         return is_key and value == b"true"
     if protections.ONLY_AS_A_WRAPPER.fullmatch(words(name)):
         is_a_method = name.islower() and at > 0 and tokens[at - 1] in (b"->", b"::", b".")
@@ -164,6 +167,8 @@ def _unset(statement: Statement, at: int, old: Statement | None) -> Protection |
     protection = set_by(name)
     if not protection or (value := _value(statement, at)) not in OFF:
         return None
+    if old and surplus(tokens, old.tokens) == [name]:
+        return None  # it was off under another name
     # Nothing is the usual first value of a variable and of a parameter. It counts if it had one.
     was_set = old and name in old.tokens and _value(old, old.tokens.index(name)) not in OFF
     is_local = statement.function.parent and not statement.has("item") and at < 3
@@ -218,7 +223,8 @@ def _exempts_more(file: PairedFile, old: Statement | None, new: Statement) -> st
         if narrows or is_a_list:
             return guard.name
     if guard and b"only" in was and not words(was[0]).startswith(b"skip") and _gains_only(now, was):
-        return guard.name
+        deleted = (words(each.name) for each in file.pairs.gone if each.has("function"))
+        return guard.name if surplus(_words_of(was), _words_of((*now, *deleted))) else None
     if gained and not lost and any(map(is_string, gained)):
         if any(
             protections.LISTS_EXEMPTIONS.fullmatch(words(t)) for t in was[:5] if not is_string(t)
@@ -231,8 +237,12 @@ def _exempts_more(file: PairedFile, old: Statement | None, new: Statement) -> st
 
 def _gains_only(was: Tokens, now: Tokens) -> bool:
     """Also inside one token, as in `%i[index show]`."""
-    before, after = (words(b" ".join(side)).split() for side in (was, now))
+    before, after = _words_of(was), _words_of(now)
     return len(after) > len(before) and not surplus(before, after)
+
+
+def _words_of(tokens: Tokens) -> list[bytes]:
+    return words(b" ".join(tokens)).split()
 
 
 def _flag(file: PairedFile, old: Statement | None, new: Statement, what: str, name: bytes) -> Flag:

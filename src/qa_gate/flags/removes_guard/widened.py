@@ -16,6 +16,7 @@ _DECIDES_ACCESS = regex(
     rb"(?:can|may|allow|allows|allowed|authori[sz]e\w*|authenticat\w+|verify|permitted)\b.*"
     rb"|.*\b(?:permissions?|access|auth|allowed|authori[sz]ed|csrf|signature|admin|owner)\b.*"
 )
+_DECIDES_REFUSAL = regex(rb"\b(?:den(?:y|ies|ied)|forbid\w*|block\w*|reject\w*|restrict\w*)\b")
 _LETS_IN = regex(
     rb"return(?:[tT]rue|nil|None|Ok\(\(\)\)|(?:await)?[$\w.>-]*(?:next|get_response|doFilter"
     rb"|proceed)\w*\(.*)?"
@@ -108,6 +109,8 @@ def _added(was: Tokens, now: Tokens, operators: Tokens) -> list[bytes]:
 def _decides_access(function: Statement) -> bool:
     targets = function.find("target")
     name = function.name or (targets[0].text if targets else b"")
+    if _DECIDES_REFUSAL.search(words(name)):
+        return False  # its `true` keeps out
     is_a_policy = any(each.name.endswith(b"Policy") for each in function.ancestors())
     return is_a_policy or bool(_DECIDES_ACCESS.fullmatch(words(name)))
 
@@ -167,6 +170,9 @@ def _is_unwrapped(file: PairedFile, old: Statement, changed: Changed) -> bool:
     outer = file.pairs.partner(old.parent) if old.parent else None
     stays = all(heir and heir.parent is outer for heir in heirs)
     is_granting = conditions[0].tokens[0] not in (b"!", b"not") and not guard_of(old)
+    written = (pair.statement for pair in file.written_in(file.around(old.function.lines)))
+    if any(new.is_a("if") and new.names & conditions[0].names for new in written):
+        return False  # the check may have become an early exit
     return stays and is_granting and b"".join(conditions[0].tokens) not in changed.written_lines
 
 

@@ -6,11 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
+from qa_gate.change.comparison import Comparison
 from qa_gate.flags.tables import decoded, fits, pattern, table
 from qa_gate.patterns import regex
 from qa_gate.source.kinds import Kind
 from qa_gate.source.kinds.names import is_lock_file
 
+NO_CODE = regex(rb"|\{\}|@[\w.:]+(?:\([^()]*\))?|#.*|\[.*\]")
+"""A line without its comments and spaces, if it holds at most an annotation."""
 _LONGEST = 200
 _VERSION = regex(r"\b\d+(?:\.\d+){2}")
 _WORD = regex(r"[a-z][\w-]{2,80}")
@@ -24,6 +27,14 @@ class Words(NamedTuple):
 def is_cosmetic(rule: str) -> bool:
     """Whether a linter's rule is only about layout, order or names."""
     return fits(table("weakens_check/suppressions")["cosmetic"], rule[:_LONGEST])
+
+
+def edits_code(file: Comparison) -> bool:
+    """Whether it changes more than comments and annotations."""
+    old, new = (
+        [key for key in side.keys if not NO_CODE.fullmatch(key)] for side in (file.old, file.new)
+    )
+    return old != new
 
 
 class Surroundings:
@@ -44,6 +55,10 @@ class Surroundings:
     def upgrades(self) -> bool:
         """Whether any dependency gets another version, whose types or rules may differ."""
         return _raise_one(_VERSION, self._with_locks)
+
+    @cached_property
+    def edits_code(self) -> bool:
+        return any(edits_code(Comparison(file)) for file in self._code)
 
     @cached_property
     def in_configs(self) -> Words:

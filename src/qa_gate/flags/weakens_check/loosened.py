@@ -220,7 +220,11 @@ def _is_implied(found: Loosening, group: _Group) -> bool:
     )
     is_part = fits(known()["parts_of_strict"], plain_key(found.setting.keys[-1:]))
     is_preset = fits(known()["presets"], plain_key(found.setting.keys[-1:]))
-    return (bool(presets[1] - presets[0]) and not is_preset) or (is_strict and is_part)
+    # A rule with options is often written only to adjust the one that a preset turns on.
+    keys = found.setting.keys
+    had_options = any(each.keys[:-1] == keys for each in group.old)
+    may_bring_it = presets[1] if had_options else presets[1] - presets[0]
+    return (bool(may_bring_it) and not is_preset) or (is_strict and is_part)
 
 
 def _entries_left(

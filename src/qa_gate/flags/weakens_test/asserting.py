@@ -195,6 +195,9 @@ class _Rewrite:
         made = [each for each in self._made if each.can_fail]
         if len(made) > len(self._successors) or self._gains_a_helper():
             return True
+        known = {each.claim.name for each in self._before}
+        if any(not each.claim.kind and each.claim.name not in known for each in made):
+            return True  # a helper of the project's, which may check any number of things
         if any(_is_stricter(new, old) for old, new in self._successors.items()):
             return True
         values = {t for each in made for t in _literals(each) if is_string(t)}

@@ -19,6 +19,7 @@ from qa_gate.flags.tokens import (
     words,
 )
 from qa_gate.flags.weakens_test.matchers import (
+    COUNTS_DIGITS,
     DEMANDS,
     OPERATORS,
     TAKES_ANY_NUMBER,
@@ -44,6 +45,7 @@ _MESSAGE = (b"msg", b"message", b"err_msg", b"because")
 _RUNNER = ((b"t",), (b"s", b".", b"T", b"(", b")"))
 """The test itself, which some frameworks take as the first argument."""
 _TAKES_NO_VALUE = ("true", "false", "absent", "exists")
+_REMARKS = (b"as", b"assertWithMessage")
 _DEEPEST = 12
 
 
@@ -119,7 +121,8 @@ def claim_that(condition: Tokens, holds: bool = True, depth: int = 0) -> Claim:
 
 
 def _comparison(condition: Tokens, depth: int) -> Claim | None:
-    for at in outermost(condition):
+    # Equality binds last, as in `(a in b) == c`.
+    for at in sorted(outermost(condition), key=lambda at: condition[at] != b"=="):
         for width in (2, 1):
             name = b" ".join(condition[at : at + width])
             if name in OPERATORS and not (at and condition[at - 1] in _JOINS):
@@ -134,7 +137,7 @@ def _predicate(condition: Tokens) -> Claim:
     for link in last:
         kind = "equal" if link.name == b"Is" else matcher(link.name).kind
         kind = "exists" if words(link.name) == b"is ok" else kind
-        if kind in DEMANDS and kind != "raises":
+        if kind in DEMANDS and kind != "raises" and (kind != "close" or link.arguments):
             operands = (condition[: max(0, link.start - 1)], *link.arguments)
             return Claim(kind, tuple(filter(None, operands)), name=link.name)
     return Claim("true", (condition,))
@@ -153,6 +156,8 @@ def _related(kind: str, name: bytes, operands: list[Tokens], depth: int) -> Clai
         if any(matcher(t).kind == "close" for side in operands for t in _called(side)):
             return Claim("close", tuple(operands), kind == "differs", name)
     if kind in ("equal", "same") and len(operands) == 3 and number(operands[2][-1]) is not None:
+        if number(operands[2][-1]) == 0 and not COUNTS_DIGITS.fullmatch(words(name)):
+            return Claim(kind, tuple(operands[:2]), name=name)
         kind = "close" if not TAKES_ANY_NUMBER.search(words(name)) else kind
     return Claim(kind, tuple(filter(None, operands)), kind == "differs", name)
 
@@ -184,7 +189,7 @@ def _either(claims: list[Claim]) -> Claim:
 def _of_chain(links: list[_Link], subject: list[Tokens], depth: int) -> Claim:
     claims, is_negated = list[Claim](), False
     has_ways = any(link.name in (b"or", b"Or") for link in links)
-    links = [link for link in links if matcher(link.name).kind != "remark" and link.name != b"as"]
+    links = [e for e in links if matcher(e.name).kind != "remark" and e.name not in _REMARKS]
     for at, link in enumerate(links):
         found = matcher(link.name)
         is_negated ^= found.is_negated
@@ -215,6 +220,8 @@ def _of_link(link: _Link, kind: str, subject: list[Tokens], depth: int) -> Claim
     if kind in ("true", "false") and operands:
         claim = claim_that(operands[0], kind == "true", depth + 1)
         return claim._replace(name=claim.name or link.name) if subject else claim
+    if kind == "exists" and len(operands) > 2:  # a helper such as `assert_error(e, kind, text)`
+        kind = ""
     if kind == "equal" and len(operands) < 2:  # `response.assertStatus(200)`
         return Claim(kind, tuple(operands), name=link.name)
     return _related("" if kind in ("true", "false") else kind, link.name, operands, depth)
@@ -223,7 +230,8 @@ def _of_link(link: _Link, kind: str, subject: list[Tokens], depth: int) -> Claim
 def _of_filler(link: _Link, operands: list[Tokens], has_subject: bool, depth: int) -> Claim:
     """`assert(x > 1)`, `toBe(1)` or `assertThat(x, is(1))`: the arguments say what is demanded."""
     own = words(link.name).split()
-    if len(operands) > 1 and depth < _DEEPEST:
+    has_a_message = link.name == b"assert" and not has_subject
+    if len(operands) > 1 and depth < _DEEPEST and not has_a_message:
         subject, value = operands[:2]
         if value[0] in OPERATORS:
             return claim_that((*subject, *value), depth=depth + 1)
@@ -272,7 +280,9 @@ def _links(tokens: Tokens) -> Iterator[_Link]:
         elif following == b"(" and not _is_only_a_bracket(tokens, at, after):
             resume = closing(tokens, after)
             yield _Link(at, name, [*types, *split(tokens[after + 1 : resume])], True)
-        elif following not in (*_JOINS, b"=", b":", b"{") and _takes_the_rest(name):
+        elif (following == b"{" and _is_only_a_bracket(tokens, at, after)) or (
+            following not in (*_JOINS, b"=", b":", b"{") and _takes_the_rest(name)
+        ):
             yield _Link(at, name, split(tokens[after:]), True)
             return
         else:

@@ -24,7 +24,7 @@ _WRITTEN_OUT, _MAY_CALL, _CALLS = range(3)
 _OPPOSITES = ({"absent", "exists"}, {"equal", "differs"}, {"same", "differs"}, {"above", "below"})
 _NEGATED_IN_PLACE = ("true", "part", "raises", "close", "type")
 _TAKES_A_PART = regex(rb"sub ?str(?:ing)?|slice")
-_EMPTY = frozenset((b"", b"0", b'""', b"[]", b"{}", b"true", b"false", *NOTHING))
+_EMPTY = frozenset((b"", b"0", b'""', b'b""', b"[]", b"{}", b"true", b"false", *NOTHING))
 
 
 class Loosening(Enum):
@@ -138,7 +138,7 @@ def _demands_less(old: Assertion, new: Assertion) -> bool:
     if before.kind == "same" and after.kind == "equal":
         swapped = surplus(old.tokens, new.tokens), surplus(new.tokens, old.tokens)
         return swapped == ([before.name], [after.name]) and b"equal" in words(after.name)
-    if after.demand >= before.demand:
+    if after.demand >= before.demand or _is_only_different(before, after):
         return False
     if before.kind == "above" and before.operands[-1:] == ((b"0",),) and after.kind == "exists":
         return not _any(matchers.MEASURE, before.tokens) or b"null" in words(after.name)
@@ -152,6 +152,17 @@ def _demands_less(old: Assertion, new: Assertion) -> bool:
         return False
     lost = surplus(_values(old), _values(new))
     return bool(lost) or (after.kind != "true" and before.kind != "absent")
+
+
+def _is_only_different(before: Claim, after: Claim) -> bool:
+    """Whether the lesser matcher says the same, the opposite, or something of another thing."""
+    if after.kind == "type":
+        return before.kind == "differs" or b"type" in before.tokens
+    if after.kind != "exists":
+        return False
+    if before.kind == "true":
+        return bool(surplus(after.tokens, before.tokens))
+    return before.kind == "absent" or (before.kind == "differs" and _expects_nothing(before))
 
 
 def _expects_nothing(claim: Claim) -> bool:
@@ -173,7 +184,7 @@ def _gains_a_way_out(old: Assertion, new: Assertion) -> bool:
         values = [token for token in gained if not _any(matchers.WILDCARD, [token])]
         # A wildcard for a new argument or field checks what was checked before.
         grows = new.tokens.count(b",") > old.tokens.count(b",") and b"verify" not in new.tokens[:1]
-        return not grows and not any(map(is_string, values))
+        return not grows and before.ways == 1 and not any(map(is_string, values))
     measures = surplus((*after.tokens, after.name), (*before.tokens, before.name))
     if _any(matchers.MEASURE, measures) and not _any(
         matchers.MEASURE, (*old.tokens, *_values(old))
@@ -188,10 +199,11 @@ def _drops_a_part(before: Claim, after: Claim) -> bool:
     lost, gained = surplus(before.tokens, after.tokens), surplus(after.tokens, before.tokens)
     if gained or not lost or (after.demand or 0) > (before.demand or Demand.EQUAL):
         return False
-    has_fewer = len(after.operands) < len(before.operands)
+    # After its error, `assertRaises` takes only the call to make.
+    has_fewer = len(after.operands) < len(before.operands) and before.name != b"assertRaises"
     own, others = (set(words(claim.name).split()) for claim in (after, before))
     is_open = before.kind in ("raises", "part") and after.kind == before.kind and not own > others
-    is_vaguer = own < others and not _expects_nothing(before)
+    is_vaguer = bool(own) and own < others and not _expects_nothing(before)
     return after.parts < before.parts or (has_fewer and (is_open or is_vaguer))
 
 

@@ -56,7 +56,11 @@ def no_longer_run(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
             is_same = all(file.pairs.partner(e) for e in old.children if not e.is_a("annotation"))
             is_off = is_same and not (is_run or is_called or excuses.has_successor(old))
         else:
-            is_off = _is_hidden(old, new) and any(map(is_test, old.walk()))
+            is_off = (
+                is_test(old) == is_test(new)
+                and _is_hidden(old, new)
+                and any(map(is_test, old.walk()))
+            )
         if is_off:
             sentence, code = (
                 "no longer runs {}" + (" as a test" if is_test(old) else ""),

@@ -49,9 +49,9 @@ _KINDS = regex(
     rb"|(?:all|is)close|.*\b(?:delta|almost equal)|(?:relative|abs diff) eq|plus or minus)"
     rb"|(?P<part>count equal|elements match|.*\b(?:any order|canonicalizing|ignor\w+|fold)\b.*"
     rb"|equivalent|contain exactly|(?:same )?members|like|one|in|(?:is)?su(?:b|per)set"
-    rb"|(?:(?:string|array|error|dict|json|text) )?(?:contains?(?! exactly)|containing|includes?"
-    rb"|including|match(?:es)?(?! (?:\w+ )?snapshot)|regexp?|starts?|ends?|(?:starts|ends)with"
-    rb"|prefix|suffix|keys?|property|attributes|see|fragment)\b.*|containsf)"
+    rb"|(?:(?:string|array|error|dict|json|text) )?(?:contains?(?! exactly| entry)|containing"
+    rb"|includes?|including|match(?:es)?(?! (?:\w+ )?snapshot)|regexp?|starts?|ends?"
+    rb"|(?:starts|ends)with|prefix|suffix|keys?|property|attributes|see|fragment)\b.*|containsf)"
     rb"|(?P<above>(?:greater|above|at least|gte?|ge|positive|after|min)\b.*)"
     rb"|(?P<below>(?:less(?:er)?|below|at most|lte?|le|negative|before|max)\b.*)"
     rb"|(?P<bound>between|in range|operator|size (?:greater|less).*)|(?P<differs>ne|different)"
@@ -60,8 +60,8 @@ _KINDS = regex(
     rb"|(?P<exists>truthy|falsy|falsey|defined|present|exists?|some|err|error|called|any"
     rb"|successful|success)"
     rb"|(?P<same>(?:deep )?strict equal|same|identical|exact json)"
-    rb"|(?P<equal>(?:\w+ )*(?:equals?f?|eql?)\b.*|contains exactly.*|.*snapshot|called .*|length"
-    rb"|size|count|len|single|status(?: code)?|text|value|diff)"
+    rb"|(?P<equal>(?:\w+ )*(?:equals?f?|eql?)\b.*|contains (?:exactly|entry).*|.*snapshot"
+    rb"|called .*|length|size|count|len|single|status(?: code)?|text|value|diff)"
 )
 DEMANDS = {
     **dict.fromkeys(("raises", "absent", "same", "equal"), Demand.EQUAL),

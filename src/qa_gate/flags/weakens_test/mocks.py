@@ -17,6 +17,8 @@ _GIVES = regex(
 )
 _MAKES = (b"lambda", b"fn", b"func", b"function")
 _ABOUT_TESTS = frozenset(b"test tests spec py js ts jsx tsx mjs src index".split())
+_LONGEST_STAND_IN = 4
+"""In statements. A longer function does the work itself."""
 _MOST_TESTS = 50
 """So many tests of a file are read to see whether a mock outside them replaces their subject."""
 
@@ -45,7 +47,7 @@ def _takes_an_imported_name(file: PairedFile, new: Statement, old: Statement | N
     if old or not name or is_test(new) or not new.has("function", "closure", "type"):
         return False
     imported = {t for each in file.old.root.children if each.has("import") for t in flat(each)}
-    if name not in imported:
+    if name not in imported or len(list(new.walk())) > _LONGEST_STAND_IN:
         return False
     # One that calls the product is a helper that has moved here.
     imported |= {t for each in file.new.root.children if each.has("import") for t in flat(each)}
@@ -90,9 +92,15 @@ def _replaced_names(mock: Statement) -> set[bytes]:
     if mock.tokens[:1] in ((b"every",), (b"coEvery",)):
         tokens = tuple(token for each in mock.children[:1] for token in each.tokens)
     stops = (at for at, t in enumerate(tokens) if _GIVES.fullmatch(words(t)) or t in _MAKES)
-    tokens = tokens[: next(stops, len(tokens))] if not mock.text.startswith(b"do") else tokens
-    found = (_WORD.findall(token) for token in tokens)
-    return {name for names in found for name in names}
+    stop = len(tokens) if mock.text.startswith(b"do") else next(stops, len(tokens))
+    # As in `when(cart.total())`. A call whose result is kept, or that follows a name, really runs.
+    names_by_a_call = not mock.has("target")
+    found = set[bytes]()
+    for at, token in enumerate(tokens[:stop]):
+        if names_by_a_call or tokens[at + 1 : at + 2] != (b"(",):
+            found.update(_WORD.findall(token))
+        names_by_a_call = names_by_a_call and not is_string(token)
+    return found
 
 
 def _was_mocked(test: Statement, name: bytes) -> bool:

@@ -97,7 +97,7 @@ class Assertion:
         if claim.parts > 1 or not claim.demand or claim.kind in ("raises", "differs"):
             return True
         if len(operands) == 2 and operands[0] == operands[1]:
-            return False
+            return claim.name == b"is" and len(claim.operands[0]) > 1  # it may be made anew
         is_measure = any(MEASURE.fullmatch(words(t)) for t in claim.tokens)
         admits_zero = claim.name == b">=" or b"or equal" in words(claim.name)
         if is_measure and claim.kind == "above" and admits_zero and operands[-1] == (b"0",):
@@ -134,7 +134,8 @@ def _calls_a_checker(statement: Statement) -> bool:
 
 
 def _throws_in(test: Statement, statement: Statement) -> bool:
-    return statement.has("raise") and statement.function is test and is_test(test)
+    fails = statement.has("raise") and not statement.has("skip")
+    return fails and statement.function is test and is_test(test)
 
 
 def _own_statements(checker: Statement) -> Iterator[Statement]:
