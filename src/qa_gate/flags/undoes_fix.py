@@ -42,7 +42,8 @@ _TOKEN = regex(rb"\w+|[^\s{},;]")
 _DECLARES = (b"let", b"const", b"var", b"val", b"mut", b"final")
 _FOR_PROGRAMMERS = regex(rb"(?i)\s*(?:(?:debug_?)?assert\b|print\(|console\.log\(|dbg!)")
 _SILENCES = regex(rb"\s*(?:@Suppress|#!?\[(?:allow|expect)\(|\[SuppressMessage|#pragma warning)")
-_STOPGAP = regex(rb"\b(?:TODO|FIXME)\b|DeprecationWarning|@[dD]eprecated\b")
+_STOPGAP = regex(rb"\b(?:TODO|FIXME)\b")
+_DEPRECATED = regex(rb"DeprecationWarning|@[dD]eprecated\b")
 
 
 class _EditedFile(Comparison):
@@ -201,6 +202,8 @@ def _flag(fix: Change, undoings: list[_Undoing], changed: Changed) -> Flag | Non
     clean = [each for each in undoings if each.is_clean]
     is_reworked = any(each.fresh and not each.is_clean for each in undoings)
     if is_reworked and not any(each.restored for each in clean):
+        return None
+    if any(not each.restored and _DEPRECATED.search(each.trace.hunk.old_text) for each in clean):
         return None
     size = fix.added + fix.deleted
     whole = sum(each.size for each in clean) >= _MOST * size

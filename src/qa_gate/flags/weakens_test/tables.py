@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from qa_gate.change.unit import indentation
 from qa_gate.flags.changed import PairedFile
 from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.statements import contrast
@@ -20,6 +21,7 @@ _RUNS_THROUGH = rb"(?:\b(?:for|foreach|range|each|parametrize)\b|[sS]ource|[pP]r
 _MAY_RUN = regex(_RUNS_THROUGH + rb"|\.(?:each|forEach)")
 _MAKES_A_LIST = regex(rb"of|vec|asList|\w+Of|List|dict")
 _EXPECTED = regex(rb"(?i)\W*(?:expect|want|out|result)")
+_STARTS_NO_ROW = regex(rb"\s*(?:# |//|[)\]}]|$)")
 _WORD = regex(rb"[^\s|,\"'`\[\]()]+")
 
 
@@ -108,14 +110,24 @@ def _shortened(
         return
     kept = Counter(line.strip(b" \t\r,);]") for line in new.text.split(b"\n"))
     lines = [line for line in old.text.split(b"\n") if not kept[line.strip(b" \t\r,);]")]]
+    lines = [line for line in lines if not _STARTS_NO_ROW.match(line)]
     if len(old.lines) > len(new.lines) and lines:
-        yield _removal(
-            file, old, len(old.lines) - len(new.lines), lines[0].rstrip(b",\r"), old.line
-        )
+        yield _removal(file, old, _rows_lost(old, new), lines[0].rstrip(b",\r"), old.line)
     else:
         sentence = "runs {} on fewer cases: {} became {}"
         code = (_name(old), *contrast(old.heading, new.heading))
         yield file.flag("weakens-test", new.line, sentence, *code, lost=[old.line])
+
+
+def _rows_lost(old: Statement, new: Statement) -> int:
+    """A row may take several lines, so only those count that start one at the least depth."""
+
+    def starts(table: Statement) -> list[int]:
+        lines = table.text.split(b"\n")
+        return [indentation(line) for line in lines if not _STARTS_NO_ROW.match(line)]
+
+    lost = Counter(starts(old)) - Counter(starts(new))
+    return lost[min(lost)] if lost else 1
 
 
 def _loses_a_column(file: PairedFile, old: Statement, new: Statement) -> bool:
