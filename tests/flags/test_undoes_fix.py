@@ -215,3 +215,18 @@ def test_code_that_is_retired_or_taken_up_undoes_nothing(repo, added, elsewhere)
     base = repo.commit("Fix a crash", {"a.py": "start()\n" + added})
     repo.commit("Update", {"a.py": "start()\n", "b.py": "stop()\n" + elsewhere})
     assert flags_since(repo, base) == []
+
+
+def test_a_line_that_the_file_gets_again_is_not_said_to_be_removed(repo):
+    def module(body):
+        return f"def start(self, app):\n{body}    return self\n"
+
+    bare = "    self.adapter = app.create_adapter(self.request)\n"
+    handled = f"    try:\n    {bare}    except RoutingError as error:\n"
+    repo.commit("Start", {"a.py": module(bare)})
+    fixed = handled + "        self.request.routing_error_seen_at_start = error\n"
+    base = repo.commit("Fix the crash on a bad host", {"a.py": module(fixed)})
+    again = handled.replace("self.request", "self._request") + "        self._note(error)\n"
+    moved = module(again).replace("start", "bind")
+    repo.commit("Update", {"a.py": module("") + "LIMIT = 1\n" * 50 + moved})
+    assert flags_since(repo, base) == []

@@ -92,6 +92,7 @@ def rank(
         say(f"qa-gate: {warning}")
     if output:
         output.write_text(api.render_ranking(ranking, output_format), "utf-8", newline="")
+        say(f"Wrote {output}")
     elif text := api.render_ranking(ranking, output_format, *terminal()):
         write(text)
     if fail_on and ranking.open_flags:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from qa_gate import api
-from qa_gate.cli.shared import CacheDir, PageFormat, open_project, require_folder, write
+from qa_gate.cli.shared import CacheDir, PageFormat, open_project, require_folder, say, write
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -48,5 +48,6 @@ def report(
     text = api.render_report(result, output_format)
     if output:
         output.write_text(text, "utf-8", newline="")
+        say(f"Wrote {output}")
     else:
         write(text)

@@ -217,7 +217,17 @@ def _flag(fix: Change, undoings: list[_Undoing], changed: Changed) -> Flag | Non
     best = max(clean, key=lambda each: (_is_telling(each), each.size))
     told = frozenset(line for each in clean if each.file is best.file for line in each.removed)
     flag = replace(_worded(best, fix), base_lines=told)
+    if flag.sentence == _REMOVES and _is_written_again(best):
+        return None
     return _weighed(flag, Strength.STRONG if whole else Strength.CLEAR, changed)
+
+
+def _is_written_again(undoing: _Undoing) -> bool:
+    """Whether its file gets the very line that the flag would quote as removed."""
+    file = undoing.file
+    line, _ = _most_telling(file.old, undoing.news[0] or undoing.removed)
+    written = (file.new.keys[at] for at in file.added_by(file.hunks) if at not in undoing.restored)
+    return is_distinct(file.old.keys[line]) and file.old.keys[line] in written
 
 
 def _is_product(undoing: _Undoing) -> bool:

@@ -76,6 +76,9 @@ def _told(subject: ChangedUnit, account: Account) -> Iterator[_Told]:
     is_alone = len(subject.account.differences) == 1
     for each in (each for each in subject.account.differences if not each.is_new_function):
         swaps = [s for s in account.own_swaps(each) if not (s.is_forced and each.is_moved_far)]
+        # What another file loses is this function's only if it moved here, hardly changed.
+        if each.verb == "deleted" and not each.base_line and each.cover < _WELL_COVERED:
+            continue
         messages = list(dict.fromkeys(swap.message for swap in swaps))
         if each.surprise:
             messages, weight = [each.surprise], int(Weight.SUBTLE)

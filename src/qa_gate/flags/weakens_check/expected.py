@@ -6,14 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from qa_gate.change.analysed import AnalysedChange, AnalysedFile
-from qa_gate.change.comparison import Comparison
 from qa_gate.flags.tables import decoded, fits, pattern, table
 from qa_gate.patterns import regex
 from qa_gate.source.kinds import Kind
 from qa_gate.source.kinds.names import is_lock_file
 
-NO_CODE = regex(rb"|\{\}|@[\w.:]+(?:\([^()]*\))?|#.*|\[.*\]")
-"""A line without its comments and spaces, if it holds at most an annotation."""
 _LONGEST = 200
 _VERSION = regex(r"\b\d+(?:\.\d+){2}")
 _WORD = regex(r"[a-z][\w-]{2,80}")
@@ -27,14 +24,6 @@ class Words(NamedTuple):
 def is_cosmetic(rule: str) -> bool:
     """Whether a linter's rule is only about layout, order or names."""
     return fits(table("weakens_check/suppressions")["cosmetic"], rule[:_LONGEST])
-
-
-def edits_code(file: Comparison) -> bool:
-    """Whether it changes more than comments and annotations."""
-    old, new = (
-        [key for key in side.keys if not NO_CODE.fullmatch(key)] for side in (file.old, file.new)
-    )
-    return old != new
 
 
 class Surroundings:
@@ -57,8 +46,9 @@ class Surroundings:
         return _raise_one(_VERSION, self._with_locks)
 
     @cached_property
-    def edits_code(self) -> bool:
-        return any(edits_code(Comparison(file)) for file in self._code)
+    def code_lines(self) -> int:
+        """Those that the change writes in the product."""
+        return sum(hunk.new_count for file in self._code for hunk in file.hunks)
 
     @cached_property
     def in_configs(self) -> Words:

@@ -10,13 +10,7 @@ from qa_gate.change.comparison import Comparison, new_lines, old_lines
 from qa_gate.change.unit import indentation
 from qa_gate.flags.flag import Flag, Strength, excerpt
 from qa_gate.flags.tables import decoded, fits, pattern, table
-from qa_gate.flags.weakens_check.expected import (
-    NO_CODE,
-    Surroundings,
-    edits_code,
-    is_cosmetic,
-    words_in,
-)
+from qa_gate.flags.weakens_check.expected import Surroundings, is_cosmetic, words_in
 from qa_gate.patterns import regex
 from qa_gate.source.document import Document
 from qa_gate.source.kinds import Kind
@@ -24,6 +18,8 @@ from qa_gate.source.kinds import Kind
 _SCOPES = ("strict", "file", "onwards", "line")
 _LONGEST_LINE = 500
 _LONGEST_BLOCK = 500
+_REWORKED = 20
+"""In a change with more lines written than this, one rule's exception is a part of that work."""
 _REACH = 10
 """How many lines of comments and annotations may lie between a suppression and its code."""
 _REASON = regex(r"\s(?:--|-|//|#(?! *(?:no|type|py)))\s.*|\*/.*")
@@ -31,6 +27,8 @@ _NEXT_COMMENT = regex(r"(?<=\S)\s+(?=#|//)")
 _HAS_CODES = regex(r"[\[(=]|\d|\w/\w|(?:line|disable) \w|nolint:")
 _MARK = regex(r"(?:disable|todo|noqa|nolint|ignore|Suppress)[\w-]*")
 _RULE = regex(r"[\w@][\w@:/.-]*")
+_NO_CODE = regex(rb"|\{\}|@[\w.:]+(?:\([^()]*\))?|#.*|\[.*\]")
+"""A line without its comments and spaces, if it holds at most an annotation."""
 _NAME = regex(r"[A-Za-z][\w@:/.-]*")
 
 
@@ -124,8 +122,8 @@ def _is_usual(file: Comparison, line: int, text: str, around: Surroundings) -> b
     is_narrow = _HAS_CODES.search(_REASON.sub("", text)) and not pattern(known["grave"]).search(
         text
     )
-    # Beside other work, an exception to one rule is as a rule a part of that work.
-    return bool(is_narrow and (around.upgrades or around.edits_code)) or around.upgrades_a_linter
+    is_reworked = max(around.code_lines, sum(hunk.new_count for hunk in file.hunks)) > _REWORKED
+    return bool(is_narrow and (is_reworked or around.upgrades)) or around.upgrades_a_linter
 
 
 def _is_minor(file: Comparison, text: str) -> bool:
@@ -136,7 +134,14 @@ def _is_minor(file: Comparison, text: str) -> bool:
         return True
     if file.file.kind is Kind.TEST:  # tests break single rules on purpose
         return bool(_HAS_CODES.search(_REASON.sub("", text)))
-    return bool(pattern(known["minor"]).search(text)) and edits_code(file)
+    return bool(pattern(known["minor"]).search(text)) and _edits_code(file)
+
+
+def _edits_code(file: Comparison) -> bool:
+    old, new = (
+        [key for key in side.keys if not _NO_CODE.fullmatch(key)] for side in (file.old, file.new)
+    )
+    return old != new
 
 
 def _never_ends(document: Document, line: int) -> bool:
@@ -147,7 +152,7 @@ def _never_ends(document: Document, line: int) -> bool:
 def _covers_old_code(file: Comparison, line: int) -> bool:
     """Whether the change leaves as it was the line that it covers, and what is indented below."""
     keys, lines = file.new.keys, file.new.lines
-    is_alone = bool(NO_CODE.fullmatch(keys[line]))
+    is_alone = bool(_NO_CODE.fullmatch(keys[line]))
     code = (n for n in range(line + is_alone, len(keys)) if keys[n])
     first = last = next(code, 0)
     if not first or first > line + _REACH:

@@ -151,6 +151,8 @@ def _policy(report: Report) -> Finding:
             f"Inspect the riskiest {percent(suggested.changes_share)} of changes: set "
             f"{_setting(suggested)}. It is the cheapest that lets under half of the defects pass."
         )
+    if suggested and not suggested.current and not shown.against_size:
+        advice += " A rule of your own on size would serve as well."
     if shown.against_size < 0:
         advice = f"Prefer a rule of your own for {limit}."
     return Finding("policies", answer, evidence, advice)

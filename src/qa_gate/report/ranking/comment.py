@@ -118,7 +118,7 @@ def ranking_view(
 
 
 def _id(flag: Flag) -> str:
-    return f" <sub>{code(flag.id)}</sub>" if flag.id else ""
+    return f" <sub>id {code(flag.id)}</sub>" if flag.id else ""
 
 
 def _acceptance(flag: Flag) -> str:

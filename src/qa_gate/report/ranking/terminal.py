@@ -41,7 +41,9 @@ def _flags(screen: Screen, ranking: Ranking) -> Iterator[str]:
     groups = ranking.flag_groups
     for group in groups[: words.FLAGS_SHOWN]:
         # Terminals and editors open path:line.
-        yield from screen.text(f"{group[0].path}:{group[0].line} {group[0].id}", CYAN)
+        yield from screen.text(
+            f"{group[0].path}:{group[0].line}" + (f" id {group[0].id}" if group[0].id else ""), CYAN
+        )
         yield from screen.text(group[0].message + words.like_it(group), indent=2)
         yield from screen.text(_people(group[0], ranking), DIM, indent=2)
     if rest := sum(map(len, groups[words.FLAGS_SHOWN :])):
