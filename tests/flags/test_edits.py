@@ -112,3 +112,11 @@ def test_very_many_strong_flags_are_folded(tmp_path):
     flags = flags_by_path(tmp_path, {"tests/test_a.py": diff})["tests/test_a.py"]
     assert len(flags) == 10
     assert flags[-1]["message"] == "now skips `test_9`; the change has 30 more like it"
+
+
+@pytest.mark.parametrize("body", ["{ return true }", "{}", "if (a) throw new Error('TODO')"])
+def test_a_body_that_is_one_block_is_read(repo, body):
+    work = "function check(a) {\n  const b = load(a, 1)\n  return b.size > a.limit\n}\n"
+    base = repo.commit("Start", {"a.js": work})
+    repo.commit("Update", {"a.js": f"function check(a) {{\n  {body}\n}}\n"})
+    assert {flag["kind"] for flag in flags_since(repo, base)} <= {"disables-code"}

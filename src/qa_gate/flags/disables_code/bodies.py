@@ -37,7 +37,7 @@ def constant_bodies(file: PairedFile, changed: Changed) -> Iterator[Flag]:
             lost = [each for each in old.walk() if each is not old and not each.has("annotation")]
             first = _text(old) or max(lost, key=_is_telling).heading
             if now:
-                gives = _text(new) or next(e for e in new.children if flat(e) == now[0]).text
+                gives = _text(new) or _with_effect(new)[0].text
                 sentence, code = "reduces {} to {}, where it ran {}", [name, gives, first]
             else:
                 sentence, code = "empties {}, which ran {}", [name, first]
@@ -67,13 +67,18 @@ def _text(function: Statement) -> bytes:
 def _body(function: Statement) -> list[Tokens]:
     """Each statement that has an effect, or the one expression that it gives."""
     results = [each.tokens for each in function.find("result")]
-    statements = (each for each in function.children if not each.has("annotation", "item"))
     return results or [
         tuple(token for inner in each.walk() if not inner.has("item") for token in flat(inner))
-        for each in statements
-        if not (
-            _only_logs(each) or (b"_" in each.tokens[:2] and not (each.callees or each.children))
-        )
+        for each in _with_effect(function)
+    ]
+
+
+def _with_effect(function: Statement) -> list[Statement]:
+    return [
+        each
+        for each in function.children
+        if not (each.has("annotation", "item") or _only_logs(each))
+        and not (b"_" in each.tokens[:2] and not (each.callees or each.children))
         and not (does_nothing(each) and len(each.tokens) == 1 and each.tokens != (b"nil",))
     ]
 
@@ -85,6 +90,8 @@ def _only_logs(statement: Statement) -> bool:
 
 def _is_a_stub(tokens: Tokens, before: bytes = b"") -> bool:
     """A named constant counts if it was one of the answers that the function could give."""
+    if not tokens:  # an empty block
+        return True
     if _NAMED_CONSTANT.fullmatch(named := b"".join(tokens[tokens[0] == b"return" :])):
         return named in before and (b"if" in before or b"?" in before or b"match" in before)
     is_unfinished = tokens[0] != b"return" and bool(_UNFINISHED.search(b" ".join(tokens[:4])))
