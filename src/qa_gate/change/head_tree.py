@@ -86,6 +86,11 @@ class HeadTree:
         files = (self._changed[path] for path in self.holders(word) & self._changed.keys())
         return {f.path for f in files if f.old and (f.new or b"").count(word) > f.old.count(word)}
 
+    def has_written(self, path: str, line: bytes) -> bool:
+        """Whether the change gives an old file this line."""
+        file = self._changed.get(path)
+        return bool(file and file.old and line.strip() not in file.old)
+
     def is_now_ignored(self, path: str) -> bool:
         """Whether the change has git ignore a file, which is then built and no longer kept."""
         lists = (each for each in self._changed.values() if each.path.endswith(".gitignore"))

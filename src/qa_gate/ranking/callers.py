@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from posixpath import basename
 
 from qa_gate.cache.keys import Stage
 from qa_gate.change.analysed import AnalysedChange
@@ -40,7 +39,7 @@ def with_callers(ranking: Ranking, change: AnalysedChange) -> Ranking:
 def _clause(paths: Sequence[str]) -> str:
     """Only calls that syntax can resolve are counted."""
     more = f" and at least {counted(len(paths) - 1, 'other file')}" if paths[1:] else ""
-    return f"is called outside the diff, in {quoted(basename(paths[0]))}{more}"
+    return f"is called outside the diff, in {quoted(paths[0], len(paths[0]))}{more}"
 
 
 def _callers(units: Sequence[RankedUnit], change: AnalysedChange) -> Iterator[list[str]]:

@@ -40,7 +40,7 @@ class Originals:
         root = self._head.root
         holders = Counter(each for at in places for each in {holder(root.at(line)) for line in at})
         ((original, shared),) = holders.most_common(1)
-        if shared < least or not label(original):
+        if shared < least or not label(original) or original is function:
             return ""
         place = f"{quoted(label(original))}, at line {original.line}"
         return f"new, and most of its lines are also in {place}"

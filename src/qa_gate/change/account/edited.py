@@ -79,7 +79,9 @@ def _joined(run: Phrase) -> str:
 
 
 def _spelt(run: Phrase) -> str:
-    return spelling(run).strip(b", ").decode(errors="replace") if run.tokens else ""
+    """Empty in a line that no grammar reads, whose tokens are the lexer's and not as written."""
+    is_known = run.tokens and run.statement.content.phrases
+    return spelling(run).strip(b", ").decode(errors="replace") if is_known else ""
 
 
 class _Edit:

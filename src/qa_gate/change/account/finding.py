@@ -225,8 +225,10 @@ class Finder:
 
     def _of_new_function(self, function: Statement) -> str:
         if forerunner := self._survival.forerunner(function):
-            is_namesake = forerunner == label(function)
-            return "rewritten" if is_namesake else f"takes over code of {quoted(forerunner)}"
+            if forerunner != label(function):
+                return f"takes over code of {quoted(forerunner)}"
+            old = self._file_of[function.root].documents[0]
+            return "rewritten" if forerunner.encode() in old.content else "new"
         return self._originals[function.root].of(function) or "new"
 
     def _verb(self, pair: Pair, usual: Verb) -> Verb:

@@ -173,7 +173,7 @@ def _repetition(group: Sequence[Sweep], count: str) -> str:
     swaps = [swap for each in plainest for swap in each.swaps if swap[:2] == sweep[:2]]
     old, new = swaps[0].spelt
     # Pieces of an edit make no sense by themselves.
-    if group[1:] or not all(map(_is_whole, (sweep.old, sweep.new))):
+    if group[1:] or not (old or new) or not all(map(_is_whole, (sweep.old, sweep.new))):
         return f"One edit recurs in {count}; for example, {swaps[0].message}"
     if old and new:
         return f"{quoted(old)} becomes {quoted(new)} in {count}"

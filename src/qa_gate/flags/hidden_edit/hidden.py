@@ -53,7 +53,7 @@ class Hidden(NamedTuple):
         if not self.is_one_token or is_text(self.old + self.new):
             return False
         shorter, longer = sorted((self.old[0].lower(), self.new[0].lower()), key=len)
-        if (shorter, longer) in (("1", "true"), ("0", "false")):
+        if shorter == longer or (shorter, longer) in (("1", "true"), ("0", "false")):
             return False
         is_respelt = is_name(longer.encode()) and shorter.strip("_") in longer
         return not is_respelt or any(map(str.isdigit, longer))

@@ -141,7 +141,10 @@ class Uses:
         if any(each.role is Role.DEFINES for each in own):
             return False
         if imports := [each for each in own if each.role is Role.IMPORTS]:
-            if any(each.is_own_choice for each in imports) and not self._exists:
+            # An import that the change writes leads to where the name has gone.
+            lines = (document.lines[each.line] for each in imports)
+            is_repointed = any(self._tree.has_written(path, line) for line in lines)
+            if (is_repointed or any(each.is_own_choice for each in imports)) and not self._exists:
                 return False
             return all(self._imports(path, each, self._is_unique) for each in imports)
         if mentions.is_modular(subject.language) or self._definition.is_import:
