@@ -6,6 +6,7 @@ typed as `12e4567` stay what they are.
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, TypeVar
 
 import yaml
@@ -41,11 +42,18 @@ Document = TypeVar("Document")
 def parse_document(model: type[Document], content: bytes, name: str) -> Document:
     """Raises InputError, with one `name:line: cause` line for each problem."""
     reader = _Reader(decode(content, name), name)
+    validator: TypeAdapter[Document] = _validator(model)  # type: ignore[arg-type]
     try:
-        return TypeAdapter(model).validate_python(reader.document())
+        return validator.validate_python(reader.document())
     except ValidationError as error:
         problems = [reader.describe(problem) for problem in error.errors()[:_MAX_PROBLEMS]]
         raise InputError("\n".join(problems)) from None
+
+
+@cache
+def _validator(model: type) -> TypeAdapter[Any]:
+    """Building one takes several times as long as reading a record."""
+    return TypeAdapter(model)
 
 
 class _Reader:
