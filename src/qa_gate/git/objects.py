@@ -61,6 +61,11 @@ class Objects:
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_bytes(content)
         self._git = Git(self.folder, self._isolation())
+        self._last_tree: dict[str, list[Entry]] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        """Each job for a worker carries this, so it must stay small."""
+        return vars(self) | {"_last_tree": {}}
 
     def _isolation(self) -> dict[str, str]:
         environment = {
@@ -90,6 +95,14 @@ class Objects:
             raise
 
     def tree(self, commit: str, *paths: str) -> list[Entry]:
+        """A run asks for the whole tree of its base several times."""
+        if paths:
+            return self._listed(commit, *paths)
+        entries = self._last_tree.get(commit) or self._listed(commit)
+        self._last_tree = {commit: entries}
+        return list(entries)
+
+    def _listed(self, commit: str, *paths: str) -> list[Entry]:
         listing = decode_path(self.run("ls-tree", "-r", "-z", commit, *as_arguments(paths)))
         entries = []
         for line in listing.split("\0")[:-1]:
