@@ -49,7 +49,8 @@ class Ranked:
 
     def _with_undone(self, ranking: Ranking) -> Ranking:
         flags = [*self.undone, *ranking.flags]
-        if self.undone:
+        # The ranking may be a cached one, and only this would analyse the release again.
+        if self.undone and self.config.flags.ignore:
             from qa_gate.flags.ignoring import flag_filter
 
             flags = list(filter(flag_filter(self.config.flags, self.scope.change), flags))
