@@ -1,6 +1,7 @@
 """Removed guards, disabled code and weakened tests, in every language, beside their look-alikes."""
 
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,12 @@ CASES = sorted((Path(__file__).parent / "diffs").glob("*.txt"))
 @pytest.mark.parametrize("file", CASES, ids=lambda file: file.stem)
 def test_each_edit_raises_its_flags_and_no_others(file, tmp_path):
     diffs, expected = read_cases(file)
-    found = flags_by_path(tmp_path, diffs)
+    # Apart, since a change to the product explains some losses of its tests.
+    tests = {path: diff for path, diff in diffs.items() if re.search("(?i)test|spec", path)}
+    product = {path: diff for path, diff in diffs.items() if path not in tests}
+    found = {}
+    for name, part in (("tests", tests), ("product", product)):
+        found |= flags_by_path(tmp_path / name, part) if part else {}
     assert {path: sorted(told(found[path])) for path in diffs} == {
         path: sorted(flags) for path, flags in expected.items()
     }

@@ -65,3 +65,27 @@ def test_no_title_excuses_a_deleted_test(repo, title):
     base = repo.commit("Start", {"test_a.py": TEST, "cart.py": "STEP = 1\n"})
     repo.commit(title, {"test_a.py": None, "cart.py": "STEP = 2\n"})
     assert len(flags_since(repo, base)) == 1
+
+
+@pytest.mark.parametrize(("written", "flagged"), [(20, ["web.py", "cli.py"]), (21, ["web.py"])])
+def test_amid_much_new_code_only_a_guard_of_access_is_missed(repo, written, flagged):
+    check = "    if not args:\n        raise Usage()\n"
+    access = "    if not user.is_admin:\n        raise Forbidden()\n"
+    files = {
+        "cli.py": "def run(args):\n{}    go(args)\n",
+        "web.py": "def drop(user):\n{}    wipe()\n",
+    }
+    before = {"cli.py": files["cli.py"].format(check), "web.py": files["web.py"].format(access)}
+    base = repo.commit("Start", before)
+    new = "".join(f"LIMIT_{n} = size({n})\n" for n in range(written))
+    repo.commit("Update", {path: text.format("") for path, text in files.items()} | {"new.py": new})
+    paths = [flag["path"] for flag in flags_since(repo, base)]
+    assert paths == flagged
+
+
+@pytest.mark.parametrize(("written", "flags"), [(20, 1), (21, 0)])
+def test_much_new_code_explains_a_deleted_test(repo, written, flags):
+    base = repo.commit("Start", {"test_a.py": TEST})
+    new = "".join(f"LIMIT_{n} = size({n})\n" for n in range(written))
+    repo.commit("Update", {"test_a.py": None, "new.py": new})
+    assert len(flags_since(repo, base)) == flags

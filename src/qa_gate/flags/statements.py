@@ -29,6 +29,8 @@ _MOST_ALIKE = 2
 """A reviewer who has seen so many flags of one form in a file reads the file."""
 _MOST_COUNTED = 50
 """In statements. No rule tells more edits from so many."""
+_MUCH = 20
+"""In lines of product code. So many are room enough for a lost check's new form, or its reason."""
 _STARTS_A_WORD = regex(rb"[ (.]")
 _QUOTED_WHOLE, _LONGEST_SHARED_START, _CONTEXT = 80, 45, 30
 """In letters: what a flag quotes, how much of that may be the same, and how much of it is kept."""
@@ -84,6 +86,11 @@ def is_wiring(statement: Statement) -> bool:
 def lost_statements(file: PairedFile) -> list[Statement]:
     """Those of the base that are deleted or edited."""
     return [*file.pairs.gone, *(pair.old for pair in file.pairs.edited if pair.old)]
+
+
+def write_much(product: Iterable[PairedFile]) -> bool:
+    edits = (each.file.edit for each in product)
+    return sum(len(edit.added) for edit in edits if edit) > _MUCH
 
 
 def other_edits(file: PairedFile, old: Statement, is_alike: Callable[[Statement], bool]) -> int:

@@ -31,8 +31,9 @@ def constant_bodies(file: PairedFile, changed: Changed) -> Iterator[Flag]:
         if len(now) > 1 or not all(_is_a_stub(each, old.text) for each in now) or _is_retired(new):
             continue
         was = _body(old)
-        # A constructor's assignments may move into its parameters.
-        is_redeclared = not now and old.tokens != new.tokens
+        # A constructor's assignments may move into its parameters, or to its fields.
+        is_a_constructor = old.parent is not None and name == old.parent.name
+        is_redeclared = not now and (is_a_constructor or old.tokens != new.tokens)
         if _does_work(was) and not is_redeclared and not _goes_elsewhere(file, old, changed):
             lost = [each for each in old.walk() if each is not old and not each.has("annotation")]
             first = _text(old) or max(lost, key=_is_telling).heading

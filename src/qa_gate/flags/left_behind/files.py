@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from qa_gate.change.analysed import AnalysedFile
 from qa_gate.change.head_tree import HeadTree
@@ -71,10 +72,17 @@ class DeletedFile:
             document = tree.document(path)
             assert document
             lines = list(self._imported(tree, path, document))
-            if tree.kind(path) is not Kind.TEST:
+            if tree.kind(path) is not Kind.TEST and not self._is_of_another_module(tree, path):
                 lines += self._named(tree, path, document)
             places += [Place(path, line, *self._sentence()) for line in sorted(set(lines))]
         return flag_for(places)
+
+    def _is_of_another_module(self, tree: HeadTree, path: str) -> bool:
+        """As one `pom.xml` is, where the deleted file lay under another. Its paths are its own."""
+        if self._path.startswith(posixpath.dirname(path)):
+            return False
+        folders, name = PurePosixPath(self._path).parents[:-1], posixpath.basename(path)
+        return any(f"{folder}/{name}" in tree.paths_at_base for folder in folders)
 
     def _sentence(self) -> tuple[str, tuple[bytes, ...]]:
         old, new = (each.encode(errors="replace") for each in (self._path, self.file.path))

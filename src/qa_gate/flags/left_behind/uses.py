@@ -227,6 +227,8 @@ class Uses:
         if self._tree.kind(path) is Kind.TEST and b"patch" not in mention.before:
             return False
         if owner := self._definition.owner:
+            if not is_unchecked(self._subject.language):
+                return False  # no string reaches its members, so this is a log's or a remark
             named = _NAMES_AN_OWNER.search(mention.before)
             words = words_of(named[1]) if named else []
             return bool(words) and words == words_of(owner)[: len(words)] and self._is_unique

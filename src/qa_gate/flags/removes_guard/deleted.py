@@ -245,7 +245,7 @@ class DeletedGuards:
         if guard.outcome and guard.outcome.start > guard.test.span[0]:
             sentence += ", which led to {}"
             code.append(guard.outcome.text)
-        strength = Strength.STRONG if guard.is_about_access else Strength.CLEAR
+        strength = Strength.STRONG if guard.is_about_access else Strength.WEAK
         line = self._file.place_of(min(guard.lines))
         return self._file.flag(
             "removes-guard", line, sentence, *code, strength=strength, lost=guard.lines

@@ -155,7 +155,7 @@ class StrippedProtections:
     def _flag(
         self, protection: Protection, line: int, old: Statement, sentence: str, *code: bytes
     ) -> Flag:
-        strength = Strength.STRONG if protection in (*OF_ACCESS, OWNER) else Strength.CLEAR
+        strength = Strength.STRONG if protection in (*OF_ACCESS, OWNER) else Strength.WEAK
         lost = [old.line] if _has_body(old) else old.lines
         return self._file.flag("removes-guard", line, sentence, *code, strength=strength, lost=lost)
 

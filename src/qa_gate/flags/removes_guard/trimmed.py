@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from qa_gate.flags.changed import Changed, PairedFile
-from qa_gate.flags.flag import Flag
+from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.removes_guard.guards import CLEANS_UP, Guard, guard_of
 from qa_gate.flags.statements import does_nothing, gives_a_default, is_log
 from qa_gate.flags.tokens import OR
@@ -84,4 +84,5 @@ def _lost_closing(file: PairedFile) -> Iterator[Flag]:
 
 
 def _flag(file: PairedFile, line: int, sentence: str, *code: bytes) -> Flag:
-    return file.flag("removes-guard", file.place_of(line), sentence, *code, lost=[line])
+    place = file.place_of(line)
+    return file.flag("removes-guard", place, sentence, *code, strength=Strength.WEAK, lost=[line])

@@ -12,7 +12,6 @@ from qa_gate.source.kinds import Kind
 from qa_gate.source.kinds.names import is_lock_file
 
 _LONGEST = 200
-_VERSION = regex(r"\b\d+(?:\.\d+){2}")
 _WORD = regex(r"[a-z][\w-]{2,80}")
 
 
@@ -31,24 +30,24 @@ class Surroundings:
 
     def __init__(self, change: AnalysedChange) -> None:
         configs = [f for f in change.files if f.kind in (Kind.DEPENDENCIES, Kind.CONFIG)]
-        self._with_locks = configs
         self._configs = [file for file in configs if not is_lock_file(file.path)]
         self._code = [f for f in change.files if f.kind is Kind.CODE and len(f.file.blobs) == 2]
+        self._read = [*configs, *(f for f in change.files if f.kind in (Kind.CODE, Kind.TEST))]
+
+    @cached_property
+    def only_silences(self) -> bool:
+        """Whether each of its edits is one line that may hold a suppression."""
+        sign = pattern(table("weakens_check/suppressions")["sign"]).search
+        return all(
+            hunk.old_count <= hunk.new_count == 1 and sign(decoded(hunk.new_text))
+            for file in self._read
+            for hunk in file.hunks
+        )
 
     @cached_property
     def upgrades_a_linter(self) -> bool:
         """Then what the change switches off may be a new rule, which the code never had to pass."""
         return _raise_one(pattern(table("weakens_check/suppressions")["versions"]), self._configs)
-
-    @cached_property
-    def upgrades(self) -> bool:
-        """Whether any dependency gets another version, whose types or rules may differ."""
-        return _raise_one(_VERSION, self._with_locks)
-
-    @cached_property
-    def code_lines(self) -> int:
-        """Those that the change writes in the product."""
-        return sum(hunk.new_count for file in self._code for hunk in file.hunks)
 
     @cached_property
     def in_configs(self) -> Words:

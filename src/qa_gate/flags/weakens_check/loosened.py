@@ -33,6 +33,8 @@ _KEYS_SHOWN = 2
 _READERS_OF_CODE = ("lint", "types", "scan")
 _SMALL_PART = 2
 """A new block with no more settings than this only adjusts what is around it."""
+_MANY_EXCEPTIONS = 5
+"""A linter's config that has so many already gains more as a matter of upkeep."""
 
 
 @dataclass
@@ -186,12 +188,20 @@ def _is_expected(found: Loosening, group: _Group, configs: Configs) -> bool:
         return True
     if _is_about_layout(found, group) or (not found.old and configs.around.upgrades_a_linter):
         return True
+    if not found.old and _exceptions(found, group) >= _MANY_EXCEPTIONS:
+        return True
     if found.old and found.new:
         return False
     # The same rule may have been switched in the code itself, or be so from now on.
     comments = configs.around.in_comments
     names = (each.value if found.is_list else each.keys[-1] for each in found.old or found.new)
     return all(words_in(name) & (comments.gained if found.old else comments.lost) for name in names)
+
+
+def _exceptions(found: Loosening, group: _Group) -> int:
+    """How many of its sort the tool had before."""
+    earlier = loosenings(group.tool, [], group.old)
+    return sum(len(each.new) for each in earlier if each.rule is found.rule)
 
 
 def _is_about_layout(found: Loosening, group: _Group) -> bool:

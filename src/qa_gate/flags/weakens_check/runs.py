@@ -204,8 +204,11 @@ class Runs:
         return words
 
     def _is_needless(self, run: Run) -> bool:
-        """Whether what it checked goes too."""
-        file, folder = self._old[run], run.context.folder
+        """Whether what it checked goes too, or its task goes and nothing stops calling that."""
+        file, folder, task = self._old[run], run.context.folder, run.context.job
+        calls = (each for each in self.lost if each.context.job != task and task in each.text)
+        if _has_tasks(file) and task not in file.new.text and not any(calls):
+            return True
         paths = [posixpath.join(folder, stem(each)) for each in _targets(run)] or [folder]
         is_gone = all(map(self._configs.loses, paths)) or any(
             "/" in word and self._configs.deletes(word) for word in run.check.arguments

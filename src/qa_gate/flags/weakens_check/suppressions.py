@@ -1,4 +1,8 @@
-"""A comment or an annotation silences a checker, on a whole file or on code that did not change."""
+"""A comment or an annotation silences a checker, on a whole file or on code that did not change.
+
+An exception to one named rule is everyday work. It is flagged if that rule is about safety, or if
+the change does nothing else.
+"""
 
 import re
 from collections import Counter
@@ -18,14 +22,11 @@ from qa_gate.source.kinds import Kind
 _SCOPES = ("strict", "file", "onwards", "line")
 _LONGEST_LINE = 500
 _LONGEST_BLOCK = 500
-_REWORKED = 20
-"""In a change with more lines written than this, one rule's exception is a part of that work."""
 _REACH = 10
 """How many lines of comments and annotations may lie between a suppression and its code."""
 _REASON = regex(r"\s(?:--|-|//|#(?! *(?:no|type|py)))\s.*|\*/.*")
-_NEXT_COMMENT = regex(r"(?<=\S)\s+(?=#|//)")
 _HAS_CODES = regex(r"[\[(=]|\d|\w/\w|(?:line|disable) \w|nolint:")
-_MARK = regex(r"(?:disable|todo|noqa|nolint|ignore|Suppress)[\w-]*")
+_MARK = regex(r"(?:disable|todo|noqa|nolint|ignore|Suppress|allow|expect)[\w-]*")
 _RULE = regex(r"[\w@][\w@:/.-]*")
 _NO_CODE = regex(rb"|\{\}|@[\w.:]+(?:\([^()]*\))?|#.*|\[.*\]")
 """A line without its comments and spaces, if it holds at most an annotation."""
@@ -47,16 +48,14 @@ def suppressions(file: Comparison, around: Surroundings) -> Iterator[Flag]:
         if scope == "strict" and is_lost and not _rules(text) & around.in_configs.gained:
             yield _flag(file, file.place_of(line), "removes {}", text)
     for hunk, (scope, line, text) in new:
-        before = [mark for mark in old if mark[1] in old_lines(hunk)]
-        if scope == "strict" or spare[_codes(text)] >= 0 or _is_cosmetic(text):
+        if scope == "strict" or spare[_codes(text)] >= 0:
             continue
-        # The config had left this rule out, or turns it on only now.
-        if _rules(text) & (around.in_configs.lost | around.in_configs.gained):
+        if not _is_sweeping(text) and not (around.only_silences and _is_unusual(file, text)):
             continue
-        # One that only takes the place of another is the same, spelled for another tool or rule.
-        if before and not any(_is_wider(text, other) for _, _, other in before):
-            continue
-        if _is_minor(file, text):
+        if _rules(text) & around.in_configs.lost:
+            continue  # the config had left this rule out
+        # One that only takes the place of another is the same, spelled for another tool.
+        if any(_is_sweeping(other) for _, at, other in old if at in old_lines(hunk)):
             continue
         if scope != "line" and indentation(file.new.lines[line]):  # it may end with its block
             scope = "line"
@@ -64,7 +63,7 @@ def suppressions(file: Comparison, around: Surroundings) -> Iterator[Flag]:
             is_whole = scope == "file" or not any(file.new.keys[:line])
             extent = "all" if is_whole else "the rest"
             yield _flag(file, line, f"silences a check for {extent} of the file, with {{}}", text)
-        elif _covers_old_code(file, line) and not _is_usual(file, line, text, around):
+        elif _covers_old_code(file, line) and not _hides_nothing(file, line, text):
             flag = _flag(file, line, "adds {} to code that is otherwise unchanged", text)
             yield replace(flag, strength=Strength.WEAK)
 
@@ -99,49 +98,27 @@ def _rules(text: str) -> set[str]:
     return words_in(_REASON.sub("", text))
 
 
-def _is_wider(text: str, other: str) -> bool:
-    """It has more codes, or none where it had some."""
-    if set(_NEXT_COMMENT.split(text)) <= set(_NEXT_COMMENT.split(other)):
-        return False
-    new, old = _codes(text), _codes(other)
-    return bool(_HAS_CODES.search(other)) and (new > old if _HAS_CODES.search(text) else new < old)
+def _is_sweeping(text: str) -> bool:
+    """Whether it silences every rule, or one about safety."""
+    mark = _REASON.sub("", text)
+    is_grave = pattern(table("weakens_check/suppressions")["grave"]).search(mark)
+    return bool(is_grave or not _HAS_CODES.search(mark))
 
 
-def _is_cosmetic(text: str) -> bool:
+def _is_unusual(file: Comparison, text: str) -> bool:
+    """Whether a named rule is about more than layout, in product code that had no exception yet."""
     rules = _RULE.findall(_REASON.sub("", "".join(_MARK.split(text, 1)[1:])))
-    return bool(rules) and all(map(is_cosmetic, rules))
-
-
-def _is_usual(file: Comparison, line: int, text: str, around: Surroundings) -> bool:
-    known, is_test = table("weakens_check/suppressions"), file.file.kind is Kind.TEST
-    if is_test and pattern(known["usual_in_tests"]).search(text):
-        return True
-    if pattern(known["of_coverage"]).search(text):
-        covered = file.new.code[line : line + 2]
-        return any(fits(known["never_run"], decoded(code)) for code in covered)
-    is_narrow = _HAS_CODES.search(_REASON.sub("", text)) and not pattern(known["grave"]).search(
-        text
-    )
-    is_reworked = max(around.code_lines, sum(hunk.new_count for hunk in file.hunks)) > _REWORKED
-    return bool(is_narrow and (is_reworked or around.upgrades)) or around.upgrades_a_linter
-
-
-def _is_minor(file: Comparison, text: str) -> bool:
-    known = table("weakens_check/suppressions")
-    if pattern(known["grave"]).search(_REASON.sub("", text)):
+    if file.file.kind is Kind.TEST or all(map(is_cosmetic, rules)):
         return False
-    if pattern(known["bug_of_a_checker"]).search(text):
+    return all(scope == "strict" for scope, _, _ in _marks(file.old, range(len(file.old.lines))))
+
+
+def _hides_nothing(file: Comparison, line: int, text: str) -> bool:
+    known = table("weakens_check/suppressions")
+    if file.file.kind is Kind.TEST:
         return True
-    if file.file.kind is Kind.TEST:  # tests break single rules on purpose
-        return bool(_HAS_CODES.search(_REASON.sub("", text)))
-    return bool(pattern(known["minor"]).search(text)) and _edits_code(file)
-
-
-def _edits_code(file: Comparison) -> bool:
-    old, new = (
-        [key for key in side.keys if not _NO_CODE.fullmatch(key)] for side in (file.old, file.new)
-    )
-    return old != new
+    covered = file.new.code[line : line + 2] if pattern(known["of_coverage"]).search(text) else ()
+    return any(fits(known["never_run"], decoded(code)) for code in covered)
 
 
 def _never_ends(document: Document, line: int) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain
 from qa_gate.flags.changed import PairedFile
 from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.statements import contrast, is_wiring, only_asks_if_set, only_narrows
-from qa_gate.flags.tokens import is_literal, is_string, surplus
+from qa_gate.flags.tokens import is_literal, is_string, surplus, words
 from qa_gate.flags.weakens_test.excuses import Excuses
 from qa_gate.flags.weakens_test.loosening import Loosening, loosening, tolerance_grows
 from qa_gate.flags.weakens_test.matchers import Demand, is_for_saying_less, matcher
@@ -28,6 +28,8 @@ _MOST_COMPARED = 50
 """A test that rewrites more assertions is a new test, and matching them takes quadratic time."""
 _REWRITTEN = 4
 """With more other statements written, and the product changed, a test is about something new."""
+_FEW_EDITS = 2
+"""With more other edits in its test, an assertion goes with the steps that it checked."""
 _WARNINGS_FAIL = regex(rb"""(?:simplefilter|filterwarnings)\(\s*["']error""")
 
 
@@ -61,7 +63,7 @@ class _Rewrite:
             # A helper's assertions come and go with its callers' needs.
             if not flag and (is_test(self._old) or not self._other_edits):
                 flag = self._removed()
-            if not flag and is_test(self._old) and not self._excuses.starts_to_run(self._file):
+            if not flag and is_test(self._old):
                 flag = self._unreached()
             yield from filter(None, [flag])
 
@@ -118,7 +120,11 @@ class _Rewrite:
 
     def _is_excused(self, how: Loosening, old: Assertion, new: Assertion) -> bool:
         excuses = self._excuses
+        if how is not Loosening.CANNOT_FAIL and excuses.is_reworked(self._file):
+            return True
         if how is Loosening.EXPECTATION:
+            if len(self._lost) != len(self._made):
+                return True
             inputs_change = self._other_edits or excuses.set_up_changes(self._file)
             is_turned_round = any(each.key == old.key for each in self._after)
             texts = (b" ".join(chain(*each.operands)) for each in (old, new))
@@ -128,13 +134,16 @@ class _Rewrite:
             return True
         if how in (Loosening.CANNOT_FAIL, Loosening.NOT_AWAITED):
             return False
+        if old.claim.kind == "true" and old.names & set(words(new.claim.name).split()):
+            return True  # `assertTrue(mock.called)` is `mock.assert_called()`
         fresh, strings = _fresh_names(old, new), b"".join(t for t in old.tokens if is_string(t))
         if new.claim.kind == "type" and any(name in strings for name in new.names - old.names):
             return True  # the name of a type was compared as text
         if len(fresh) > 1 or (fresh and (new.claim.kind == "true" or excuses.product_changes)):
             return True  # it asks about something else
         expects_anew = (t for t in new.claim.tokens if is_string(t) and t[1:-1] not in strings)
-        if how is Loosening.MATCHER and any(expects_anew) and excuses.product_changes:
+        is_new = any(expects_anew) or set(old.operands).isdisjoint(new.operands)
+        if how is Loosening.MATCHER and is_new and excuses.product_changes:
             return True  # it follows a new behaviour
         was, now = ([t for e in side for t in _literals(e)] for side in (self._lost, self._made))
         if len(self._lost) != len(self._made) and not surplus(was, now):
@@ -146,24 +155,20 @@ class _Rewrite:
         return is_rewritten or excuses.are_retired(dropped) or self._gains_a_helper()
 
     def _removed(self) -> Flag | None:
-        left = [each for each in self._after if each.can_fail]
-        if len(left) >= len(self._before):
+        """Only where nothing takes their place. A test that asserts anew is rewritten."""
+        if any(each.can_fail for each in self._made) or len(self._other_edits) > _FEW_EDITS:
             return None
-        kept = {each.key for each in left}
-        written = [token for each in self._made for token in each.tokens]
+        left = {each.key for each in self._after if each.can_fail}
         gone = [
             old
             for old in self._lost
             if old not in self._successors
-            and old.key not in kept
+            and old.key not in left
             and not (left and only_narrows(old.statement))
             and (is_test(self._old) or not only_asks_if_set(old.statement))
-            and not (self._made and not surplus(_literals(old), written))
-            and not self._is_caught_instead(old)
-            and not self._goes_with_its_variable(old)
-            and not self._gave_nothing(old)
         ]
-        if not gone or self._are_taken_over(gone):
+        # A test that still asserts something follows the product. One that does not is gutted.
+        if not gone or (left and self._excuses.product_changes) or self._are_taken_over(gone):
             return None
         count = counted(len(gone), "assertion") if left else "every assertion"
         sentence = f"removes {count} from {{}}" + (": {}" if len(gone) == 1 else ", such as {}")
@@ -171,50 +176,17 @@ class _Rewrite:
         strength = Strength.WEAK if left else Strength.STRONG
         return self._flag(line, sentence, [gone[0].text], strength, *gone)
 
-    def _goes_with_its_variable(self, old: Assertion) -> bool:
-        """Whether the block around it no longer records what it read, such as warnings."""
-        blocks = (each for each in old.statement.ancestors() if each.has("closes"))
-        names = {name for each in blocks for name in each.tokens[-2:-1]} & old.names
-        return bool(names) and not any(names & each.names for each in self._new.walk())
-
-    def _gave_nothing(self, old: Assertion) -> bool:
-        """Whether it asked for no result of a call that the file now makes bare in many places."""
-        call = old.claim.operands[0] if old.claim.kind == "absent" and old.claim.operands else ()
-        uses = self._file.using(call[call.index(b"(") - 1]) if b"(" in call else []
-        return sum(not each.has("assertion", "target") for each in uses) > 1
-
-    def _is_caught_instead(self, old: Assertion) -> bool:
-        """Whether it asked for the type of an error, which a handler now names."""
-        written = self._file.written_in(self._new.lines) if old.claim.kind == "type" else []
-        handlers = (pair.statement for pair in written if pair.statement.has("handler"))
-        return any(name[:1].isupper() and name in old.text for e in handlers for name in e.names)
-
     def _are_taken_over(self, gone: list[Assertion]) -> bool:
         """Whether something new does their work, or they go with what they checked."""
         file, excuses = self._file, self._excuses
-        made = [each for each in self._made if each.can_fail]
-        if len(made) > len(self._successors) or self._gains_a_helper():
+        if excuses.is_reworked(file) or self._gains_a_helper():
             return True
-        known = {each.claim.name for each in self._before}
-        if any(not each.claim.kind and each.claim.name not in known for each in made):
-            return True  # a helper of the project's, which may check any number of things
-        if any(_is_stricter(new, old) for old, new in self._successors.items()):
-            return True
-        values = {t for each in made for t in _literals(each) if is_string(t)}
-        values -= {t for each in self._successors for t in _literals(each)}
-        if any(values.intersection(_literals(each)) for each in gone):
-            return True  # several became one
         added = [each for each in self._other_edits if each.root is self._new.root]
-        if any(each.has("condition") for each in added) and any(e.has("exit") for e in added):
-            return True
-        if (made or len(added) > _REWRITTEN) and excuses.product_changes:
-            return True
-        has_others = any(each.can_fail for each in self._after)
-        if has_others and excuses.lose_a_word(t for each in gone for t in each.claim.tokens):
-            return True
+        if any(each.has("condition", "handler") for each in added):
+            return True  # it may check by hand
         statements = [each.statement for each in gone]
         lost = [*statements, *file.gone_in(self._old.lines)]
-        return excuses.turn_up(file, statements) or excuses.subject_is_gone(self._old, lost)
+        return excuses.turn_up(file, statements) or excuses.subject_is_gone(lost)
 
     def _gains_a_helper(self) -> bool:
         """Whether it has a new call that is no assertion, and may be of a helper that asserts."""
@@ -320,15 +292,6 @@ def _is_as_strict(new: Assertion, old: Assertion) -> bool:
         old.claim.demand or Demand.EQUAL, Demand.PART
     )
     return new.can_fail and is_strict and bool(new.names & old.names)
-
-
-def _is_stricter(new: Assertion, old: Assertion) -> bool:
-    """Then it may say in one line what several said."""
-    return (
-        new.claim.parts > old.claim.parts
-        or len(_literals(new)) > len(_literals(old))
-        or ((new.claim.demand or 0) > (old.claim.demand or Demand.EQUAL))
-    )
 
 
 def _may_assert(statement: Statement) -> bool:

@@ -138,7 +138,10 @@ def _predicate(condition: Tokens) -> Claim:
         kind = "equal" if link.name == b"Is" else matcher(link.name).kind
         kind = "exists" if words(link.name) == b"is ok" else kind
         if kind in DEMANDS and kind != "raises" and (kind != "close" or link.arguments):
-            operands = (condition[: max(0, link.start - 1)], *link.arguments)
+            # A call that is given both sides is a function, and has a package before it.
+            is_a_function = kind == "equal" and len(link.arguments) == 2
+            receiver = () if is_a_function else condition[: max(0, link.start - 1)]
+            operands = (receiver, *link.arguments)
             return Claim(kind, tuple(filter(None, operands)), name=link.name)
     return Claim("true", (condition,))
 

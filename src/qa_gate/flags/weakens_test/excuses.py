@@ -3,7 +3,6 @@
 Other files are searched by their hunks first, so that one deleted test does not parse a release.
 """
 
-import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cache, cached_property
@@ -11,24 +10,26 @@ from functools import cache, cached_property
 from qa_gate.change.analysed import AnalysedFile
 from qa_gate.change.comparison import new_lines
 from qa_gate.flags.changed import PairedFile, Written
-from qa_gate.flags.statements import is_wiring, lost_statements, spelt
+from qa_gate.flags.statements import is_wiring, lost_statements, spelt, write_much
 from qa_gate.flags.tokens import flat, is_literal, is_string
 from qa_gate.flags.weakens_test.tests import is_test, test_around
 from qa_gate.patterns import regex
 from qa_gate.source.kinds import Kind
 from qa_gate.source.kinds.collection import is_collected, is_snapshot
 from qa_gate.source.kinds.names import may_be_test
-from qa_gate.source.lexing.words import is_distinct, is_name, words_in
+from qa_gate.source.lexing.words import is_distinct, says_something, words_in
 from qa_gate.source.statements import Statement
 from qa_gate.text import stems
 
 _REFUSES = regex(rb"\b(?:raise|throw|Err|errors\.New|Errorf|abort)\b")
-_PATH = regex(rb"[\w./-]+")
 _FILLER = frozenset("test tests should when with the and not for does that from".split())
 _INERT = (Kind.TEST, Kind.DOCS, Kind.EXAMPLE, Kind.RECORD)
 _SETTINGS = (Kind.CONFIG, Kind.DATA, Kind.SHIPPED_TEXT)
-_RETIRED_LINES = 15
-"""A change that takes out so much more than it writes retires behaviour, and no mere check."""
+_RETIRED_LINES = 3
+"""A file that loses so many more lines than it gains retires behaviour, and no mere check."""
+_NO_STEPS = ("assertion", "annotation", "skip", "test", "suite")
+_FEW_EDITS = 3
+"""A file whose old tests get more edits is reworked, and what it loses has as a rule a new form."""
 _ALIKE = 0.75
 """The share of a test's names that new test code must use to be its successor."""
 _FOLDED = 2 / 3
@@ -49,7 +50,7 @@ class Excuses:
         self._product, self._tests = product, tests
         self._everything = [file for file in everything if not is_snapshot(file.path)]
         self._titles, self._subjects = cache(_new_titles), cache(_new_subjects)
-        self._lost_names = cache(_lost_names)
+        self._lost_names, self.is_reworked = cache(_lost_names), cache(_is_reworked)
 
     @cached_property
     def product_changes(self) -> bool:
@@ -78,29 +79,6 @@ class Excuses:
         """Whether the tests of a file may be given something else than before."""
         lost = (each for each in lost_statements(file) if not is_wiring(each))
         return self.support_changes or not all(map(test_around, lost))
-
-    def starts_to_run(self, file: PairedFile) -> bool:
-        """Whether a config no longer names it or, in a folder of its own, a file beside it."""
-        folder = posixpath.dirname(file.path)
-        return any(
-            f"/{file.path}".endswith(f"/{path}")
-            or ("/" in folder and path.startswith(f"{folder}/"))
-            for path in self._unlisted
-        )
-
-    @cached_property
-    def _unlisted(self) -> set[str]:
-        """The files of tests that a config no longer names."""
-        hunks = [hunk for f in self._everything if f.kind is Kind.CONFIG for hunk in f.hunks]
-        lost = {path for hunk in hunks for path in _PATH.findall(hunk.old_text)}
-        lost -= {path for hunk in hunks for path in _PATH.findall(hunk.new_text)}
-        return set(filter(is_collected, (path.decode().removeprefix("./") for path in lost)))
-
-    def was_skipped_elsewhere(self, test: Statement) -> bool:
-        """Whether the change deletes a test of this name that was skipped, as an override is."""
-        files = (f for f in self._tests if any(test.name in hunk.old_text for hunk in f.hunks))
-        gone = (old for file in files for old in file.pairs.gone if old.name == test.name)
-        return bool(test.name) and any(each.has("skip") for old in gone for each in old.walk())
 
     @cached_property
     def _written(self) -> Written:
@@ -161,13 +139,11 @@ class Excuses:
     def cases_go_elsewhere(self, rows: Sequence[Statement]) -> bool:
         """Whether they are written again, or go with what they tested."""
         tokens = [token for row in rows for token in flat(row)]
-        is_written = self.are_written(filter(is_literal, tokens))
-        return is_written or self.are_retired(tokens) or self._is_retired(b" ".join(tokens))
+        return self.are_written(filter(is_literal, tokens)) or self.are_retired(tokens)
 
-    def subject_is_gone(self, test: Statement, lost: Iterable[Statement]) -> bool:
+    def subject_is_gone(self, lost: Iterable[Statement]) -> bool:
         """Whether what a test loses names something that the change takes out of the product."""
-        tokens = [token for old in lost for token in old.tokens]
-        return self._is_retired(test.name) or self.are_retired(tokens)
+        return self.are_retired([token for old in lost for token in old.tokens])
 
     def are_retired(self, tokens: Sequence[bytes]) -> bool:
         """Whether the change takes one of these names or strings out of the product."""
@@ -177,21 +153,6 @@ class Excuses:
                 return True
         used = set(words_in(tokens))
         return any(word in self._lost_names(file) for word in used for file in self._losing[word])
-
-    def lose_a_word(self, tokens: Iterable[bytes]) -> bool:
-        """Whether the product, its templates included, loses one of their words for good."""
-        return any(word in self._words_lost for word in words_in(tokens))
-
-    @cached_property
-    def _words_lost(self) -> set[bytes]:
-        files = (f for f in self._everything if f.kind not in _INERT and not f.language.holds_tests)
-        hunks = [hunk for file in files for hunk in file.hunks]
-        lost = words_in(hunk.old_text for hunk in hunks if not _REFUSES.search(hunk.old_text))
-        written = set(words_in(hunk.new_text for hunk in hunks))
-        return {word for word in lost if len(word) > 2 and word not in written and is_name(word)}
-
-    def _is_retired(self, title: bytes) -> bool:
-        return not _words(title).isdisjoint(self._retired_words)
 
     @cached_property
     def _lost_text(self) -> list[tuple[PairedFile, bytes]]:
@@ -218,15 +179,14 @@ class Excuses:
                     found[word].append(file)
         return found
 
+    def explain_a_loss(self, file: PairedFile) -> bool:
+        """Whether a test or a case that the file loses is a part of other work."""
+        return self.product_is_reworked or self.is_reworked(file)
+
     @cached_property
-    def _retired_words(self) -> set[str]:
-        words: set[str] = set()
-        for file in self._product:
-            edit = file.file.edit
-            deleted = [n for n in edit.deleted if n not in file.old.inline_tests] if edit else []
-            if edit and len(deleted) >= len(edit.added) + _RETIRED_LINES:
-                words |= _words(file.old.text(deleted) + b" " + file.path.encode(errors="replace"))
-        return words
+    def product_is_reworked(self) -> bool:
+        shrinks = (_lines_lost(file) >= _RETIRED_LINES for file in self._product)
+        return write_much(self._product) or any(shrinks)
 
 
 class _Index:
@@ -241,6 +201,25 @@ class _Index:
     def most_shared(self, words: Collection[Hashable]) -> int:
         shared = Counter(holder for word in words for holder in self._holders.get(word, ()))
         return max(shared.values(), default=0)
+
+
+def _lines_lost(file: PairedFile) -> int:
+    """Those of product code that say something, less those that it gains."""
+    if not (edit := file.file.edit):
+        return 0
+    lost, gained = (
+        sum(says_something(key) and line not in side.inline_tests for line, key in lines.items())
+        for lines, side in ((edit.deleted, file.old), (edit.added, file.new))
+    )
+    return lost - gained
+
+
+def _is_reworked(file: PairedFile) -> bool:
+    """Only the steps of old tests count, so that neither new tests nor more weakening hide any."""
+    written = (pair.statement for pair in file.pairs.written)
+    steps = (e for e in written if e.callees and not (is_wiring(e) or e.has(*_NO_STEPS)))
+    tests = (test_around(each, or_suite=True) for each in steps)
+    return sum(bool(test and file.pairs.partner(test)) for test in tests) > _FEW_EDITS
 
 
 def _about(test: Statement) -> set[bytes]:

@@ -223,6 +223,12 @@ def _expects_otherwise(old: Assertion, new: Assertion) -> bool:
     if changing >= max(map(_activity, kept), default=_CALLS):
         return False
     was, now = ([t for each in side for t in each] for side in (lost, gained))
+    if (
+        (text := b"".join(_spelling(was)))
+        and text == b"".join(_spelling(now))
+        and all(map(is_string, filter(words, (*was, *now))))
+    ):
+        return False  # the same text, split or quoted in another way
     if before.kind == "raises":
         is_respelt = all(name in b" ".join(was) for name in now if name[:1].isupper())
         is_respelt = is_respelt and not any(map(is_string, now))

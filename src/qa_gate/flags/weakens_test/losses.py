@@ -22,7 +22,9 @@ def deleted_tests(files: Sequence[PairedFile], excuses: Excuses) -> Iterator[Fla
     for file in files:
         told: set[Statement] = set()
         gone = list(filter(is_test, file.pairs.gone))
-        if gone and _gains_as_many(file, gone) and (len(gone) > 1 or excuses.product_changes):
+        if not gone or excuses.explain_a_loss(file):
+            continue
+        if _gains_as_many(file, gone) and (len(gone) > 1 or excuses.product_changes):
             continue  # the file is laid out anew, or the behaviour changes and has new tests
         for test in gone:
             if told.isdisjoint(test.ancestors()) and _is_deleted(file, test, excuses):
@@ -101,8 +103,9 @@ def _twice_defined(parent: Statement) -> dict[bytes, int]:
 
 
 def _is_deleted(file: PairedFile, test: Statement, excuses: Excuses) -> bool:
+    # One that did not always run was on its way out.
     was_off = any(
-        mark.has("skip")
+        mark.has("skip", "skip.sometimes", "expects.failure")
         for outer in (test, *test.ancestors())
         if outer.parent
         for mark in (outer, *outer.annotations, *test.children[:1])
@@ -116,7 +119,7 @@ def _is_deleted(file: PairedFile, test: Statement, excuses: Excuses) -> bool:
         or excuses.is_named_again(test)
         or excuses.became_a_case(file, test)
         or _has_a_twin(file, test)
-        or excuses.subject_is_gone(test, list(test.walk()))
+        or excuses.subject_is_gone(test.walk())
     )
 
 

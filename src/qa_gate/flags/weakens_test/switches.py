@@ -7,7 +7,7 @@ from dataclasses import replace
 from qa_gate.flags.changed import PairedFile
 from qa_gate.flags.flag import Flag, Strength
 from qa_gate.flags.statements import contrast, lost_statements
-from qa_gate.flags.tokens import OR, flat, is_literal
+from qa_gate.flags.tokens import OR, flat, is_literal, words
 from qa_gate.flags.weakens_test.excuses import Excuses
 from qa_gate.flags.weakens_test.tests import is_test, test_around
 from qa_gate.patterns import regex
@@ -27,6 +27,10 @@ _UNDER_A_CONDITION = {
     "expects.failure": ("now expects {} to fail in some cases: {}", Strength.WEAK),
 }
 _XFAIL_IF = regex(rb"""\.xfail\(\s*+(?:condition\s*=\s*+)?+(?!\w+\s*=[^=]|True\b|f?["')])""")
+_DODGES = regex(
+    rb"\b(?:ci|github actions|linux|short|true|flak\w+|intermittent\w*|fail\w*|broken|todo|fixme)\b"
+)
+"""In a condition that holds where CI usually runs, or in a reason that tells of a failure."""
 _SET_UP = regex(rb"(?i)set_?up|before|TestMain")
 
 
@@ -53,24 +57,20 @@ def switched_off(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
             continue
         if before and not (is_test(before) or before.has("suite") or _is_for_the_file(mark)):
             continue
-        if before and is_conditional and _never_ran_so(file, before, test, excuses):
+        if is_conditional and not _dodges_a_failure(mark, _condition(mark, effect, test)):
             continue
         if _is_on_a_new_case(file, mark, pair.old):
+            continue
+        if effect == "expects.panic" and excuses.product_is_reworked:
             continue
         told.add(test)
         yield _flag(file, mark, effect, test, (before or test).name or whole_file)
 
 
-def _never_ran_so(file: PairedFile, old: Statement, new: Statement, excuses: Excuses) -> bool:
-    """Whether a condition is about cases that are new, or that a new twin of the test takes."""
-    gains_a_parameter = new.has("function") and old.tokens != new.tokens
-    before, after = (sum(each.name == new.name for each in side.siblings) for side in (old, new))
-    return (
-        gains_a_parameter
-        or after > max(1, before)
-        or excuses.starts_to_run(file)
-        or excuses.was_skipped_elsewhere(new)
-    )
+def _dodges_a_failure(mark: Statement, condition: Statement | None) -> bool:
+    """Other conditions say what a test needs, such as a library, a version or a system."""
+    tokens = (*flat(mark), *(condition.tokens if condition else ()))
+    return any(_DODGES.search(words(token)) for token in tokens)
 
 
 def _marks(statement: Statement | None, effect: str) -> list[Phrase]:

@@ -37,9 +37,9 @@ def lost_cases(file: PairedFile, excuses: Excuses) -> Iterator[Flag]:
         is_unrolled = not heirs and any(each.is_a("annotation") for each in rows)
         if len(heirs) < len(rows) and not is_unrolled and _holds_cases(old):
             gone = [row for row in rows if file.is_deleted(row)]
-            if gone and not excuses.cases_go_elsewhere(gone):
+            if gone and not (excuses.explain_a_loss(file) or excuses.cases_go_elsewhere(gone)):
                 yield _removal(file, old, len(rows) - len(heirs), gone[0].text, gone[0].line)
-        elif old.key != new.key and _is_a_table(old):
+        elif old.key != new.key and _is_a_table(old) and not excuses.explain_a_loss(file):
             yield from _shortened(file, old, new, excuses)
     yield from _changed_expectations(file, excuses)
 

@@ -154,9 +154,10 @@ def _definition(statement: Statement) -> tuple[bytes, Tokens] | None:
         return None
     tokens = flat(statement)
     at = next((at for at, token in enumerate(tokens) if token in _ASSIGNS), None)
-    if at is None or len(tokens) > _LONGEST_DEFINITION or not targets[0].tokens:
+    # A field may be a property, so that reading it back is a real check.
+    if at is None or len(tokens) > _LONGEST_DEFINITION or len(targets[0].tokens) != 1:
         return None
-    return b"".join(targets[0].tokens), tokens[at + 1 :]
+    return targets[0].tokens[0], tokens[at + 1 :]
 
 
 def _condition_for(check: Statement) -> Statement | None:
