@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.samples import module, ranked
+from tests.samples import long_history, module, ranked
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="uses POSIX signals and shells")
 SLOW_JOBS = """import time
@@ -39,6 +39,17 @@ def test_a_report_in_the_work_tree_is_not_ranked(released):
     released.write({"page.html": "<p>Ours</p>\n"})
     assert [file["path"] for file in ranked(released)["files"]] == ["page.html"]
     assert released.run("rank", "--output=nowhere/a.txt").status == 2
+
+
+@pytest.mark.parametrize("command", ["rank", "report", "backtest", "inspection estimate a"])
+def test_each_command_with_a_page_writes_it_to_a_file(repo, tmp_path, command):
+    long_history(repo, 120)
+    repo.write({".qa-gate/inspections/a.yml": "reviewers: [a, b]\ndefects: []\n"})
+    words = [*command.split(), "--format=html", *["--no-forests"] * (command == "backtest")]
+    done = repo.run(*words, "-o", tmp_path / "page.html")
+    assert (done.status, done.out) == (0, "")
+    assert (tmp_path / "page.html").read_text().rstrip().endswith("</html>")
+    assert "no folder" in repo.run(*words, "-o", tmp_path / "nowhere/page.html").err
 
 
 def test_closed_streams_leave_the_exit_status_alone(released):

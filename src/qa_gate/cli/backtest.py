@@ -9,6 +9,7 @@ from qa_gate import api
 from qa_gate.cli.shared import (
     Budget,
     CacheDir,
+    OutputFile,
     PageFormat,
     open_project,
     read_budget,
@@ -43,6 +44,7 @@ def backtest(
         bool, typer.Option("--details", help="Add the tables, which other formats always have.")
     ] = False,
     output_format: PageFormat = "text",
+    output: OutputFile = None,
     cache_dir: CacheDir = None,
 ) -> None:
     """See how the ranking would have done on this repository's past.
@@ -55,12 +57,13 @@ def backtest(
       qa-gate backtest
       qa-gate backtest --changes 300 --no-forests --export units.csv
       qa-gate backtest --releases --no-forests --details
-      qa-gate backtest --format html > backtest.html
+      qa-gate backtest --format html -o backtest.html
     """
     share = read_budget(budget)
     require_folder("--export", export)
+    require_folder("--output", output)
     with open_project(cache_dir) as project:
         result = api.backtest(project, changes, head, whole_tree, share, forests, releases)
     if export:
         export.write_text(api.render_backtest(result, "csv"), encoding="utf-8", newline="")
-    write(api.render_backtest(result, output_format, details))
+    write(api.render_backtest(result, output_format, details), output)

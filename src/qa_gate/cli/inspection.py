@@ -16,11 +16,13 @@ from qa_gate.cli.shared import (
     Budget,
     CacheDir,
     Head,
+    OutputFile,
     PageFormat,
     TextOrJson,
     open_project,
     progress_bar,
     read_budget,
+    require_folder,
     say,
     write,
 )
@@ -39,7 +41,7 @@ app = typer.Typer(
 SplitKey = StrEnum("SplitKey", ["domain", "technique", "team_size", "none"])
 
 ReportFormat = Annotated[Literal["text", "json", "markdown"], FORMAT]
-Output = Annotated[
+RecordName = Annotated[
     str | None,
     typer.Option(
         "--output", "-o", metavar="NAME", help="A name in .qa-gate/inspections, or a .yml path."
@@ -66,7 +68,7 @@ def new(
         bool, typer.Option("--release", help="Take the release that `rank` would, on any branch.")
     ] = False,
     budget: Budget = None,
-    output: Output = None,
+    output: RecordName = None,
     pull_request: PullRequest = None,
     follows: Follows = None,
     domain: Domain = None,
@@ -104,7 +106,7 @@ def import_(
             metavar="[FILE]...", help="A CSV or xlsx file, or progress files from the release page."
         ),
     ] = None,
-    output: Output = None,
+    output: RecordName = None,
     rows: Annotated[
         Literal["defects", "reviewers"] | None,
         typer.Option(help="What each row is, where the labels do not show it."),
@@ -239,6 +241,7 @@ def estimate(
         Path | None, typer.Option(metavar="FILE", help="Save the charts as .png, .svg or .pdf.")
     ] = None,
     output_format: PageFormat = "text",
+    output: OutputFile = None,
 ) -> None:
     """Estimate the defects that remain, and decide: pass, or review again.
 
@@ -247,12 +250,13 @@ def estimate(
     \b
     Examples:
       qa-gate inspection estimate pr-482
-      qa-gate inspection estimate pr-482 --format html > review.html
+      qa-gate inspection estimate pr-482 --format html -o review.html
     """
+    require_folder("--output", output)
     result = api.estimate_file(file, history, _keys(split_by))
     if plot is not None:
         api.save_charts(result, plot)
-    write(api.render_estimate(result, output_format))
+    write(api.render_estimate(result, output_format), output)
 
 
 @app.command()

@@ -14,6 +14,7 @@ from qa_gate.cli.shared import (
     CacheDir,
     Coverage,
     Head,
+    OutputFile,
     TableFormat,
     TextOrJson,
     open_project,
@@ -63,10 +64,7 @@ def rank(
     fail_on: Annotated[
         Literal["flags"] | None, typer.Option(help="Exit with 1 if a flag is not accepted.")
     ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="Write it here, not to stdout."),
-    ] = None,
+    output: OutputFile = None,
     cache_dir: CacheDir = None,
 ) -> None:
     """Say which functions to read first.
@@ -79,7 +77,7 @@ def rank(
       qa-gate rank
       qa-gate rank --staged --format brief --fail-on flags
       qa-gate rank --format diff | less
-      qa-gate rank --assign ana,ben,chi --readers 2 --format html > release.html
+      qa-gate rank --assign ana,ben,chi --readers 2 --format html -o release.html
       qa-gate rank --all --budget 5% src/
     """
     share = read_budget(budget)
@@ -91,8 +89,7 @@ def rank(
     for warning in ranking.warnings:
         say(f"qa-gate: {warning}")
     if output:
-        output.write_text(api.render_ranking(ranking, output_format), "utf-8", newline="")
-        say(f"Wrote {output}")
+        write(api.render_ranking(ranking, output_format), output)
     elif text := api.render_ranking(ranking, output_format, *terminal()):
         write(text)
     if fail_on and ranking.open_flags:

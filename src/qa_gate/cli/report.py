@@ -1,13 +1,12 @@
 """The command that sums up a period."""
 
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from qa_gate import api
-from qa_gate.cli.shared import CacheDir, PageFormat, open_project, require_folder, say, write
+from qa_gate.cli.shared import CacheDir, OutputFile, PageFormat, open_project, require_folder, write
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -25,10 +24,7 @@ def report(
     ] = None,
     head: Annotated[str | None, typer.Option(metavar="REV", help="The end of the period.")] = None,
     output_format: PageFormat = "text",
-    output: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="Write it here, not to stdout."),
-    ] = None,
+    output: OutputFile = None,
     cache_dir: CacheDir = None,
 ) -> None:
     """Sum up a period: where the defects are, and what the gate is worth.
@@ -45,9 +41,4 @@ def report(
     require_folder("--output", output)
     with open_project(cache_dir) as project:
         result = api.report(project, since.date() if since else None, head)
-    text = api.render_report(result, output_format)
-    if output:
-        output.write_text(text, "utf-8", newline="")
-        say(f"Wrote {output}")
-    else:
-        write(text)
+    write(api.render_report(result, output_format), output)

@@ -37,6 +37,12 @@ Coverage = Annotated[
 CacheDir = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Keep the cache here, not in the git directory.")
 ]
+OutputFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", dir_okay=False, help="Write it here, not to stdout."
+    ),
+]
 
 
 class ProgressLines:
@@ -90,8 +96,12 @@ def terminal() -> tuple[int, bool]:
     return min(120, shutil.get_terminal_size().columns), not os.environ.get("NO_COLOR")
 
 
-def write(text: str) -> None:
-    print(text.rstrip("\n"))
+def write(text: str, output: Path | None = None) -> None:
+    if output:
+        output.write_text(text, "utf-8", newline="")
+        say(f"Wrote {output}")
+    else:
+        print(text.rstrip("\n"))
 
 
 def say(message: str) -> None:
