@@ -71,9 +71,19 @@ def test_whole_functions_and_defaults(repo):
 
 def test_a_row_says_that_it_is_not_all_and_json_has_the_rest(repo):
     repo.commit("Start", {"app.py": work(*(f"step_{n}({n})" for n in range(5)))})
-    assert reasons(repo, work(*(f"step_{n}({n + 1})" for n in range(5))))[0] == "5 edits"
+    assert reasons(repo, work(*(f"step_{n}({n + 1})" for n in range(5))))[3:] == [
+        "has 2 other edits"
+    ]
     edits = units(ranked(repo, "--base=HEAD~"))["app.py", "work"]["edits"]
     assert edits[4] == {"line": 6, "message": "now passes `5` to `step_4`, not `4`"}
+
+
+@pytest.mark.parametrize(("edits", "clauses"), [(4, 4), (5, 1)])
+def test_a_row_of_a_large_change_tells_all_of_its_edits_or_none(repo, edits, clauses):
+    repo.commit("Start", {"app.py": work(*(f"step_{n}({n})" for n in range(edits)))})
+    table = "".join(f"LIMIT_{n} = {n}\n" for n in range(70))
+    said = reasons(repo, work(*(f"step_{n}({n + 1})" for n in range(edits))) + table)
+    assert len(said) == clauses and (said == ["edited"]) == (clauses == 1)
 
 
 def test_a_past_fix_is_called_one(repo):
@@ -82,9 +92,9 @@ def test_a_past_fix_is_called_one(repo):
     cited = f"`{fix[:7]}` `fix: crash in 'go'`"
     assert reasons(repo, work("check(a)", "go(b)")) == ["now also passes `b` to `go`"]
     assert reasons(repo, work("check(b)", "go(a)")) == [
-        "now passes `a` to `go`, not `b`",
         "now passes `b` to `check`, not `a`",
-        f"that changes a line of the fix {cited}",
+        "now passes `a` to `go`, not `b`",
+        f"rewrites lines of the fix {cited}",
     ]
 
 

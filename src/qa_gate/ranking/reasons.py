@@ -1,22 +1,21 @@
 """Say what a unit does differently, and what its past says."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from qa_gate.change.account import Account
-from qa_gate.change.account.records import Difference, Weight
+from qa_gate.change.account.records import Difference, Swap, Weight
 from qa_gate.change.unit import lines_in
 from qa_gate.history.store.records import Change, day_of
 from qa_gate.ranking.features.subjects import ChangedUnit, UnitState
 from qa_gate.ranking.result import UnitEdit
 from qa_gate.text import counted, quoted
 
-_EDITS_IN_A_ROW, _EDITS_IN_A_STATEMENT = 3, 2
+_EDITS_IN_A_ROW, _EDITS_IN_A_STATEMENT = 4, 2
+"""More would only restate the diff."""
+_SMALL_CHANGE = 60
+"""In lines of code. It is read whole, so that no row stands in for the diff."""
 _MOST_EDITS = 20
-_FEW_EDITS = 3
-"""In a function with no more, plain additions are told too. More would only restate the diff."""
-_MANY_EDITS = 8
-"""A function with more is reworked. Any three of them would give a wrong picture of the whole."""
 _WELL_COVERED = 3
 """In lines around an edit that are as before."""
 _SMALL_FIX = 60
@@ -24,6 +23,7 @@ _SMALL_FIX = 60
 _TITLE_LETTERS = 110
 _YOUNG = 90
 """In days."""
+_PARTLY_NEW = "partly new, with code that moves here"
 
 
 class Reasons(NamedTuple):
@@ -32,19 +32,6 @@ class Reasons(NamedTuple):
     edits: tuple[UnitEdit, ...]
     fix: str | None
     """The commit that a clause names."""
-
-
-class _Told(NamedTuple):
-    weight: int
-    difference: Difference
-    message: str
-    fix: Change | None = None
-    """The small fix that wrote what it edits or deletes."""
-
-    def order(self) -> tuple[bool, int, bool, int]:
-        """A statement with few swaps is surely the same one, and its edit is soon told."""
-        is_edit = self.difference.verb == "edited"
-        return not self.fix, -self.weight, not is_edit, len(self.difference.swaps)
 
 
 def reasons_for(subject: UnitState, account: Account) -> Reasons:
@@ -57,39 +44,42 @@ def reasons_for(subject: UnitState, account: Account) -> Reasons:
         )
     if unit.deleted:
         return Reasons(("deleted",), (), None)
-    telling = sorted(_told(subject, account), key=_Told.order)
-    edits = sorted(UnitEdit(each.difference.line, each.message) for each in telling[:_MOST_EDITS])
-    summary, row = _what_differs(subject, telling, account)
-    fix = row[0].fix if row else None
-    # The edit of a fix's line comes last, so that the fix can follow it.
-    in_order = sorted(row, key=lambda each: (bool(fix) and each is row[0], each.difference.line))
-    clauses = [*summary, *(each.message for each in in_order)]
-    if fix:
-        clauses.append(f"that changes a line of the fix {_cited(fix)}")
-        return Reasons(tuple(clauses), tuple(edits), fix.commit)
-    past, cited = _past(subject)
-    return Reasons((*clauses, *past), tuple(edits), cited)
+    messages = {
+        each: _message(each, subject, account)
+        for each in subject.account.differences
+        if _matters(each, account) and not each.is_new_function
+    }
+    edits = sorted(UnitEdit(each.line, message) for each, message in messages.items() if message)
+    clauses = _as_a_whole(subject, account) or _edits(subject, messages, account)
+    past, fix = _past(subject)
+    return Reasons((*(clauses or [_neutral(subject)]), *past), tuple(edits[:_MOST_EDITS]), fix)
 
 
-def _told(subject: ChangedUnit, account: Account) -> Iterator[_Told]:
-    """A part of what differs in a statement can mean the opposite of the whole, so it tells all."""
+def _own_swaps(difference: Difference, account: Account) -> list[Swap]:
+    """Without those that a sweep or a move calls for."""
+    swaps = account.own_swaps(difference)
+    return [swap for swap in swaps if not (swap.is_forced and difference.is_moved_far)]
+
+
+def _matters(difference: Difference, account: Account) -> bool:
+    """A bare declaration does not."""
+    if difference.surprise or not difference.is_certain:
+        return True
+    return any(swap.weight for swap in _own_swaps(difference, account))
+
+
+def _message(difference: Difference, subject: ChangedUnit, account: Account) -> str:
+    """All that differs in the statement or nothing, as a part can mean the opposite of it all."""
+    if difference.surprise:
+        return difference.surprise
+    # What another file loses is this function's only if it moved here, hardly changed.
+    is_from_afar = difference.verb == "deleted" and not difference.base_line
+    if not difference.is_certain or (is_from_afar and difference.cover < _WELL_COVERED):
+        return ""
+    swaps = _own_swaps(difference, account)
+    messages = list(dict.fromkeys(swap.message for swap in swaps if swap.weight))
     is_alone = len(subject.account.differences) == 1
-    for each in (each for each in subject.account.differences if not each.is_new_function):
-        swaps = [s for s in account.own_swaps(each) if not (s.is_forced and each.is_moved_far)]
-        # What another file loses is this function's only if it moved here, hardly changed.
-        if each.verb == "deleted" and not each.base_line and each.cover < _WELL_COVERED:
-            continue
-        messages = list(dict.fromkeys(swap.message for swap in swaps))
-        if each.surprise:
-            messages, weight = [each.surprise], int(Weight.SUBTLE)
-        elif swaps and all(swap.weight for swap in swaps) and _is_readable(messages, is_alone):
-            weights = sorted(swap.weight for swap in swaps)
-            weight = weights[-1] if len(messages) == 1 else min(weights[-1], Weight.HIGH)
-            weight = Weight.PLAIN if each.is_routine else weight
-        else:
-            continue
-        fix = _fix_behind(subject, each.base_lines) if weight >= Weight.HIGH else None
-        yield _Told(weight, each, " and ".join(messages), fix)
+    return " and ".join(messages) if _is_readable(messages, is_alone) else ""
 
 
 def _is_readable(messages: list[str], is_alone: bool) -> bool:
@@ -100,53 +90,61 @@ def _is_readable(messages: list[str], is_alone: bool) -> bool:
     return len(messages) <= _EDITS_IN_A_STATEMENT and not cuts
 
 
-def _what_differs(
-    subject: ChangedUnit, telling: list[_Told], account: Account
-) -> tuple[list[str], list[_Told]]:
-    """What to say of it as a whole, and the edits to tell."""
-    unit, differences = subject.unit, subject.account.differences
+def _as_a_whole(subject: ChangedUnit, account: Account) -> list[str]:
+    """Of code that is all new or all gone."""
+    unit, file, differences = subject.unit, subject.file.file, subject.account.differences
+    if file.old_blob and not file.blob:
+        return ["deleted"]
     if unit.name and (heading := next((d for d in differences if d.is_new_function), None)):
-        # What it has from elsewhere is told only if it looks the same.
-        edited = [each for each in telling if each.difference.verb == "edited"]
-        own = [t for t in edited if t.weight > Weight.PLAIN and t.difference.cover >= _WELL_COVERED]
-        return [heading.swaps[0].message], _first(own)
-    if subject.file.file.old_blob and not subject.file.file.blob:
-        return ["deleted"], []
-    moved = sum(each.is_moved_far and each.is_paired for each in differences)
-    if unit.edit.is_new and unit.start_line in lines_in(unit.added_spans):
-        is_extracted = 2 * moved > len(differences)
-        return ["new, from code that moves here with edits" if is_extracted else "new"], []
+        if unit.edit.is_new or heading.swaps[0].message != "new":
+            return [heading.swaps[0].message]
+        return [_PARTLY_NEW]
+    has_new_heading = unit.start_line in lines_in(unit.added_spans)
+    if unit.edit.is_new and (has_new_heading or file.path in account.unread):
+        has_old_code = 2 * len(unit.edit.added) < unit.size or any(d.is_paired for d in differences)
+        return [_PARTLY_NEW if has_old_code else "new"]
     is_all_new = all(each.verb == "added" for each in differences) and not unit.edit.deleted
-    is_unread = subject.file.path in account.unread
-    if (is_all_new and not subject.file.file.old_blob) or (unit.edit.is_new and is_unread):
-        return ["new"], []
-    if len(differences) > _MANY_EDITS:
-        # Among so many, two statements that look alike may well do different jobs.
-        sure = (each for each in telling if each.difference.verb != "edited")
-        row = _first([each for each in telling if each.difference.surprise])
-        row = row or _first([each for each in sure if each.weight == Weight.SUBTLE])
-    else:
-        least = Weight.PLAIN if len(differences) <= _FEW_EDITS else Weight.USUAL
-        row = _first([each for each in telling if each.weight >= least])
-    if row:
-        messages = {each.message for each in row}
-        is_all = {t.difference for t in telling if t.message in messages}.issuperset(differences)
-        return [] if is_all else [counted(len(differences), "edit")], row
-    if differences and moved == len(differences):
-        return [f"moved, with {counted(len(differences), 'edit')}"], []
-    if is_all_new:
-        return ["only adds code"], []
-    if not unit.edit.added:
-        return ["only deletes code"], []
-    return ["reworked" if len(differences) > _MANY_EDITS else "edited"], []
+    return ["new"] if is_all_new and not file.old_blob else []
 
 
-def _first(worthy: list[_Told]) -> list[_Told]:
-    """None twice."""
-    row: dict[str, _Told] = {}
-    for each in worthy:
-        row.setdefault(each.message, each)
-    return list(row.values())[:_EDITS_IN_A_ROW]
+def _edits(subject: ChangedUnit, messages: Mapping[Difference, str], account: Account) -> list[str]:
+    """All or none, as a sample would stand for the whole. A small change may get a sample."""
+    clauses = list(dict.fromkeys(messages.values()))
+    if not all(clauses) or len(clauses) > _EDITS_IN_A_ROW:
+        clauses = _sample(subject, messages) if account.lines <= _SMALL_CHANGE else []
+    if clauses and subject.account.is_swept:
+        clauses.append("also gets an edit that the change repeats")
+    return clauses
+
+
+def _sample(subject: ChangedUnit, messages: Mapping[Difference, str]) -> list[str]:
+    """Edits to the lines of a fix, and those that are easiest to read past, with a count."""
+
+    def weight(each: Difference) -> int:
+        return Weight.SUBTLE if each.surprise else max(swap.weight for swap in each.swaps)
+
+    worthy = [each for each in messages if messages[each] and weight(each) >= Weight.USUAL]
+    if not all(messages.values()):  # what seems lost may be in the edit that cannot be told
+        worthy = [each for each in worthy if each.verb != "deleted"]
+    worthy.sort(key=lambda each: (not _fix_behind(subject, each.base_lines), -weight(each)))
+    chosen = list(dict.fromkeys(map(messages.get, worthy)))[: _EDITS_IN_A_ROW - 1]
+    told = [message for message in messages.values() if message in chosen]
+    rest = counted(len(messages) - len(told), "other edit")
+    return [*dict.fromkeys(told), f"has {rest}"] if told else []
+
+
+def _neutral(subject: ChangedUnit) -> str:
+    edit, differences = subject.unit.edit, subject.account.differences
+    if 2 * sum(each.is_moved_far and each.verb != "deleted" for each in differences) > len(
+        differences
+    ):
+        return "moved, with edits"
+    verbs = {each.verb for each in differences}
+    if verbs == {"added"} and not (edit.deleted or edit.shifted):
+        return "only adds code"
+    if verbs == {"deleted"} and not (edit.added or edit.shifted):
+        return "only deletes code"
+    return "edited"
 
 
 def _fix_behind(subject: ChangedUnit, base_lines: Iterable[int]) -> Change | None:

@@ -26,17 +26,19 @@ class UnitAccount(NamedTuple):
     """Those that may change behaviour, and that no sweep explains."""
     is_mechanical: bool = False
     """Whether the pairing proves that it has none."""
+    is_swept: bool = False
+    """Whether it also gets an edit that the change repeats."""
 
 
 class Account:
     def __init__(self, readings: Sequence[Reading]) -> None:
         self.differences: list[Difference] = []
         self._samenesses: list[Sameness] = []
-        rehomed = {name for reading in readings for name in reading.in_new_functions}
+        written = {name for reading in readings for name in reading.written}
         for reading in readings:
             first = len(self._samenesses)
             self._samenesses += reading.samenesses
-            self.differences += [_in_change(each, first, rehomed) for each in reading.differences]
+            self.differences += [_in_change(each, first, written) for each in reading.differences]
         imports = sum(each.lines for each in self.differences if each.verb == "import")
         self.lines = sum(reading.lines for reading in readings) - imports
         """The diff's lines of product code, added and deleted, but for imports."""
@@ -47,9 +49,7 @@ class Account:
         self.unread = {path for reading in readings for path in reading.unread}
         self.sweeps = Sweeps(self.differences)
         self.real = [each for each in self.differences if is_real(each, self.sweeps)]
-        self.mechanical = mechanical_parts(
-            self.differences, self._samenesses, self.sweeps, self.names
-        )
+        self.mechanical = mechanical_parts(self.differences, self._samenesses, self.sweeps)
         self.mechanical_lines = sum(each.lines for each in self.mechanical)
         self._by_path: dict[str, list[Difference]] = defaultdict(list)
         for difference in self.differences:
@@ -61,26 +61,33 @@ class Account:
         return bool(self.mechanical) and not self.real and not self.unread
 
     def own_swaps(self, difference: Difference) -> list[Swap]:
-        return [swap for swap in difference.swaps if not self.sweeps.covers(swap)]
+        """Those that no sweep covers. If they are in doubt, they have no weight."""
+        own = [swap for swap in difference.swaps if not self.sweeps.covers(swap)]
+        return own if difference.is_certain else [s._replace(weight=Weight.NONE) for s in own]
 
     def units_of(self, file: "AnalysedFile") -> Iterator[UnitAccount]:
         """In the order of its units."""
         for own in _by_unit(file.units, self._by_path.get(file.path, ())):
             real = [each for each in own if is_real(each, self.sweeps)]
             is_mechanical = not real and file.path not in self.unread
-            yield UnitAccount(real, is_mechanical)
+            is_swept = any(_runs(each) and self.sweeps.explains(each) for each in own)
+            yield UnitAccount(real, is_mechanical, is_swept)
 
 
 def is_real(difference: Difference, sweeps: Sweeps) -> bool:
     """Whether it may change behaviour, and is not made by rule."""
-    return difference.verb not in ("hint", "import", "scaffold") and not sweeps.explains(difference)
+    return _runs(difference) and not sweeps.explains(difference)
 
 
-def _in_change(difference: Difference, first_move: int, rehomed: set[str]) -> Difference:
-    """Several files may lose their copies of code to one new function, and then lose nothing."""
-    if difference.about and rehomed.issuperset(difference.about.split()):
-        swaps = tuple(swap._replace(weight=Weight.NONE) for swap in difference.swaps)
-        difference = difference._replace(swaps=swaps)
+def _runs(difference: Difference) -> bool:
+    return difference.verb not in ("hint", "import", "scaffold")
+
+
+def _in_change(difference: Difference, first_move: int, written: set[str]) -> Difference:
+    """What new code anywhere in the change has too may have gone there in another form."""
+    lost = difference.about.split()
+    if 2 * len(written.intersection(lost)) > len(lost):
+        difference = difference._replace(is_certain=False)
     number = difference.sameness
     return difference._replace(sameness=first_move + number) if number >= 0 else difference
 

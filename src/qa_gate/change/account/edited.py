@@ -202,7 +202,9 @@ class _Edit:
         )
         if not (old and new):
             return None
-        return Said(f"now calls {quote(new[0])}, not {quote(old[0])}", "callee", Weight.HIGH)
+        is_error = self._new.is_a("raise") and new[0] == self._new.find("callee")[0]
+        verb = "raises" if is_error and self._old.is_a("raise") else "calls"
+        return Said(f"now {verb} {quote(new[0])}, not {quote(old[0])}", "callee", Weight.HIGH)
 
     def _list(self, role: str) -> tuple[Phrase, list[Phrase], list[Phrase]] | None:
         """The innermost name whose brackets hold the run, with what they lose and gain."""
@@ -265,10 +267,16 @@ class _Edit:
         name, before, after = target(new), value(old), value(new)
         if not (name and name == target(old) and before and after and _holds(after, self._gained)):
             return None
+        if not (_is_node(before) and _is_node(after)):  # as in `int a = 0, b`
+            return None
         if max(_letters(before), _letters(after)) > _AT_A_GLANCE:
             return Said(self._became(f"the value of {quoted(name)}", after), "value", Weight.HIGH)
         message = f"now sets {quoted(name)} to {quote(after)}, not {quote(before)}"
         return Said(message, "value", Weight.HIGH)
+
+
+def _is_node(phrase: Phrase) -> bool:
+    return (phrase.start, phrase.stop) in phrase.statement.content.phrases
 
 
 def _stands_alone(run: Sequence[bytes]) -> bool:

@@ -6,21 +6,21 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from qa_gate.change.account import errors, whole
+from qa_gate.change.account import whole
+from qa_gate.change.account.certainty import is_same_statement
 from qa_gate.change.account.checks import rewritten_checks
 from qa_gate.change.account.copies import Originals
 from qa_gate.change.account.edited import swaps_of
 from qa_gate.change.account.moves import Moves
-from qa_gate.change.account.quoting import holder, is_function, label, own_lines, target
+from qa_gate.change.account.quoting import holder, is_function, label, own_lines
 from qa_gate.change.account.records import Swap, Verb, Weight
 from qa_gate.change.account.renames import renames
 from qa_gate.change.account.replacements import with_replacements
 from qa_gate.change.account.routine import only_types_change
-from qa_gate.change.account.survival import Survival
 from qa_gate.change.pairing import Fate, Pair, Pairing
 from qa_gate.git.patches import Hunk
 from qa_gate.source.document import Document
-from qa_gate.source.lexing.words import is_name, names_in
+from qa_gate.source.lexing.words import names_in
 from qa_gate.source.statements import Statement
 from qa_gate.text import quoted
 
@@ -29,8 +29,8 @@ Line = tuple[Statement, int]
 
 _START = 3
 """In tokens."""
-_SHORT_CLOSURE = 4
-"""In lines."""
+_FEWEST_NAMES = 4
+"""Any two functions of a project share fewer."""
 
 
 class File(Protocol):
@@ -53,6 +53,7 @@ class Found:
     """Where the tokens that differ are."""
     lines: int = 0
     surprise: str = ""
+    is_certain: bool = True
 
 
 class Finder:
@@ -62,7 +63,6 @@ class Finder:
         pairs = dict.fromkeys(pair for file in files for pair in pairing.changes(file.path))
         own = [pair for pair in pairs if not self._is_test(pair.statement)]
         self._pairs = with_replacements(own, self._partner)
-        self._survival = Survival(self._pairs, self._partner)
         self._starts: dict[Statement, Counter[tuple[bytes, ...]]] = {}
         self._originals = {
             file.documents[1].root: Originals(file.documents[1], file.hunks) for file in files
@@ -71,12 +71,7 @@ class Finder:
     def all(self) -> list[Found]:
         found = [*self._edits(), *self._comings_and_goings(), *self._shifts()]
         self._add_surprises(found)
-        self._tell_errors(found)
         return found
-
-    @property
-    def in_new_functions(self) -> set[bytes]:
-        return self._survival.in_new_functions
 
     def _is_test(self, statement: Statement) -> bool:
         old, new = self._file_of[statement.root].documents
@@ -107,39 +102,16 @@ class Finder:
                 )
                 for swap in swaps_of(old, new, runs)
             ]
-            is_turned = self._moves.is_inverted(swaps, old, new)
-            untold = {swap.message for swap in swaps if is_turned or self._is_moot(swap, pair)}
-            swaps = [s._replace(weight=Weight.NONE) if s.message in untold else s for s in swaps]
             spots = [
                 (side.root, line)
                 for a, b, c, d in runs or [(0, 1, 0, 1)]
                 for side, start, stop in ((old, a, b), (new, c, d))
                 for line in own_lines(side, min(start, len(side.tokens) - 1), max(stop, start + 1))
             ]
-            yield Found(pair, self._verb(pair, "edited"), swaps, [pair], spots)
-
-    def _is_moot(self, swap: Swap, pair: Pair) -> bool:
-        """Whether telling it would suggest a change of behaviour that the pairing cannot show."""
-        old, new = pair.old, pair.new
-        assert old and new
-        # Of several statements that set one name, any two look alike.
-        is_guess = pair.has_moved and self._has_like(old) and len(swap.new.split()) > 1
-        return (
-            is_guess
-            or _is_recast(old, new)
-            or not (_is_alike(old, new) or self._is_anchored(old, new))
-            or self._is_other_branch(old, new)
-            or self._survival.only_names(old, new)
-            or self._survival.is_kept_elsewhere(swap, new)
-        )
-
-    def _is_anchored(self, old: Statement, new: Statement) -> bool:
-        """Whether it stands between the same statements as before."""
-        before, after = (
-            [side.siblings[at].key for at in (side.index - 1, side.index + 1) if _holds(side, at)]
-            for side in (old, new)
-        )
-        return before == after and self._partner(old.parent or old) is new.parent
+            is_certain = is_same_statement(old, new, self._partner)
+            yield Found(
+                pair, self._verb(pair, "edited"), swaps, [pair], spots, is_certain=is_certain
+            )
 
     def _has_like(self, old: Statement) -> bool:
         """Whether its function has another statement that starts in the same way."""
@@ -148,14 +120,6 @@ class Finder:
             inner = home.walk() if home.parent else ()
             self._starts[home] = Counter(each.tokens[:_START] for each in inner)
         return self._starts[home][old.tokens[:_START]] > 1
-
-    def _is_other_branch(self, old: Statement, new: Statement) -> bool:
-        """In a chain of like tests, a heading may be paired with one whose body went elsewhere."""
-        if not (old.branches and new.branches) or old.name or not old.has("if", "label"):
-            return False
-        heirs = [heir for each in old.branches[0] if (heir := self._partner(each))]
-        own = set(new.branches[0])
-        return bool(heirs) and all(own.isdisjoint((heir, *heir.ancestors())) for heir in heirs)
 
     def _comings_and_goings(self) -> Iterator[Found]:
         """A statement speaks for all that comes or goes inside it, but for functions."""
@@ -186,50 +150,44 @@ class Finder:
         swap = (whole.added if pair.new else whole.deleted)(statement, staying)
         if pair.new and is_function(statement):
             return swap._replace(message=self._of_new_function(statement), weight=Weight.USUAL)
-        if self._is_heading_kept(statement, staying):
-            return swap._replace(weight=Weight.NONE)
-        if self._survival.is_said_otherwise(statement, is_new=bool(pair.new)):
-            return swap._replace(weight=Weight.NONE)
         if not statement.content.phrases:  # a line that no grammar reads
             return swap._replace(weight=min(swap.weight, Weight.PLAIN))
-        if not pair.new and self._joins_a_neighbour(statement):
-            return swap._replace(weight=Weight.NONE)
-        if not pair.new and self._is_spare_variable(statement):
-            return swap._replace(weight=min(swap.weight, Weight.PLAIN))
-        # The edit of a call tells of the short closure that it passes.
-        parent = statement.parent
-        is_part = parent and parent.has("closure") and len(parent.lines) <= _SHORT_CLOSURE
-        if is_part and parent and self._pairing.pair(parent).fate is Fate.EDITED:
-            return swap._replace(weight=Weight.NONE)
         return swap
 
-    def _is_heading_kept(self, block: Statement, staying: Sequence[Statement]) -> bool:
-        """Whether what it encloses stands under the same heading in the other version."""
-        others = filter(None, map(self._partner, staying))
-        return any(each.parent and each.parent.key == block.key for each in others)
-
-    def _joins_a_neighbour(self, gone: Statement) -> bool:
-        """Whether a statement near it, about the same name, gains a call that may do its work."""
-        for near in gone.siblings[max(0, gone.index - 2) : gone.index + 3]:
-            heir = self._partner(near)
-            if heir and set(heir.callees) - set(near.callees) and gone.names & near.names:
-                return True
-        return False
-
-    def _is_spare_variable(self, gone: Statement) -> bool:
-        """Whether it set a name that its function no longer has."""
-        name, home = target(gone), self._partner(holder(gone))
-        if not (home and home.parent and is_name(name)):
-            return False
-        return name not in home.words_inside
+    @cached_property
+    def _lost(self) -> dict[Statement, set[bytes]]:
+        """For each function at the base, the names in the code that it loses."""
+        lost: dict[Statement, set[bytes]] = defaultdict(set)
+        for old, new, _ in self._pairs:
+            if not old or (new and is_function(old)):
+                continue
+            home = old if is_function(old) else holder(old)
+            if not new:
+                lost[home] |= old.names
+            elif self._partner(home) is holder(new):
+                lost[home] |= old.names - new.names
+            else:
+                lost[home] |= whole.names_inside(old)
+        return lost
 
     def _of_new_function(self, function: Statement) -> str:
-        if forerunner := self._survival.forerunner(function):
-            if forerunner != label(function):
-                return f"takes over code of {quoted(forerunner)}"
-            old = self._file_of[function.root].documents[0]
-            return "rewritten" if forerunner.encode() in old.content else "new"
+        """Code that is edited as it moves may not be paired, but it keeps most of its names."""
+        for old in self._lost:
+            if _bare_name(old) == _bare_name(function) and not self._partner(old):
+                path = self._file_of[old.root].path
+                return f"takes the place of {self._named(old)} in {quoted(path)}"
+        names = whole.names_inside(function)
+        origin = max(self._lost, key=lambda old: len(names & self._lost[old]), default=None)
+        if origin and len(names & self._lost[origin]) >= max(_FEWEST_NAMES, len(names) / 2):
+            return f"takes over code of {self._named(origin)}"
+        moved = filter(None, (self._partner(new) for new in function.walk() if new.callees))
+        for origin, count in Counter(map(holder, moved)).most_common(1):
+            if count > 1:
+                return f"partly new, with code of {self._named(origin)}"
         return self._originals[function.root].of(function) or "new"
+
+    def _named(self, function: Statement) -> str:
+        return quoted(label(function) or self._file_of[function.root].path)
 
     def _verb(self, pair: Pair, usual: Verb) -> Verb:
         statement = pair.statement
@@ -262,17 +220,16 @@ class Finder:
                 # Its place may be its value, as in an enumeration.
                 is_entry = not whole.is_run(new) and self._partner(old.parent) is new.parent
                 message = f"{whole.some([new])} changes its place in the list"
-                is_told = is_entry and new.content.phrases and not new.has("import")
-                weight = Weight.USUAL if is_told else Weight.NONE
-                swap = Swap("", "", message, "order", weight)
-                yield Found(pair, "shifted", [swap], [pair])
+                is_told = is_entry and bool(new.content.phrases) and not new.has("import")
+                swap = Swap("", "", message, "order")
+                yield Found(pair, "shifted", [swap], [pair], is_certain=is_told)
         for (other, is_ahead, is_block), pairs in together.items():
             what = whole.some([pair.statement for pair in pairs])
             runs = "runs" if len(pairs) == 1 else "run"
             old, new, _ = pairs[0]
             if old and new and self._partner(old.function) is not new.function:
-                swap = Swap("", "", "goes into or out of a closure", "block", Weight.NONE)
-                yield Found(pairs[0], "shifted", [swap], pairs)
+                swap = Swap("", "", "goes into or out of a closure", "block")
+                yield Found(pairs[0], "shifted", [swap], pairs, is_certain=False)
                 continue
             if is_block:
                 where = f"{'inside' if is_ahead else 'outside'} {whole.block_name(other)}"
@@ -283,23 +240,11 @@ class Finder:
                 weight = Weight.HIGH if is_related else Weight.PLAIN
                 swap = Swap("", "", f"{what} now {runs} {where}", "order", weight)
             found = Found(pairs[0], "shifted", [swap], pairs)
+            # One that is edited on its way may be another statement.
+            found.is_certain = all(pair.fate is Fate.MOVED for pair in pairs)
             if is_block and _slips(pairs, other, self._file_of[other.root].hunks):
                 found.surprise = swap.message
             yield found
-
-    def _tell_errors(self, found: Sequence[Found]) -> None:
-        """Callers see what a function raises, however else it is reworked."""
-        for each in found:
-            raising = (side for pair in each.parts for side in pair[:2] if side)
-            for statement in (side for side in raising if side.has("raise")):
-                is_new = statement.root is self._file_of[statement.root].documents[1].root
-                if message := errors.told(statement, is_new, self._partner, self._survival):
-                    swap = each.swaps[0]
-                    if swap.aspect == "exit" and swap.weight >= Weight.USUAL:
-                        message = swap.message  # it quotes the statement, with its condition
-                    each.swaps = [
-                        s._replace(message=message, weight=Weight.SUBTLE) for s in each.swaps
-                    ]
 
     def _add_surprises(self, found: Sequence[Found]) -> None:
         owners = {p.new: each for each in found if each.verb != "shifted" for p in each.parts}
@@ -314,24 +259,9 @@ class Finder:
                 owners[statement].surprise = message
 
 
-def _holds(statement: Statement, sibling: int) -> bool:
-    return 0 <= sibling < len(statement.siblings)
-
-
-def _is_alike(old: Statement, new: Statement) -> bool:
-    """Whether they share half of their names, or set or define the same one."""
-    if (target(old) and target(old) == target(new)) or (old.name and new.name):
-        return True
-    return 2 * len(old.names & new.names) >= max(len(old.names), len(new.names))
-
-
-def _is_recast(old: Statement, new: Statement) -> bool:
-    """Whether the two are different kinds of statement, which only share some tokens."""
-    if old.has("closure") or new.has("closure"):
-        return False
-    return bool(old.children) != bool(new.children) or any(
-        old.has(role) != new.has(role) for role in ("if", "else", "loop")
-    )
+def _bare_name(function: Statement) -> str:
+    """Case and underscores often say only who may call it."""
+    return label(function).lower().replace("_", "") or label(function)
 
 
 def _slips(pairs: Sequence[Pair], block: Statement, hunks: Sequence[Hunk]) -> bool:

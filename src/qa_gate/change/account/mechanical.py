@@ -1,6 +1,6 @@
 """One sentence for each mechanical part of a change."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -26,16 +26,13 @@ class Mechanical:
 
 
 def mechanical_parts(
-    differences: Sequence[Difference],
-    samenesses: Sequence[Sameness],
-    sweeps: Sweeps,
-    names: Counter[str],
+    differences: Sequence[Difference], samenesses: Sequence[Sameness], sweeps: Sweeps
 ) -> list[Mechanical]:
-    """The largest first. `names` tells how much more often each is used at head."""
+    """The largest first."""
     inside: dict[int, list[Difference]] = defaultdict(list)
     for difference in differences:
         inside[difference.sameness].append(difference)
-    parts = [*_moves(samenesses, inside), *_swept(sweeps, names)]
+    parts = [*_moves(samenesses, inside), *_swept(sweeps)]
     if hints := [each for each in differences if each.verb == "hint"]:
         lines = sum(each.lines for each in hints)
         parts.append(Mechanical("annotations", _of_hints(hints), lines))
@@ -125,7 +122,7 @@ def _names(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(quotes[:-1]), quotes[-1])))
 
 
-def _swept(sweeps: Sweeps, names: Counter[str]) -> Iterator[Mechanical]:
+def _swept(sweeps: Sweeps) -> Iterator[Mechanical]:
     """Swaps that always stand together are one edit. Each line counts for one sentence."""
     together: dict[object, list[Sweep]] = defaultdict(list)
     for swap, sweep in sweeps.by_swap.items():
@@ -139,10 +136,8 @@ def _swept(sweeps: Sweeps, names: Counter[str]) -> Iterator[Mechanical]:
         told.update(fresh)
         lines, count = sum(each.lines for each in fresh), len(first.places)
         is_renamed = first.is_rename and _is_given_up(first)
-        if is_renamed:  # a macro's body is one statement, with any number of uses in it
-            count = max(count, min(-names[first.old], names[first.new]))
-        # The same edit may be hidden among others, in a statement that is written anew.
-        where = ("" if is_renamed else "at least ") + counted(count, "place")
+        # The same edit may be hidden among others, or be made twice in a statement.
+        where = f"at least {counted(count, 'place')}"
         own = {each[:2] for each in group}
         if mixed := sum(any(swap[:2] not in own for swap in each.swaps) for each in first.places):
             where += ", some with other edits too"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from posixpath import basename
 from typing import NamedTuple
 
@@ -20,10 +20,6 @@ _SCAFFOLDING = frozenset(
     elsif elseif case yield then do end { } ( ) :""".split()
 )
 _LOOKS_THE_SAME = "stands among lines that only move or are laid out anew"
-_OPPOSITES = {
-    frozenset(each.split("/"))
-    for each in ("==/!=", "===/!==", "</>=", ">/<=", "/!", "/not", "is/is not", "in/not in")
-}
 
 
 class _Move(NamedTuple):
@@ -127,14 +123,6 @@ class Moves:
         leaves_anew |= old.has("exit") != new.has("exit")
         is_at_hand = re.search(rb"\b%b\b" % re.escape(swap.old.encode()), home.text)
         return (is_passed_in and not (swap.old and is_at_hand)) or leaves_anew
-
-    def is_inverted(self, swaps: Sequence[Swap], old: Statement, new: Statement) -> bool:
-        """Whether a test becomes its opposite, and no longer chooses the same statements."""
-        if not any(frozenset(swap[:2]) in _OPPOSITES for swap in swaps):
-            return False
-        if not (old.branches and new.branches):
-            return False
-        return [self._partner(each) for each in old.branches[0]] != new.branches[0]
 
     def _move_near(self, pair: Pair) -> _Move | None:
         """Its own or, if it is new or gone, that of what stands around it."""

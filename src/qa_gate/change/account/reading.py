@@ -1,7 +1,7 @@
 """Ask the pairing of some files what is the same and what differs, and account for each line."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence, Set
 
 from qa_gate.change.account.finding import File, Finder, Found, Line
 from qa_gate.change.account.moves import Moves
@@ -34,8 +34,7 @@ class _Reader:
         self._moves = Moves(pairing, {root: file.path for root, file in self._file_of.items()})
 
     def reading(self) -> Reading:
-        finder = Finder(self._files, self._pairing, self._moves)
-        found = finder.all()
+        found = Finder(self._files, self._pairing, self._moves).all()
         same = self._share_out_lines(found)
         differing = {spot: each for each in found for spot in each.spots}
         differences = [self._difference(each, same, differing) for each in found]
@@ -47,7 +46,7 @@ class _Reader:
             len(self._changed),
             unread,
             self._names(),
-            sorted(map(_text, finder.in_new_functions)),
+            sorted(map(_text, _written(found))),
         )
 
     def _names(self) -> dict[str, int]:
@@ -102,9 +101,10 @@ class _Reader:
             is_moved_far=is_moved_far,
             is_new_function=not pair.old and is_function(statement),
             is_paired=bool(pair.old and pair.new),
-            about="" if pair.new else _about(found),
+            about=" ".join(sorted(map(_text, _lost(found)))),
             is_routine=found.verb != "shifted" and all(map(is_routine_edit, found.parts)),
             computes=any(computes(each.statement) for each in found.parts),
+            is_certain=found.is_certain,
         )
 
     def _place_of(self, gone: Statement) -> tuple[File, int]:
@@ -134,12 +134,21 @@ def _text(name: bytes) -> str:
     return name.decode(errors="replace")
 
 
-def _about(found: Found) -> str:
+def _written(found: Sequence[Found]) -> set[bytes]:
+    names = set[bytes]()
+    for old, new, _ in (pair for each in found for pair in each.parts):
+        if new:
+            names |= new.names - old.names if old else new.names
+    return names
+
+
+def _lost(found: Found) -> Set[bytes]:
+    old, new, _ = found.pair
+    if new:
+        return old.names - new.names if old and new.names < old.names else set()
     statements = [pair.statement for pair in found.parts]
     calls = {name for each in statements for name in each.callees}
-    return " ".join(
-        sorted(map(_text, calls or {name for each in statements for name in each.names}))
-    )
+    return calls or {name for each in statements for name in each.names}
 
 
 def _mixed(file: File, differing: Container[Line]) -> Iterator[Line]:

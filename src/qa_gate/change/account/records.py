@@ -23,7 +23,7 @@ class Weight(IntEnum):
     USUAL = 2
     HIGH = 3
     SUBTLE = 4
-    """Easy to read past: an operator, a bound, another block, or another type of error."""
+    """Easy to read past: an operator, a bound or another block."""
 
 
 class Said(NamedTuple):
@@ -84,7 +84,9 @@ class Difference(NamedTuple):
     is_paired: bool = False
     """Whether both versions have it."""
     about: str = ""
-    """For one that is deleted: what it calls or else names, with spaces between."""
+    """For one that only loses code: what that calls or else names, with spaces between."""
+    is_certain: bool = True
+    """Whether its swaps' messages can be relied on."""
 
     @classmethod
     def from_data(cls, data: list[Any]) -> Self:
@@ -117,8 +119,8 @@ class Reading(NamedTuple):
     """The files that no grammar read on both sides. Nothing in them is proved to be the same."""
     names: dict[str, int]
     """How much more often each name is used at head."""
-    in_new_functions: list[str]
-    """The names that those use."""
+    written: list[str]
+    """The names in statements that are new, or that an edit brings in."""
 
     @classmethod
     def from_data(cls, data: list[Any]) -> Self:

@@ -25,7 +25,7 @@ def deleted(old: Statement, freed: list[Statement]) -> Swap:
 
 def _of_added(new: Statement, wrapped: list[Statement]) -> Said:
     if label(new) and (new.name or new.children):
-        return Said(f"adds {quoted(label(new))}", "other", Weight.NONE)
+        return Said(f"adds {quoted(label(new))}", "other", Weight.PLAIN)
     # Before an `else if`, a new branch is all that there is to tell.
     is_chained = [each.has("if") and each.parent is not new for each in wrapped] == [True]
     if wrapped and is_block(new) and not is_chained:
@@ -105,8 +105,11 @@ def is_run(statement: Statement) -> bool:
 
 def are_related(one: Statement, other: Statement) -> bool:
     """Whether they have a name in common, so that their order may matter."""
-    names = {name for each in one.walk() for name in each.names}
-    return any(names & each.names for each in other.walk())
+    return bool(names_inside(one) & names_inside(other))
+
+
+def names_inside(statement: Statement) -> set[bytes]:
+    return {name for each in statement.walk() for name in each.names}
 
 
 def is_block(statement: Statement) -> bool:
@@ -177,7 +180,9 @@ def _guard(statement: Statement) -> str:
 
 def _where(statement: Statement) -> str:
     block = statement.parent
-    return f" inside {block_name(block)}" if block and block.parent and is_block(block) else ""
+    if block and block.parent and is_block(block) and not _is_later(statement):
+        return f" inside {block_name(block)}"
+    return ""
 
 
 def _acts(statement: Statement) -> bool:
