@@ -76,6 +76,20 @@ def test_overwrites_nothing(repo):
     assert not (repo.path / ".qa-gate/config.yml").exists()
 
 
+def test_a_later_run_fills_in_the_placeholder_and_keeps_the_rest(repo):
+    repo.run("init", "--forks")
+    workflows = [*repo.path.glob(".github/workflows/*")]
+    for path in workflows:
+        path.write_bytes(b"# mine\r\n" + path.read_bytes())
+    before = [path.read_bytes() for path in workflows]
+    assert PLACEHOLDER in repo.run("init").out
+    said = repo.run("init", "--action", "acme/qa-gate@v1").out
+    assert f"Wrote {WORKFLOW}" in said
+    assert PLACEHOLDER not in said
+    filled = [content.replace(PLACEHOLDER.encode(), b"acme/qa-gate@v1") for content in before]
+    assert [path.read_bytes() for path in workflows] == filled != before
+
+
 def test_gitlab(repo):
     repo.write({".gitlab-ci.yml": ""})
     assert PLACEHOLDER not in repo.run("init", "--action", "acme/qa-gate@v1").out

@@ -28,7 +28,7 @@ class Initialised:
     kept: tuple[str, ...]
     ci: str
     needs_address: bool
-    """Whether a workflow was written with the placeholder in it."""
+    """Whether a workflow still has the placeholder in it."""
     advice: tuple[str, ...] = ()
     """What the project's own pipeline needs, if the job is to run."""
 
@@ -38,7 +38,9 @@ class Initialised:
         lines += [f"Kept {path}, which was already there" for path in self.kept]
         if self.needs_address:
             lines.append(
-                f"In the workflow, replace {PLACEHOLDER}\nwith qa-gate's repository and commit."
+                f"In the workflow, replace {PLACEHOLDER}\n"
+                "with qa-gate's repository and commit, which `git rev-parse HEAD` prints there.\n"
+                "`qa-gate init --action OWNER/REPOSITORY@COMMIT` does that for you."
             )
         lines += self.advice
         if self.written:
@@ -55,7 +57,7 @@ def init(
     action: str | None = None,
     report: bool = False,
 ) -> Initialised:
-    """Files that exist are left as they are."""
+    """In files that exist, only the placeholder is replaced."""
     repository = Repository(folder)
     root = repository.root
     if not repository.has_work_tree:
@@ -72,9 +74,9 @@ def init(
     templates = {CONFIG_PATHS[0]: "config.yml", ".qa-gate/config.schema.json": "config.schema.json"}
     templates |= _WORKFLOWS[ci] | (_FORKS if forks else {}) | (_REPORT if report else {})
     pipeline = read_pipeline(root) if ci == "gitlab" else None
-    written, kept, needs_address = [], [], False
+    written, kept = [], []
     for path, name in templates.items():
-        spellings = (path, path.replace(".yml", ".yaml"))
+        spellings = _spellings(path)
         if present := [p for p in spellings if (root / p).exists() or (root / p).is_symlink()]:
             kept += present[:1]
             continue
@@ -83,9 +85,28 @@ def init(
         text = pipeline.fitted(text) if pipeline and path == JOB_PATH else text
         write_atomically(root / path, text.encode(), overwrite=False)
         written.append(path)
-        needs_address |= PLACEHOLDER in text
+    unaddressed = _with_placeholder(root)
+    if action != PLACEHOLDER:
+        for path, content in unaddressed.items():
+            addressed = content.replace(PLACEHOLDER.encode(), action.encode())
+            write_atomically(root / path, addressed, overwrite=True)
+        written += unaddressed
+        kept = [path for path in kept if path not in unaddressed]
+    needs_address = action == PLACEHOLDER and bool(unaddressed)
     advice = tuple(pipeline.advice()) if pipeline else ()
     return Initialised(tuple(written), tuple(kept), ci, needs_address, advice)
+
+
+def _with_placeholder(root: Path) -> dict[str, bytes]:
+    """Also the workflows that an earlier run wrote, with other options."""
+    ours = _WORKFLOWS["github"] | _WORKFLOWS["gitlab"] | _FORKS | _REPORT
+    paths = [each for path in ours for each in _spellings(path) if (root / each).is_file()]
+    contents = {path: (root / path).read_bytes() for path in paths}
+    return {path: content for path, content in contents.items() if PLACEHOLDER.encode() in content}
+
+
+def _spellings(path: str) -> tuple[str, str]:
+    return path, path.replace(".yml", ".yaml")
 
 
 def _installed_from() -> str | None:
