@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from qa_gate import api
+from qa_gate.evaluation.backtest.baselines import OURS
 from qa_gate.evaluation.backtest.flags import KindRecord
 from qa_gate.evaluation.backtest.found import Order, auc
 from qa_gate.evaluation.backtest.results import Figure
@@ -219,12 +220,18 @@ def test_it_says_where_it_does_not_help_and_only_there(judged):
 
 
 @pytest.mark.parametrize(
-    ("low", "lead_low", "words"),
-    [(0.3, 0.1, "helps here"), (0.3, -0.1, "beats chance here"), (0.1, -0.1, "not clearly beat")],
+    ("low", "lead_low", "rival", "words"),
+    [
+        (0.3, 0.1, "hotspots", "helps here"),
+        (0.3, -0.1, "hotspots", "beats chance here"),
+        (0.3, -0.1, "random", "not clearly beat"),
+        (0.1, -0.1, "hotspots", "not clearly beat"),
+    ],
 )
-def test_the_answer_claims_only_what_the_intervals_show(judged, low, lead_low, words):
+def test_the_answer_claims_only_what_the_intervals_show(judged, low, lead_low, rival, words):
     found, lead = Figure(0.4, low, 0.5), Figure(0.15, lead_low, 0.2)
-    methods = [replace(each, found=found, found_lead=lead) for each in judged.methods]
+    both = [each for each in judged.methods if each.name in (OURS, rival)]
+    methods = [replace(each, found=found, found_lead=lead) for each in both]
     assert words in answer(replace(judged, methods=methods)).headline
 
 

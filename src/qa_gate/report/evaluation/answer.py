@@ -64,7 +64,7 @@ def _standing(contest: Contest, backtest: Backtest) -> tuple[str, str]:
         return "qa-gate helps here: its order finds defects sooner.", use
     if contest.lead.high < 0:
         return "qa-gate does not help here: another order finds defects sooner.", distrust
-    if contest.ours.low > backtest.budget:
+    if contest.ours.low > backtest.budget and contest.rival != "random":
         return "qa-gate beats chance here, but a simpler order may do as well.", use
     return "qa-gate does not clearly beat chance here.", distrust
 

@@ -82,8 +82,8 @@ def explanation(estimate: Estimate, markdown: bool = False) -> Iterator[str]:
     number = "upper bound" if upper else "estimate"
     yield (
         f"To pass, the {number} of defects left to find must be at most "
-        f"{settings.max_remaining:g}. The chance that there is any is {chance}, and each further "
-        f"reviewer should find about {bayes.next_reviewer:.1f} or fewer."
+        f"{settings.max_remaining:g}. The chance that there is any is {chance}. One more "
+        f"reviewer is expected to find about {bayes.next_reviewer:.1f}."
     )
     if (deciding := estimate.deciding_number(upper)) != estimate.own_number(upper):
         yield (
