@@ -1,6 +1,7 @@
 """Checks that are left out for an ordinary reason, which no reviewer needs to be told."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -37,12 +38,7 @@ class Surroundings:
     @cached_property
     def only_silences(self) -> bool:
         """Whether each of its edits is one line that may hold a suppression."""
-        sign = pattern(table("weakens_check/suppressions")["sign"]).search
-        return all(
-            hunk.old_count <= hunk.new_count == 1 and sign(decoded(hunk.new_text))
-            for file in self._read
-            for hunk in file.hunks
-        )
+        return all(_only_silences(old, new) for old, new in _texts(self._read))
 
     @cached_property
     def upgrades_a_linter(self) -> bool:
@@ -63,6 +59,14 @@ class Surroundings:
             return " ".join(found[0] for found in marks.finditer(text))
 
         return _words((marks_in(old), marks_in(new)) for old, new in _texts(self._code))
+
+
+def _only_silences(old: str, new: str) -> bool:
+    # git also shows a line that only hands on the file's byte order mark, or gains its line break.
+    before, after = (Counter(text.splitlines()) for text in (old, new))
+    lost, written = before - after, after - before
+    sign = pattern(table("weakens_check/suppressions")["sign"])
+    return lost.total() <= written.total() == 1 and bool(sign.search("".join(written)))
 
 
 def _raise_one(version: re.Pattern[str], files: list[AnalysedFile]) -> bool:
