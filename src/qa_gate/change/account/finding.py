@@ -1,5 +1,6 @@
 """Turn the pairing of some files into one finding for each statement that differs."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from qa_gate.change.account.records import Swap, Verb, Weight
 from qa_gate.change.account.renames import renames
 from qa_gate.change.account.replacements import with_replacements
 from qa_gate.change.account.routine import only_types_change
+from qa_gate.change.comparison import new_lines, old_lines
 from qa_gate.change.pairing import Fate, Pair, Pairing
 from qa_gate.git.patches import Hunk
 from qa_gate.source.document import Document
@@ -130,10 +132,18 @@ class Finder:
             if not top or is_function(statement) or self._is_beside_old_code(statement):
                 top = Found(pair, self._verb(pair, "added" if pair.new else "deleted"), [], [])
                 top.swaps.append(self._whole_swap(pair))
+                top.is_certain = self._is_in_diff(pair)
                 yield top
             tops[statement] = top
             top.parts.append(pair)
             top.spots += [(statement.root, line) for line in own_lines(statement)]
+
+    def _is_in_diff(self, pair: Pair) -> bool:
+        """When a function is split or renamed, a line that git leaves alone may find no partner."""
+        statement, side = pair.statement, new_lines if pair.new else old_lines
+        hunks = self._file_of[statement.root].hunks
+        at = bisect_right(hunks, statement.lines[-1], key=lambda hunk: side(hunk).start)
+        return bool(at) and side(hunks[at - 1]).stop > statement.lines.start
 
     def _is_beside_old_code(self, statement: Statement) -> bool:
         siblings = statement.siblings

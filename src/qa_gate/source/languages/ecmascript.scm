@@ -38,6 +38,7 @@
 (switch_case ":" (_) @statement)
 (switch_default ":" (_) @statement)
 [(string) (template_string) (regex)] @string
+(template_substitution) @interpolation
 (parenthesized_expression ["(" ")"] @layout)
 (arrow_function parameters: (formal_parameters ["(" ")"] @layout))
 (empty_statement) @layout

@@ -174,7 +174,7 @@ class _Reader:
                 self._join_strings(first, len(children), span)
         else:
             children = []
-            if token := self._token(self._text[span[0] : span[1]], roles):
+            if token := self._token(self._written(node, depth), roles):
                 tokens.append(token)
         own = first, len(tokens)
         if own[1] > first and own not in content.phrases:
@@ -192,6 +192,20 @@ class _Reader:
             self._roles[child.id].add("item")
         self.add_block(node, is_known)
         self.content.tokens.append(self._text[node.end_byte - 1 : node.end_byte])
+
+    def _written(self, node: "Node", depth: int, is_code: bool = False) -> bytes:
+        """Its text, but for the indentation of code that a string takes in."""
+        text, roles = self._text[node.start_byte : node.end_byte], self._roles.get(node.id, ())
+        is_code = "interpolation" in roles or (is_code and "string" not in roles)
+        if b"\n" not in text or not node.child_count or depth >= _DEEPEST or self._is_exact:
+            return text
+        parts, end = [], node.start_byte
+        for child in node.children:
+            gap = self._text[end : child.start_byte]
+            parts.append(_BREAK.sub(b"\n", gap) if is_code else gap)
+            parts.append(self._written(child, depth + 1, is_code))
+            end = child.end_byte
+        return b"".join([*parts, self._text[end : node.end_byte]])
 
     def _token(self, text: bytes, roles: Set[str]) -> bytes:
         """Empty for layout."""
