@@ -230,3 +230,11 @@ def test_a_line_that_the_file_gets_again_is_not_said_to_be_removed(repo):
     moved = module(again).replace("start", "bind")
     repo.commit("Update", {"a.py": module("") + "LIMIT = 1\n" * 50 + moved})
     assert flags_since(repo, base) == []
+
+
+def test_a_function_that_moves_to_another_file_undoes_nothing(repo):
+    repo.commit("Start", {"a.ts": "start()\n", "b.ts": "stop()\n"})
+    heading, body = "function getPkgName(name: string)", " {\n  return name.slice(1)\n}\n"
+    base = repo.commit("Fix a crash", {"a.ts": f"start()\n{heading}{body}"})
+    repo.commit("Update", {"a.ts": "start()\n", "b.ts": f"stop()\nexport {heading}: string{body}"})
+    assert flags_since(repo, base) == []

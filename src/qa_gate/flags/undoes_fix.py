@@ -217,17 +217,20 @@ def _flag(fix: Change, undoings: list[_Undoing], changed: Changed) -> Flag | Non
     best = max(clean, key=lambda each: (_is_telling(each), each.size))
     told = frozenset(line for each in clean if each.file is best.file for line in each.removed)
     flag = replace(_worded(best, fix), base_lines=told)
-    if flag.sentence == _REMOVES and _is_written_again(best):
+    if flag.sentence == _REMOVES and _is_written_again(best, changed):
         return None
     return _weighed(flag, Strength.STRONG if whole else Strength.CLEAR, changed)
 
 
-def _is_written_again(undoing: _Undoing) -> bool:
-    """Whether its file gets the very line that the flag would quote as removed."""
+def _is_written_again(undoing: _Undoing, changed: Changed) -> bool:
+    """Whether the change writes the very code that the flag would quote as removed."""
     file = undoing.file
     line, _ = _most_telling(file.old, undoing.news[0] or undoing.removed)
-    written = (file.new.keys[at] for at in file.added_by(file.hunks) if at not in undoing.restored)
-    return is_distinct(file.old.keys[line]) and file.old.keys[line] in written
+    key = file.old.keys[line].strip(b"{}")
+    if not is_distinct(key):
+        return key in (file.new.keys[at].strip(b"{}") for at in new_lines(undoing.trace.hunk))
+    restored = squeezed(file.new.text(undoing.restored))
+    return changed.written_lines.count(squeezed(key)) > restored.count(squeezed(key))
 
 
 def _is_product(undoing: _Undoing) -> bool:

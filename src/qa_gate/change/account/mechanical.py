@@ -90,10 +90,8 @@ def _sentence(
     origin, destination = quoted(first.origin), quoted(first.destination)
     how = _exceptions(edits)
     if first.kind == "layout":
-        return (
-            "layout",
-            f"At least {counted(lines, 'line differs', 'lines differ')} only in layout or comments",
-        )
+        count = counted(lines, "added or deleted line differs", "added and deleted lines differ")
+        return "layout", f"At least {count} only in layout or comments"
     if first.kind == "move":
         where = f"from {origin} to {destination}" if first.origin else "within the file"
         return "move", f"{_names([each.name for each in group])} moved {where}, {how}"

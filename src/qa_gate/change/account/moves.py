@@ -19,7 +19,7 @@ _SCAFFOLDING = frozenset(
     """static export pub public private protected internal const let var mut return if else elif
     elsif elseif case yield then do end { } ( ) :""".split()
 )
-_LOOKS_THE_SAME = "stands among lines that only move or are laid out anew"
+_LOOKS_THE_SAME = "stands among lines that mostly just move or are laid out anew"
 
 
 class _Move(NamedTuple):

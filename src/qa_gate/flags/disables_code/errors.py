@@ -69,6 +69,8 @@ def _silenced(file: PairedFile, pair: Pair) -> Flag | None:
     ):
         return None
     sentence = "now only logs" if logs and is_quiet else "now swallows"
+    if not any(_passes_it_on(old) or is_log(old) for old in lost):
+        sentence = "now does nothing about"
     sentence += " the error in {}, which led to {}"
     lines = (line for old in lost for line in old.lines)
     return file.flag(

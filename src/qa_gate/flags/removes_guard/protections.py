@@ -39,7 +39,7 @@ class Protection(NamedTuple):
 def _protection(
     name: str, applied_by: bytes, setting: bytes, lifted_by: bytes, reach: Reach = Reach.OLD_CODE
 ) -> Protection:
-    negated = rb"(?:\w+ )*?%b (?:\w+ ){0,2}?(?:%b)(?: \w+){0,2}" % (_WITHOUT, applied_by)
+    negated = rb"(?!assert )(?:\w+ )*?%b (?:\w+ ){0,2}?(?:%b)(?: \w+){0,2}" % (_WITHOUT, applied_by)
     exempted = rb"(?:\w+ )*?(?:%b)(?: \w+)? %b(?: \w+)?" % (applied_by, _EXEMPT)
     return Protection(
         name,
@@ -134,7 +134,7 @@ ESCAPING = _protection(
 TIMEOUT = _protection(
     "a timeout",
     rb"(?<!^set )(?<!^clear )timeouts?|deadline|wait for$",
-    rb"%btimeout(?: \w+)?" % _ANY,
+    rb"(?!.*cache)%btimeout(?: \w+)?" % _ANY,
     rb"infinite(?: time span)?",
     Reach.EDITS,
 )

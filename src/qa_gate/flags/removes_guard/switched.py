@@ -157,7 +157,8 @@ def _unset(statement: Statement, at: int, old: Statement | None) -> Protection |
     name, tokens = statement.tokens[at], statement.tokens
     if name == b"DEBUG" and old and _value(statement, at) == b"true":
         return protections.DEBUG_PAGES
-    if protections.ALLOWS_ALL.fullmatch(words(name)) and old:
+    is_passed_on = tokens[at + 1 : at + 2] == (b",",) and not is_string(name) and name[:1].islower()
+    if protections.ALLOWS_ALL.fullmatch(words(name)) and old and not is_passed_on:
         values = flat(statement)[at + 1 : at + 5]
         return protections.ORIGINS if {b'"*"', b"'*'", b"true"}.intersection(values) else None
     if b"sslmode=disable" in name and old and b"sslmode=" in old.text:

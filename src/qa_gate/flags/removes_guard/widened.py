@@ -54,6 +54,8 @@ def _out_of_a_group(file: PairedFile) -> Iterator[Flag]:
         old, new = pair.old, pair.statement
         if not old or not old.callees or not any(map(is_string, old.tokens)) or old.has("target"):
             continue
+        if old.has("item") and old.tokens[1:2] == (b":",):
+            continue  # an entry of a map is data, and no route
         is_elsewhere = pair.has_moved or old.tokens[0] != new.tokens[0]
         group = _guarded_group(old) if is_elsewhere else None
         if group and group is not old and file.pairs.partner(group) and not _guarded_group(new):

@@ -118,6 +118,8 @@ def _ended_by(
         yield from _values(bare(release.tokens[-1:]), quote(release), earlier, calls)
     if not release.children:
         yield from _switched_back(release, earlier)
+    if release.has("loop"):  # its `end(items)` is a bound
+        return
     for call in calls[release]:
         is_whole = call.stop - call.start >= len(release.tokens) - 1 and not release.has("exit")
         is_learned = is_habit and is_whole and not any(map(_TELLS.fullmatch, words_of(call.name)))

@@ -98,6 +98,8 @@ class Assertion:
             return True
         if len(operands) == 2 and operands[0] == operands[1]:
             return claim.name == b"is" and len(claim.operands[0]) > 1  # it may be made anew
+        if len(operands) == 2 and claim.kind in ("equal", "same"):
+            return True  # even of two constants, since a helper may look one of them up
         is_measure = any(MEASURE.fullmatch(words(t)) for t in claim.tokens)
         admits_zero = claim.name == b">=" or b"or equal" in words(claim.name)
         if is_measure and claim.kind == "above" and admits_zero and operands[-1] == (b"0",):
