@@ -226,11 +226,14 @@ def _is_written_again(undoing: _Undoing, changed: Changed) -> bool:
     """Whether the change writes the very code that the flag would quote as removed."""
     file = undoing.file
     line, _ = _most_telling(file.old, undoing.news[0] or undoing.removed)
-    key = file.old.keys[line].strip(b"{}")
+    key = file.old.keys[line]
     if not is_distinct(key):
-        return key in (file.new.keys[at].strip(b"{}") for at in new_lines(undoing.trace.hunk))
-    restored = squeezed(file.new.text(undoing.restored))
-    return changed.written_lines.count(squeezed(key)) > restored.count(squeezed(key))
+        beside = (file.new.keys[at] for at in new_lines(undoing.trace.hunk))
+        return key.strip(b"{}").isalpha() and key.strip(b"{}") in beside  # as `else` without braces
+    written = (file.new.keys[at] for at in file.added_by(file.hunks) if at not in undoing.restored)
+    heading = squeezed(key.removesuffix(b"{"))
+    is_moved = key.endswith(b"{") and not undoing.fresh and heading in changed.written_lines
+    return key in written or (is_moved and not undoing.restored)
 
 
 def _is_product(undoing: _Undoing) -> bool:
