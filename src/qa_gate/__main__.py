@@ -8,6 +8,7 @@ def run() -> None:
     import signal
 
     gc.disable()
+    sys.unraisablehook = _repeat_lost_ctrl_c
     try:
         from qa_gate.cli import main
         from qa_gate.workers import rare_collection
@@ -22,6 +23,17 @@ def run() -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         # Otherwise Python would search all objects for cycles on its way out.
         gc.freeze()
+
+
+def _repeat_lost_ctrl_c(lost: "sys.UnraisableHookArgs") -> None:
+    """Python prints and drops what a finalizer raises, so Ctrl-C is sent again once it is over."""
+    if lost.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(lost)
+        return
+    import _thread
+    import threading
+
+    threading.Timer(0.05, _thread.interrupt_main).start()
 
 
 if __name__ == "__main__":

@@ -84,3 +84,21 @@ def test_ctrl_c_does_not_wait_for_running_jobs():
         assert run.stdout.readline() == b"started\n"
         run.send_signal(signal.SIGINT)
         assert run.wait(timeout=30) != 0
+
+
+def test_ctrl_c_inside_a_finalizer_still_stops_the_run():
+    program = """
+import signal, time, weakref
+from qa_gate import __main__ as entry, cli
+def main():
+    scratch = set()
+    weakref.finalize(scratch, signal.raise_signal, signal.SIGINT)
+    del scratch
+    for _ in range(1000):
+        time.sleep(0.01)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli.main = main
+entry.run()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
