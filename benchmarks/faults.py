@@ -9,6 +9,7 @@ that may be filled, such as a tmpfs; without it, a limit on file size stands in.
 import argparse
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -23,6 +24,7 @@ from pathlib import Path
 
 CHANCE = random.Random(0)
 RECORDS = Path(".qa-gate/inspections")
+PROGRESS = re.compile(rb"qa-gate: [\w ]+: [\d,]+ of [\d,]+\n")
 outcomes = Counter()
 faults = []
 
@@ -123,8 +125,9 @@ class Ranks:
             self.forget()
             runs = [(chosen, start(self.words(chosen), self.clone)) for chosen in self.ranges * 2]
             for chosen, run in runs:
-                result = run.communicate()
-                check(result == (self.cold[chosen][0], b""), f"at once: {chosen}: {result[1]}")
+                output, errors = run.communicate()
+                quiet = not PROGRESS.sub(b"", errors)
+                check(output == self.cold[chosen][0] and quiet, f"at once: {chosen}: {errors}")
                 outcomes["rank", "8 at once", "ran"] += 1
             self.verify(CHANCE.choice(self.ranges), "runs at once")
 
