@@ -3,34 +3,27 @@
 History knows a fix by the lines of its hunks, so this compares lines too.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from qa_gate.change.comparison import Comparison, new_lines, old_lines
-from qa_gate.change.fix_traces import FixTrace, FixTraces
+from qa_gate.change.comparison import new_lines
+from qa_gate.change.fix_traces import FixTraces
 from qa_gate.flags.changed import Changed
 from qa_gate.flags.flag import Flag, Strength, excerpt
-from qa_gate.git.patches import Hunk
-from qa_gate.history.edits import Edit
+from qa_gate.flags.undoes_fix.undoing import ALMOST_ALL, MOST, EditedFile, Undoing, undoing_of
 from qa_gate.history.fixes.titles import reverted_title
-from qa_gate.history.store.records import Change, Removal
+from qa_gate.history.store.records import Change
 from qa_gate.patterns import regex
 from qa_gate.source.declarations import is_import
 from qa_gate.source.document import Document
 from qa_gate.source.lexing import count_decisions
 from qa_gate.source.lexing.words import is_distinct, says_something, squeezed, subjects, words_in
 
-_MOST = 0.6
-"""The share of a fix that must go for the fix as a whole to be undone."""
 _SMALL_FIX = 30
 """In lines. A larger fix also tidies, so one of its hunks may be no part of the repair."""
 _NEARBY = 40
 """In lines. So close, even a short line that comes back is the same one."""
-_NEXT_TO = 5
-_ALMOST_ALL = 0.7
-"""Code next to a fix's that has this share of its names is its new form."""
 _MANY_NAMES = 4
 """So many names do not meet in a hunk of another file by chance."""
 _SHORT_HASH = 7
@@ -38,74 +31,18 @@ _REMOVES = "removes {}, which {} added: {}"
 _WORD = regex(rb"\w+")
 _VERSION = regex(rb'(?i)(?<!min_)(?<!min)version\w*(?:\s+|\s*[:=]\s*)(?:\d+|"\w*")[;,\s]*$')
 _ACTS = regex(rb"[(=]|\breturn\b")
-_TOKEN = regex(rb"\w+|[^\s{},;]")
-_DECLARES = (b"let", b"const", b"var", b"val", b"mut", b"final")
 _FOR_PROGRAMMERS = regex(rb"(?i)\s*(?:(?:debug_?)?assert\b|print\(|console\.log\(|dbg!)")
 _SILENCES = regex(rb"\s*(?:@Suppress|#!?\[(?:allow|expect)\(|\[SuppressMessage|#pragma warning)")
 _STOPGAP = regex(rb"\b(?:TODO|FIXME)\b")
 _DEPRECATED = regex(rb"DeprecationWarning|@[dD]eprecated\b")
 
 
-class _EditedFile(Comparison):
-    @property
-    def edit(self) -> Edit:
-        assert self.file.edit  # product code has one
-        return self.file.edit
-
-    def added_by(self, hunks: Iterable[Hunk]) -> list[int]:
-        lines = (line for hunk in hunks for line in new_lines(hunk))
-        return [line for line in lines if line in self.edit.added or line in self.edit.moved_in]
-
-    def deleted_by(self, hunks: Iterable[Hunk]) -> list[int]:
-        return [line for hunk in hunks for line in old_lines(hunk) if line in self.edit.deleted]
-
-
-@dataclass(frozen=True)
-class _Undoing:
-    """What one hunk takes back of one fix."""
-
-    file: _EditedFile
-    trace: FixTrace
-    restored: list[int]
-    """Lines of the head that hold code which the fix took out."""
-    is_clean: bool
-    """Whether the hunk does little else, so that it neither reworks nor retires that code."""
-    fresh: int
-    """How many other lines it writes."""
-
-    @property
-    def removed(self) -> list[int]:
-        return self.trace.written
-
-    @property
-    def size(self) -> int:
-        return len(self.removed) + len(self.restored)
-
-    @property
-    def news(self) -> tuple[list[int], list[int]]:
-        """`removed` and `restored`, without a statement that is on both sides in another form."""
-        old = {line: self.file.old.code[line].strip() for line in self.removed}
-        new = {line: self.file.new.code[line].strip() for line in self.restored}
-        return _not_among(old, set(new.values())), _not_among(new, set(old.values()))
-
-
-def _not_among(lines: dict[int, bytes], others: set[bytes]) -> list[int]:
-    """Of a line that is there to the letter, the change alters the depth, which counts."""
-    forms = set(map(_form, others))
-    return [line for line, code in lines.items() if code in others or _form(code) not in forms]
-
-
-def _form(code: bytes) -> tuple[bytes, ...]:
-    """Its tokens, without braces and the words that only declare."""
-    return tuple(token for token in _TOKEN.findall(code) if token not in _DECLARES)
-
-
 def undone_fixes(changed: Changed) -> Iterator[Flag]:
-    by_fix: dict[Change, list[_Undoing]] = defaultdict(list)
-    for file in (_EditedFile(each.file) for each in changed.product):
+    by_fix: dict[Change, list[Undoing]] = defaultdict(list)
+    for file in (EditedFile(each.file) for each in changed.product):
         traces = FixTraces(file.file)
         for trace in traces:
-            if undoing := _undoing(file, trace, traces):
+            if undoing := undoing_of(file, trace, traces):
                 by_fix[trace.fix].append(undoing)
     found = [
         (flag, fix) for fix, undoings in by_fix.items() if (flag := _flag(fix, undoings, changed))
@@ -115,90 +52,7 @@ def undone_fixes(changed: Changed) -> Iterator[Flag]:
     yield from {(flag.path, flag.line, flag.quoted[0]): flag for flag, _ in found}.values()
 
 
-def _undoing(file: _EditedFile, trace: FixTrace, traces: FixTraces) -> _Undoing | None:
-    restored = sorted(
-        {line for removal in trace.removals for line in _restored(file, trace, removal, traces)}
-    )
-    if not (restored or trace.written) or _only_grows(file, trace, restored):
-        return None
-    edit, hunk = file.edit, [trace.hunk]
-    taken = [line for line in file.deleted_by(hunk) if says_something(edit.deleted[line])]
-    own = len(set(taken).intersection(trace.written))
-    fresh = [
-        line
-        for line in file.added_by(hunk)
-        if line not in restored and says_something(edit.added.get(line, b""))
-    ]
-    if restored:
-        is_clean = len(fresh) <= len(restored) + len(taken) - own
-    else:
-        is_clean = len(taken) <= 2 * own + 1 and not _reworks(file, trace.written, taken, fresh)
-    undoing = _Undoing(file, trace, restored, is_clean, len(fresh))
-    return (
-        replace(undoing, is_clean=False) if fresh and restored and not undoing.news[1] else undoing
-    )
-
-
-def _only_grows(file: _EditedFile, trace: FixTrace, restored: list[int]) -> bool:
-    """Whether the hunk keeps all that it had, and only its new layout looks like the old code."""
-    old = Counter(_form(file.old.text(old_lines(trace.hunk))))
-    new = Counter(_form(file.new.text(new_lines(trace.hunk))))
-    is_new = (new - old).keys().isdisjoint(_form(file.new.text(restored)))
-    return bool(restored and trace.written) and old < new and is_new
-
-
-def _restored(file: _EditedFile, trace: FixTrace, removal: Removal, traces: FixTraces) -> list[int]:
-    """The lines of a hunk that bring this code back, if what replaced it is gone."""
-    edit, added = file.edit, file.added_by([trace.hunk])
-    if not added:
-        return []
-    keys = {line: edit.added.get(line) or file.new.keys[line] for line in added}
-    code = squeezed(removal.code)
-    if not any(squeezed(key) in code for key in keys.values()):
-        return []
-    # Once a statement is wrapped anew, the old form can share some of its lines with the fix's.
-    standing = {
-        file.at_head(line): file.old.keys[line]
-        for line in traces.lines_of(removal)
-        if line not in edit.deleted
-    }
-    found = _run_of(code, keys) or _run_of(code, dict(sorted((keys | standing).items())))
-    wanted = set(filter(says_something, removal.code.split(b"\n")))
-    if not found and len(wanted.intersection(keys.values())) >= _MOST * len(wanted):
-        found = [line for line, key in keys.items() if key in wanted]
-    left = sum(says_something(key) for line, key in standing.items() if line not in found)
-    return [] if 2 * left > len(trace.written) else [line for line in found if line in keys]
-
-
-def _run_of(code: bytes, keys: dict[int, bytes]) -> list[int]:
-    """Whole lines in a row that spell this code, wherever they are wrapped."""
-    lines, parts = list(keys), [squeezed(key) for key in keys.values()]
-    text = b"".join(parts)
-    if not code or code not in text:
-        return []
-    starts = {offset: at for at, offset in enumerate(accumulate(map(len, parts), initial=0))}
-    for start, at in starts.items():
-        if start + len(code) in starts and text.startswith(code, start):
-            return lines[at : starts[start + len(code)]]
-    return []
-
-
-def _reworks(file: _EditedFile, own: list[int], taken: list[int], fresh: list[int]) -> bool:
-    """Whether new code stands in for a fix's lines, and not just for other lines of the hunk."""
-    if not fresh:
-        # git can put a line's new form in a hunk of its own.
-        start, about = min(own, default=0), subjects(file.old.text(own))
-        near = file.added_by(file.hunks_over(range(start - _NEXT_TO, start + len(own) + _NEXT_TO)))
-        arrived = subjects(file.new.text(near))
-        return len(about) > 2 and len(about & arrived) > _ALMOST_ALL * len(about)
-    others = [line for line in taken if line not in own]
-    if len(fresh) > len(others):
-        return True
-    arrived = subjects(file.new.text(fresh)) - subjects(file.old.text(others))
-    return not arrived.isdisjoint(subjects(file.old.text(own)))
-
-
-def _flag(fix: Change, undoings: list[_Undoing], changed: Changed) -> Flag | None:
+def _flag(fix: Change, undoings: list[Undoing], changed: Changed) -> Flag | None:
     clean = [each for each in undoings if each.is_clean]
     is_reworked = any(each.fresh and not each.is_clean for each in undoings)
     if is_reworked and not any(each.restored for each in clean):
@@ -206,7 +60,7 @@ def _flag(fix: Change, undoings: list[_Undoing], changed: Changed) -> Flag | Non
     if any(not each.restored and _DEPRECATED.search(each.trace.hunk.old_text) for each in clean):
         return None
     size = fix.added + fix.deleted
-    whole = sum(each.size for each in clean) >= _MOST * size
+    whole = sum(each.size for each in clean) >= MOST * size
     clean = [each for each in clean if _is_product(each) and not _is_upkeep(each)]
     if not whole:
         clean = [each for each in clean if size <= _SMALL_FIX and _is_telling(each)]
@@ -222,7 +76,7 @@ def _flag(fix: Change, undoings: list[_Undoing], changed: Changed) -> Flag | Non
     return _weighed(flag, Strength.STRONG if whole else Strength.CLEAR, changed)
 
 
-def _is_written_again(undoing: _Undoing, changed: Changed) -> bool:
+def _is_written_again(undoing: Undoing, changed: Changed) -> bool:
     """Whether the change writes the very code that the flag would quote as removed."""
     file = undoing.file
     line, _ = _most_telling(file.old, undoing.news[0] or undoing.removed)
@@ -236,12 +90,12 @@ def _is_written_again(undoing: _Undoing, changed: Changed) -> bool:
     return key in written or (is_moved and not undoing.restored)
 
 
-def _is_product(undoing: _Undoing) -> bool:
+def _is_product(undoing: Undoing) -> bool:
     old, new = undoing.file.old.inline_tests, undoing.file.new.inline_tests
     return old.isdisjoint(undoing.removed) and new.isdisjoint(undoing.restored)
 
 
-def _is_upkeep(undoing: _Undoing) -> bool:
+def _is_upkeep(undoing: Undoing) -> bool:
     """A release's number, a suppression and a stopgap come and go, as does an unused import."""
     old, new = undoing.file.old, undoing.file.new
     lines = [*(old.code[at] for at in undoing.removed), *(new.code[at] for at in undoing.restored)]
@@ -255,7 +109,7 @@ def _is_upkeep(undoing: _Undoing) -> bool:
     return set(names).isdisjoint(_WORD.findall(new.stripped))
 
 
-def _is_telling(undoing: _Undoing) -> bool:
+def _is_telling(undoing: Undoing) -> bool:
     """Whether one hunk is evidence enough, though the rest of the fix stands."""
     file = undoing.file
     removed, restored = undoing.news
@@ -273,18 +127,18 @@ def _is_telling(undoing: _Undoing) -> bool:
 
 
 def _goes_with_its_subject(
-    clean: Sequence[_Undoing], undoings: Sequence[_Undoing], changed: Changed
+    clean: Sequence[Undoing], undoings: Sequence[Undoing], changed: Changed
 ) -> bool:
     """Whether the fix's code names something that the change retires, with its other uses."""
     names = {name for each in clean for name in words_in([each.file.old.text(each.removed)])}
     own = {(each.file.path, line) for each in undoings for line in each.removed}
-    files = [_EditedFile(each.file) for each in changed.product]
+    files = [EditedFile(each.file) for each in changed.product]
     lost = (f.old.code[at] for f in files for at in f.edit.deleted if (f.path, at) not in own)
     names &= subjects(b"\n".join(lost))
     return any(all(name not in file.new.stripped for file in files) for name in names)
 
 
-def _is_reworked_elsewhere(undoings: Sequence[_Undoing], changed: Changed) -> bool:
+def _is_reworked_elsewhere(undoings: Sequence[Undoing], changed: Changed) -> bool:
     """Whether one hunk of another file brings in almost all the names of the fix's code."""
     about = {name for each in undoings for name in subjects(each.file.old.text(each.removed))}
     if len(about) < _MANY_NAMES or any(each.restored for each in undoings):
@@ -292,10 +146,10 @@ def _is_reworked_elsewhere(undoings: Sequence[_Undoing], changed: Changed) -> bo
     own = {each.file.path for each in undoings}
     hunks = (hunk for file in changed.product if file.path not in own for hunk in file.hunks)
     arrived = (about & subjects(hunk.new_text) - subjects(hunk.old_text) for hunk in hunks)
-    return any(len(names) > _ALMOST_ALL * len(about) for names in arrived)
+    return any(len(names) > ALMOST_ALL * len(about) for names in arrived)
 
 
-def _turns_up(undoings: Sequence[_Undoing], changed: Changed) -> bool:
+def _turns_up(undoings: Sequence[Undoing], changed: Changed) -> bool:
     """Whether most of the fix's code is written again, nearby or anywhere in the change."""
     restored = squeezed(b"".join(each.file.new.text(each.restored) for each in undoings))
     written, again, total = changed.written_lines, 0, 0
@@ -311,7 +165,7 @@ def _turns_up(undoings: Sequence[_Undoing], changed: Changed) -> bool:
     return 2 * again > total
 
 
-def _worded(undoing: _Undoing, fix: Change) -> Flag:
+def _worded(undoing: Undoing, fix: Change) -> Flag:
     file = undoing.file
     removed, restored = undoing.news if any(undoing.news) else (undoing.removed, undoing.restored)
     if any(says_something(file.new.keys[line]) for line in restored) or not removed:
